@@ -1,0 +1,87 @@
+//! How a subcommand fails, and how diagnostics reach the terminal.
+
+use std::io::{self, Write};
+use std::path::Path;
+use std::process::ExitCode;
+
+use anstream::eprintln;
+use clap::builder::styling::{AnsiColor, Style};
+use raconte::{CompileError, Diagnostic, Severity, printable};
+
+pub type Outcome = Result<ExitCode, Failure>;
+
+pub enum Failure {
+    Diagnostics(Vec<Diagnostic>),
+    Message {
+        message: String,
+        hint: String,
+    },
+    /// Whoever reads the output has had enough, which is no fault.
+    ClosedPipe,
+}
+
+impl Failure {
+    pub fn new(message: impl Into<String>, hint: impl Into<String>) -> Self {
+        Failure::Message { message: message.into(), hint: hint.into() }
+    }
+
+    /// `verb` is "read" or "write".
+    pub fn file(verb: &str, path: &Path, error: &io::Error) -> Self {
+        Failure::new(
+            format!("I can't {verb} `{}`: {error}.", path.display()),
+            "Check its name, its folder and its permissions.",
+        )
+    }
+
+    /// Prints it, and gives the exit status.
+    pub fn report(self) -> ExitCode {
+        match self {
+            Failure::ClosedPipe => return ExitCode::SUCCESS,
+            Failure::Diagnostics(diagnostics) => diagnostics.iter().for_each(show),
+            Failure::Message { message, hint } => {
+                let (red, bold) = (AnsiColor::BrightRed.on_default().bold(), Style::new().bold());
+                eprintln!(
+                    "{red}error{red:#}{bold}: {}{bold:#}\n  = {bold}hint{bold:#}: {}",
+                    printable(&message),
+                    printable(&hint)
+                );
+            }
+        }
+        ExitCode::FAILURE
+    }
+}
+
+/// Draws a diagnostic on standard error.
+pub fn show(diagnostic: &Diagnostic) {
+    // With standard error closed, there is nobody left to tell.
+    let _ = writeln!(anstream::stderr(), "{}\n", diagnostic.coloured());
+}
+
+impl From<CompileError> for Failure {
+    fn from(error: CompileError) -> Self {
+        Failure::Diagnostics(
+            error.diagnostics().iter().filter(|found| found.severity == Severity::Error).cloned().collect(),
+        )
+    }
+}
+
+impl From<raconte::Error> for Failure {
+    fn from(error: raconte::Error) -> Self {
+        match error {
+            raconte::Error::Story(diagnostic) | raconte::Error::NoSuchTarget(diagnostic) => {
+                Failure::Diagnostics(vec![*diagnostic])
+            }
+            other => Failure::new(other.to_string(), "This is a fault of raconte, not of the story."),
+        }
+    }
+}
+
+/// For the standard streams. A file's errors go through [`Failure::file`], which names it.
+impl From<io::Error> for Failure {
+    fn from(error: io::Error) -> Self {
+        match error.kind() {
+            io::ErrorKind::BrokenPipe => Failure::ClosedPipe,
+            _ => Failure::new(format!("Input or output failed: {error}."), "Check where they are redirected to."),
+        }
+    }
+}

@@ -1,0 +1,4 @@
+//! Explores every way to play a story, and says only what it has proved.
+
+mod survey;
+mod symbolic;

@@ -1,0 +1,68 @@
+//! What a search is asked, and what it answers. The explicit and the symbolic search both speak this,
+//! and the findings are made from it alone.
+
+use crate::source::Fault;
+use crate::story::{Addr, BlockId, ChoiceId, Compiled, List, Value, VarId};
+
+pub(super) struct Question<'a> {
+    pub story: &'a Compiled,
+    /// The blocks that play may be entered at.
+    pub starts: &'a [BlockId],
+    /// If there are any, only running one of these instructions counts as getting out; else any ending or fault does.
+    pub goals: &'a [Addr],
+    /// Whether the game may begin at a start again after an ending, with or without the setup and the marks.
+    pub repeats: bool,
+}
+
+/// What a search may spend.
+pub(super) trait Budget {
+    /// Call it often, with the states covered and the bytes held. Once it is `false`, stop and say what is known.
+    fn allows(&mut self, states: f64, bytes: usize) -> bool;
+}
+
+/// A way to play from a start, which a [`Playthrough`](crate::Playthrough) can replay.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(super) struct Route {
+    pub start: BlockId,
+    /// What the player types. An option is its number.
+    pub inputs: Vec<String>,
+    /// For [`Playthrough::set_outcomes`](crate::Playthrough::set_outcomes).
+    pub outcomes: Vec<Value>,
+    /// The game's variables that the route depends on.
+    pub settings: Vec<(VarId, Value)>,
+}
+
+/// The input after which no way out is left.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(super) enum Fatal {
+    Option(ChoiceId),
+    /// The prompt, and the index of its phrase.
+    Phrase(Addr, u32),
+    /// Typed text at this prompt, or an answer that is none of its options.
+    Other(Addr),
+    /// No input: this first prompt is already a trap, under the route's outcomes.
+    Start(Addr),
+}
+
+pub(super) struct Survey {
+    /// Whether every state was covered. If not, all that is listed is still true, but more may exist.
+    pub complete: bool,
+    pub states: f64,
+    /// Whether each instruction can run.
+    pub reached: List<Addr, bool>,
+    /// The instructions at which the story can end.
+    pub endings: Vec<Addr>,
+    /// Run-time errors, followed broken links and endless loops, one for each place.
+    pub faults: Vec<(Fault, Route)>,
+    /// One for each point of no return. The route's last input is that one.
+    pub traps: Vec<(Fatal, Route)>,
+    /// If it is not complete: the variables that multiply the states, the worst first.
+    pub culprits: Vec<VarId>,
+    pub routes: Box<dyn Routes>,
+}
+
+pub(super) trait Routes {
+    /// A route whose last turn runs one of these instructions (for an ending: ends there).
+    /// It is a shortest one under a million states, and otherwise at most a small factor longer.
+    fn to(&mut self, story: &Compiled, targets: &[Addr]) -> Option<Route>;
+}

@@ -1,0 +1,214 @@
+//! Picks each file's format, follows links, and joins the files into one story.
+
+mod paths;
+
+use std::collections::BTreeMap;
+use std::path::Path;
+use std::sync::Arc;
+use std::{fmt, io};
+
+use crate::formats::{Format, Loader, Options, is_story_file};
+use crate::source::names::nfc;
+use crate::source::{Diagnostic, Fault, Files, Severity, Source, resolve};
+use crate::story::{Builder, Compiled, Id, LinkId, Scope, Setting, Story, Value, VarId};
+
+/// Past this many missing files, no more folders are searched for a near name.
+const MOST_SUGGESTED_FILES: usize = 100;
+
+impl Story {
+    /// Compiles the story at a path: a story file, or a folder with a file called `main` or `story` or just one story.
+    pub fn open(path: impl AsRef<Path>) -> Result<Story, CompileError> {
+        Compiler::for_paths([path])?.compile()
+    }
+
+    /// Compiles one story from named sources, linked or not. The first is the main file; extensions give the formats.
+    pub fn from_sources<'a>(sources: impl IntoIterator<Item = (&'a str, &'a str)>) -> Result<Story, CompileError> {
+        let sources: Vec<_> = sources.into_iter().collect();
+        let files: BTreeMap<_, _> = sources.iter().copied().collect();
+        let stories = sources.iter().enumerate().filter(|(index, (name, _))| *index == 0 || is_story_file(name));
+        stories.fold(Compiler::new(files), |compiler, (_, (name, _))| compiler.file(name)).compile()
+    }
+}
+
+/// Compiles a story, with more say than [`Story::open`] and [`Story::from_sources`] give.
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct Compiler<F> {
+    files: F,
+    roots: Vec<String>,
+    format: Option<Format>,
+    start: Option<String>,
+    actor: Option<String>,
+    options: Options,
+}
+
+impl<F: Files> Compiler<F> {
+    /// A compiler that reads from these files. Name at least one with [`Compiler::file`].
+    pub fn new(files: F) -> Self {
+        Self { files, roots: Vec::new(), format: None, start: None, actor: None, options: Options::default() }
+    }
+
+    /// Adds a file, and all that it links to. The first one is the main file.
+    pub fn file(mut self, name: &str) -> Self {
+        self.roots.push(name.to_owned());
+        self
+    }
+
+    /// Reads the main file in this format, whatever its extension.
+    pub fn format(self, format: Format) -> Self {
+        Self { format: Some(format), ..self }
+    }
+
+    /// Starts playthroughs at `NAME` in the main file, at `FILE`, or at `FILE#NAME`.
+    pub fn start(self, target: &str) -> Self {
+        Self { start: Some(target.to_owned()), ..self }
+    }
+
+    /// Who picks the options when a conversation begins. The default is `player`.
+    pub fn actor(self, name: &str) -> Self {
+        Self { actor: Some(name.to_owned()), ..self }
+    }
+
+    /// Gives a variable a starting value that wins over the story's own, or pins a call such as `has("key")`.
+    pub fn set(mut self, name: &str, value: impl Into<Value>) -> Self {
+        self.options.settings.push(Setting { name: nfc(name).into_owned(), value: value.into() });
+        self
+    }
+
+    /// Looks up `@123` and `SAY(123, …)` in this file of the story's folder.
+    pub fn text_table(mut self, name: &str) -> Self {
+        self.options.text_table = Some(name.to_owned());
+        self
+    }
+
+    /// Hands all of a conversation's code to the playthrough's [`Scripting`](crate::Scripting), and compiles none.
+    pub fn host_runs_all_code(mut self) -> Self {
+        self.options.host_runs_all_code = true;
+        self
+    }
+
+    /// Reads and compiles the files. It may be called again after they have changed.
+    pub fn compile(&self) -> Result<Story, CompileError> {
+        let mut story = self.build()?;
+        if story.warnings.iter().any(|diagnostic| diagnostic.severity == Severity::Error) {
+            return Err(CompileError(story.warnings));
+        }
+        story.start = story.find_target(self.start.as_deref().unwrap_or("")).map_err(CompileError::of)?;
+        Ok(Story { compiled: Arc::new(story) })
+    }
+
+    /// As much of the story as its faults allow.
+    pub(crate) fn build(&self) -> Result<Compiled, CompileError> {
+        let mut builder = Builder::new();
+        let mut loader = Loader::new(&self.files, &self.options);
+        if self.roots.is_empty() {
+            return Err(CompileError::of(("There is no story to compile.".into(), "Name at least one file.".into())));
+        }
+        let mut followed = 0;
+        for (index, root) in self.roots.iter().enumerate() {
+            let outside =
+                || (format!("`{root}` lies outside the story's folder."), "Move it beside the main file.".into());
+            let name = resolve("", root).ok_or_else(|| CompileError::of(outside()))?;
+            if loader.has_loaded(&name) {
+                continue;
+            }
+            let source =
+                loader.load(&mut builder, &name).map_err(|error| CompileError::of(loader.explain(&name, &error)))?;
+            if let Some(source) = source {
+                compile_unit(&source, self.format.filter(|_| index == 0), &mut builder, &mut loader);
+            }
+            follow_links(&mut followed, &mut builder, &mut loader);
+        }
+        self.apply_settings(&mut builder)?;
+        Ok(builder.finish())
+    }
+
+    fn apply_settings(&self, builder: &mut Builder) -> Result<(), CompileError> {
+        for Setting { name, value } in &self.options.settings {
+            if !value.is_storable() {
+                return Err(CompileError::of((
+                    format!("`{name}` cannot hold that value."),
+                    "Use a finite number.".into(),
+                )));
+            }
+            let is_pin = name.ends_with(')') && !builder.story.variable_ids.contains_key(&**name);
+            if !is_pin && !name.starts_with('#') {
+                let id = builder.intern_variable(name, Scope::Story);
+                let variable = &mut builder.story.variables[id];
+                (variable.initial, variable.may_be_the_games) = (value.clone(), false);
+            }
+        }
+        if let Some(actor) = &self.actor {
+            builder.story.variables[VarId::FIRST_ACTOR].initial = (*nfc(actor)).into();
+        }
+        Ok(())
+    }
+}
+
+fn compile_unit(source: &Source, format: Option<Format>, builder: &mut Builder, loader: &mut Loader<'_>) {
+    let Some(Format(format)) = format.or_else(|| Format::of(&source.name, &source.text)) else {
+        let endings: Vec<_> = Format::all().map(|format| format!(".{}", format.extensions()[0])).collect();
+        let fault = Fault::error(source.range(0, 0), format!("I can't tell which format `{}` is in.", source.shown));
+        return builder
+            .report(fault.hint(format!("End its name in one of {}; or pass `--format`.", endings.join(", "))));
+    };
+    builder.begin_unit(source, format.naming);
+    (format.compile)(source, builder, loader);
+}
+
+/// Compiles the files that links name, from the link with this number on.
+fn follow_links(followed: &mut usize, builder: &mut Builder, loader: &mut Loader<'_>) {
+    let mut missing = 0;
+    while *followed < builder.story.links.len() {
+        let id = LinkId::new(*followed);
+        *followed += 1;
+        let link = &builder.story[id];
+        let (span, Some(name)) = (link.span, link.file.clone().filter(|name| !loader.has_loaded(name))) else {
+            continue;
+        };
+        match loader.load(builder, &name) {
+            Ok(Some(source)) => compile_unit(&source, None, builder, loader),
+            Ok(None) => {}
+            Err(error) if error.kind() == io::ErrorKind::NotFound => {
+                missing += 1;
+                let near = (missing <= MOST_SUGGESTED_FILES).then(|| loader.near(&name)).flatten();
+                builder.story.links[id].near_file = near.map(Into::into);
+            }
+            Err(error) => {
+                let (message, hint) = loader.explain(&name, &error);
+                builder.report(Fault::error(span, message).hint(hint));
+            }
+        }
+    }
+}
+
+/// Why a story cannot be played. `Display` draws its errors.
+#[derive(Clone, PartialEq, Eq)]
+pub struct CompileError(Vec<Diagnostic>);
+
+impl CompileError {
+    fn of((message, hint): (String, String)) -> Self {
+        Self(vec![Diagnostic::new(Severity::Error, message).with_hint(hint)])
+    }
+
+    /// All that was found, warnings included, in the order of the source.
+    pub fn diagnostics(&self) -> &[Diagnostic] {
+        &self.0
+    }
+}
+
+impl fmt::Display for CompileError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let errors = self.0.iter().filter(|diagnostic| diagnostic.severity == Severity::Error);
+        f.write_str(&errors.map(Diagnostic::to_string).collect::<Vec<_>>().join("\n\n"))
+    }
+}
+
+/// The same as `Display`, because this is what `unwrap` and a `main` that returns it print.
+impl fmt::Debug for CompileError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "\n{self}")
+    }
+}
+
+impl std::error::Error for CompileError {}

@@ -1,0 +1,29 @@
+//! intfic: prose with choices, in the markup of the `intfic` crate.
+
+mod lint;
+mod lower;
+mod parse;
+mod syntax;
+
+use super::Definition;
+use crate::story::Naming;
+
+pub(super) static DEFINITION: Definition = Definition {
+    name: "intfic",
+    extensions: &["intfic", "txt"],
+    recognises: |text| text.lines().any(|line| parse::marker(line, ":-").is_some_and(|name| !name.is_empty())),
+    naming: Naming {
+        noun: "block",
+        how_to_define: |name| format!("To start that part of the story, write `:- {name}` on a line of its own."),
+        canonical: |name| name,
+    },
+    compile: |source, builder, _| {
+        let mut lowering = lower::Lowering::new(source, builder);
+        let mut parser = parse::Parser::new(source);
+        // A block at a time, so that a long story's syntax is never all in memory.
+        while let Some(block) = parser.next_block(&mut lowering.builder.faults) {
+            lint::lint(source, &block, &mut lowering.builder.faults);
+            lowering.block(&block);
+        }
+    },
+};

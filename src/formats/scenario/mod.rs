@@ -1,0 +1,19 @@
+//! Scenarios: text, labels, options and jumps, after Nonki Takahashi's Small Basic program "Text Adventure".
+
+mod lower;
+mod parse;
+
+use super::Definition;
+use crate::story::Naming;
+
+pub(super) static DEFINITION: Definition = Definition {
+    name: "scenario",
+    extensions: &["scenario", "txt"],
+    recognises: |_| true,
+    naming: Naming {
+        noun: "label",
+        how_to_define: |name| format!("To start that part of the story, write `{name}:` on a line of its own."),
+        canonical: |name| name,
+    },
+    compile: |source, builder, _| lower::lower(source, &parse::parse(source, &mut builder.faults), builder),
+};

@@ -1,0 +1,40 @@
+//! Plays interactive stories in five formats on one small machine, and proves things about them.
+//!
+//! Compile a [`Story`], start a [`Playthrough`] of it, and pull its [`Event`]s:
+//!
+//! ```
+//! use raconte::{Event, Playthrough, Story};
+//!
+//! let source = ":- porch\nThe door is ajar.\n*- Go in. -> hall\n:- hall\nIt is warm.";
+//! let story = Story::from_sources([("house.intfic", source)])?;
+//! let mut play = Playthrough::new(&story);
+//! let mut read = Vec::new();
+//! loop {
+//!     match play.next_event()? {
+//!         Event::Line(line) => read.push(line.text().to_owned()),
+//!         Event::Options(_) => play.choose(0)?,
+//!         Event::End => break,
+//!         _ => {}
+//!     }
+//! }
+//! assert_eq!(read, ["The door is ajar.", "It is warm."]);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+#[cfg(feature = "check")]
+pub mod check;
+mod compile;
+mod formats;
+pub mod intfic;
+mod play;
+mod script;
+mod source;
+mod story;
+pub mod yack;
+
+pub use compile::{CompileError, Compiler};
+pub use formats::Format;
+pub use play::{Begin, Cue, Error, Event, Heading, Input, Line, Options, Playthrough, SaveError, Suggestion};
+pub use script::{Code, ScriptError, Scripting, Variables};
+pub use source::{Diagnostic, Files, Folder, Place, Severity, decode_text, printable};
+pub use story::{Colour, Meaning, Setting, Side, Story, Style, Suggests, Table, TableKey, Value};

@@ -1,0 +1,19 @@
+//! Plays a compiled story. Nothing here touches a file, a clock or a terminal, or knows a format.
+
+mod error;
+pub(crate) mod eval;
+mod event;
+mod history;
+mod host;
+pub(crate) mod input;
+pub(crate) mod loops;
+pub(crate) mod machine;
+mod playthrough;
+mod random;
+pub(crate) mod save;
+pub(crate) mod state;
+
+pub use error::{Error, SaveError};
+pub use event::{Cue, Event, Heading, Input, Line, Options};
+pub use input::Suggestion;
+pub use playthrough::{Begin, Playthrough};

@@ -1,0 +1,414 @@
+//! One player's way through a story.
+
+use super::error::{Error, SaveError};
+use super::event::{Event, Input, Options};
+use super::history::History;
+use super::host::{Host, Live};
+use super::input::{self, Answer, Suggestion};
+use super::loops::LoopGuard;
+use super::machine::Stop;
+use super::random::Random;
+use super::save;
+use super::state::{Moment, RECAP_LINES, Said, State};
+use crate::script::{ScriptError, Scripting};
+use crate::source::names::nfc;
+use crate::source::{Diagnostic, Severity};
+use crate::story::{self, Addr, BlockKind, Op, Side, Story, Value, VarId};
+
+/// A story in play. Pull its [events](Playthrough::next_event) one at a time, and answer its prompts. No call blocks.
+pub struct Playthrough {
+    story: Story,
+    state: State,
+    seed: Option<u64>,
+    history: History,
+    host: Host,
+    guard: LoopGuard,
+    /// The error that play has stopped at.
+    failure: Option<Box<Diagnostic>>,
+    /// Whether the latest undo point is the prompt that this turn began at.
+    turn_is_undoable: bool,
+    /// The parts of the stage that the host is yet to be told of again.
+    untold: [bool; 3],
+    /// Set while the story answers input that was no move. Its lines go here, and stay out of the recap.
+    aside: Option<Said>,
+}
+
+/// How to [begin](Playthrough::begin_with) a conversation.
+#[derive(Clone, Debug, Default)]
+#[must_use]
+pub struct Begin {
+    init: Option<bool>,
+    keep_marks: bool,
+    actor: Option<String>,
+}
+
+impl Begin {
+    /// Whether the file's `init` runs first. Left unsaid, it runs only the first time that the file is entered.
+    pub fn init(self, runs: bool) -> Self {
+        Self { init: Some(runs), ..self }
+    }
+
+    /// Keeps the `once` and `showonce` marks of the file's last conversation.
+    pub fn keep_marks(self) -> Self {
+        Self { keep_marks: true, ..self }
+    }
+
+    /// Who picks the options, in this conversation and in later ones.
+    pub fn actor(self, name: &str) -> Self {
+        Self { actor: Some(nfc(name).into_owned()), ..self }
+    }
+}
+
+impl Playthrough {
+    /// At the story's start, with unpredictable draws.
+    pub fn new(story: &Story) -> Self {
+        Self::start(story, None)
+    }
+
+    /// At the story's start. One seed gives the same draws on every platform.
+    pub fn with_seed(story: &Story, seed: u64) -> Self {
+        Self::start(story, Some(seed))
+    }
+
+    fn start(story: &Story, seed: Option<u64>) -> Self {
+        Self {
+            story: story.clone(),
+            state: State::new(&story.compiled, seed.map_or_else(Random::unpredictable, Random)),
+            seed,
+            history: History::default(),
+            host: Host::default(),
+            guard: LoopGuard::default(),
+            failure: None,
+            turn_is_undoable: false,
+            untold: [false; 3],
+            aside: None,
+        }
+    }
+
+    /// Runs the story up to its next event. At a prompt, at the end and after an error, it gives the same again.
+    pub fn next_event(&mut self) -> Result<Event<'_>, Error> {
+        if let Some(failure) = &self.failure {
+            return Err(Error::Story(failure.clone()));
+        }
+        if let Some(part) = self.untold.iter().position(|&untold| untold) {
+            self.untold[part] = false;
+            let path = self.state.stage[part].as_deref();
+            return Ok([
+                Event::Background(path),
+                Event::Thumbnail(Side::Left, path),
+                Event::Thumbnail(Side::Right, path),
+            ][part]);
+        }
+        let stop = match &self.state.moment {
+            Moment::Asking => Stop::Prompt,
+            Moment::Ended => Stop::End,
+            moment => {
+                if let Moment::Answered(answer) = moment {
+                    input::apply(&self.story.compiled, &mut self.state.core, answer);
+                }
+                self.state.moment = Moment::AfterEvent;
+                self.drive(None)?
+            }
+        };
+        Ok(self.event(stop))
+    }
+
+    /// Runs to the next stop, or until a subroutine returns to this address.
+    #[inline]
+    fn drive(&mut self, until: Option<Addr>) -> Result<Stop, Error> {
+        let (story, State { core, random, outcomes_used, .. }) = (&*self.story.compiled, &mut self.state);
+        let mut world = Live { story, host: &mut self.host, random, outcomes_used };
+        let stop = loop {
+            match self.guard.step(story, core, &mut world) {
+                Ok(None) if until == Some(core.next) => break Ok(Stop::Prompt),
+                Ok(None) => {}
+                Ok(Some(stop)) => break Ok(stop),
+                Err(fault) => break Err(fault),
+            }
+        };
+        core.picked = None;
+        stop.map_err(|fault| Error::Story(self.failure.insert(Box::new(story.diagnostic(*fault))).clone()))
+    }
+
+    #[inline]
+    fn event(&mut self, stop: Stop) -> Event<'_> {
+        let (story, state) = (&*self.story.compiled, &mut self.state);
+        match stop {
+            Stop::Said(said) => match &mut self.aside {
+                Some(aside) => {
+                    *aside = said;
+                    aside.event(story)
+                }
+                None => {
+                    if state.recap.len() >= RECAP_LINES {
+                        state.recap.pop_front();
+                    }
+                    state.recap.push_back(said);
+                    state.recap[state.recap.len() - 1].event(story)
+                }
+            },
+            Stop::Cue(cue) => {
+                match &story[cue] {
+                    story::Cue::Background(path) => state.stage[0] = Some(path.clone()),
+                    story::Cue::Thumbnail(side, path) => state.stage[1 + *side as usize] = path.clone(),
+                    _ => {}
+                }
+                story[cue].event(story)
+            }
+            Stop::Unbound(code) => Event::Call(&story[code]),
+            Stop::Prompt => {
+                state.moment = Moment::Asking;
+                match story[state.core.next] {
+                    Op::Command(_) => Event::Input(Input::Command),
+                    Op::Read(_) => Event::Input(Input::Text),
+                    _ => Event::Options(Options { story, pending: &state.core.pending }),
+                }
+            }
+            Stop::End => {
+                state.moment = Moment::Ended;
+                Event::End
+            }
+        }
+    }
+
+    /// Picks an option by its index, from 0.
+    pub fn choose(&mut self, index: usize) -> Result<(), Error> {
+        if !self.is_asking() || self.state.core.pending.is_empty() {
+            return Err(Error::NoPrompt);
+        }
+        if index >= self.state.core.pending.len() {
+            return Err(Error::NoSuchOption);
+        }
+        self.accept(Answer::Pick(index));
+        Ok(())
+    }
+
+    /// Answers any prompt with what the player typed: an option's number from 1, its words, or a command.
+    pub fn answer(&mut self, typed: &str) -> Result<(), Error> {
+        if !self.is_asking() {
+            return Err(Error::NoPrompt);
+        }
+        self.accept(self.interpret(typed).ok_or(Error::NotUnderstood)?);
+        Ok(())
+    }
+
+    /// Whether the story has a use for this text now. If not, a host may take it as a command of its own, such as `save`.
+    pub fn understands(&self, typed: &str) -> bool {
+        self.is_asking() && self.interpret(typed).is_some_and(|answer| !matches!(answer, Answer::Other(..)))
+    }
+
+    /// What the player could type now, for completion or for buttons. It gives away no hidden action.
+    pub fn suggestions(&self) -> Vec<Suggestion> {
+        if self.is_asking() { input::suggestions(&self.story.compiled, &self.state.core) } else { Vec::new() }
+    }
+
+    fn is_asking(&self) -> bool {
+        self.state.moment == Moment::Asking && self.failure.is_none()
+    }
+
+    fn interpret(&self, typed: &str) -> Option<Answer> {
+        input::interpret(&self.story.compiled, &self.state.core, typed, self.state.last_command.as_deref())
+    }
+
+    fn accept(&mut self, answer: Answer) {
+        let story = &*self.story.compiled;
+        let commands =
+            if let Op::Command(commands) = story[self.state.core.next] { Some(&story[commands]) } else { None };
+        let is_move = commands.is_none() || !matches!(answer, Answer::Other(..));
+        if is_move {
+            self.history.push(&self.state);
+            self.state.recap.clear();
+        }
+        if let (Some(commands), Answer::Typed(text, to) | Answer::Other(text, to)) = (commands, &answer)
+            && commands.again.as_ref().is_none_or(|(_, never_before)| never_before != to)
+        {
+            self.state.last_command = Some(text.clone());
+        }
+        self.state.moment = Moment::Answered(answer);
+        self.new_turn();
+        (self.turn_is_undoable, self.aside) = (is_move, (!is_move).then(Said::default));
+    }
+
+    fn new_turn(&mut self) {
+        self.guard.new_turn();
+        (self.host.spent, self.failure, self.turn_is_undoable, self.aside) = (0, None, false, None);
+    }
+
+    /// Begins a conversation, or any other part of the story, at `NAME` in the main file, `FILE` or `FILE#NAME`.
+    /// Whatever was going on stops; variables and lasting marks stay.
+    pub fn begin(&mut self, target: &str) -> Result<(), Error> {
+        self.begin_with(target, Begin::default())
+    }
+
+    /// As [`Playthrough::begin`], with a say in how.
+    pub fn begin_with(&mut self, target: &str, how: Begin) -> Result<(), Error> {
+        let story = &*self.story.compiled;
+        let block = story.find_target(target).map_err(|(message, hint)| {
+            Error::NoSuchTarget(Box::new(Diagnostic::new(Severity::Error, message).with_hint(hint)))
+        })?;
+        let core = &mut self.state.core;
+        core.store.values[VarId::RUN_SETUP] = how.init.map(Value::Bool).unwrap_or_default();
+        core.store.values[VarId::KEEP_MARKS] = if how.keep_marks { true.into() } else { Value::Null };
+        if let Some(actor) = how.actor {
+            core.store.values[VarId::FIRST_ACTOR] = actor.into();
+        }
+        core.calls.clear();
+        self.go(story[block].entry, Moment::Entering(block));
+        Ok(())
+    }
+
+    /// Skips ahead to the label that `override` has named. It is `false`, and nothing changes, if there is none.
+    pub fn skip(&mut self) -> bool {
+        let Some(block) = self.state.core.skips_to.filter(|_| self.state.moment != Moment::Ended) else { return false };
+        self.go(self.story.compiled[block].start, Moment::Starting(block));
+        true
+    }
+
+    fn go(&mut self, to: Addr, moment: Moment) {
+        let state = &mut self.state;
+        (state.core.next, state.core.skips_to, state.moment) = (to, None, moment);
+        state.core.pending.clear();
+        state.recap.clear();
+        self.new_turn();
+    }
+
+    /// After a [`Cue::WaitWhile`](super::Cue::WaitWhile), evaluates its code. At any other time it is `false`.
+    pub fn still_waiting(&mut self) -> Result<bool, Error> {
+        let (story, resume) = (&*self.story.compiled, self.state.core.next);
+        if self.state.moment != Moment::AfterEvent || self.failure.is_some() {
+            return Ok(false);
+        }
+        let cue = Addr(resume.0 - 1);
+        let Op::Cue(id) = story[cue] else { return Ok(false) };
+        let story::Cue::WaitWhile { test, result, .. } = story[id] else { return Ok(false) };
+        self.state.core.calls.push(cue);
+        self.state.core.next = test;
+        // A game may poll in every frame for as long as it likes.
+        self.guard.new_turn();
+        while self.state.core.next != resume {
+            self.drive(Some(resume))?;
+        }
+        Ok(self.state.core.store.values[result].is_true())
+    }
+
+    /// A variable's value, which is null if it was never set.
+    pub fn variable(&self, name: &str) -> Value {
+        self.state.core.store.get(&self.story.compiled, name)
+    }
+
+    /// Sets or creates a variable. Options that are already shown stay as they are.
+    pub fn set_variable(&mut self, name: &str, value: impl Into<Value>) -> Result<(), Error> {
+        let value = Some(value.into()).filter(Value::is_storable).ok_or(Error::Unstorable)?;
+        self.state.core.store.set(&self.story.compiled, name, value);
+        self.guard.disturb();
+        Ok(())
+    }
+
+    /// The variables that are not null, in no special order.
+    pub fn variables(&self) -> impl Iterator<Item = (&str, &Value)> {
+        self.state.core.store.iter(&self.story.compiled)
+    }
+
+    /// Lets the story call this function by name, which may be dotted. An error stops the story at the call.
+    pub fn bind(&mut self, name: &str, function: impl FnMut(&[Value]) -> Result<Value, ScriptError> + Send + 'static) {
+        self.host.functions.insert(nfc(name).into_owned(), Box::new(function));
+    }
+
+    /// Plugs in the game's own language.
+    pub fn set_scripting(&mut self, scripting: impl Scripting + Send + 'static) {
+        self.host.scripting = Some(Box::new(scripting));
+    }
+
+    /// Scripts the next draws and the answers of unbound code, in order, as a walkthrough's `--outcomes` does.
+    pub fn set_outcomes(&mut self, outcomes: impl IntoIterator<Item = Value>) {
+        self.host.outcomes = outcomes.into_iter().filter(Value::is_storable).collect();
+        self.state.outcomes_used = 0;
+    }
+
+    /// What the writer should hear of since this was last called: code that nothing answered, and Lua's `print`.
+    pub fn take_notices(&mut self) -> Vec<Diagnostic> {
+        std::mem::take(&mut self.host.notices)
+    }
+
+    /// The block, label, narrative or room that play is in, as `FILE#NAME`.
+    pub fn block(&self) -> Option<String> {
+        let (story, core) = (&*self.story.compiled, &self.state.core);
+        let block = match (&self.state.moment, story.ops.0.get(core.next.0 as usize)) {
+            (Moment::Entering(block) | Moment::Starting(block), _) => *block,
+            (_, Some(&Op::Command(commands))) => {
+                let unit = story.unit(story[story.block_at(core.next)].unit)?;
+                unit.block(core.store.values[story[commands].room].as_str()?)?
+            }
+            _ => story.block_at(core.next),
+        };
+        (story[block].kind != BlockKind::Hidden).then(|| story.block_path(block))
+    }
+
+    /// The lines and headings since the last answer, at most 40. Show them again after a load or an undo.
+    pub fn recap(&self) -> impl Iterator<Item = Event<'_>> {
+        self.state.recap.iter().map(|said| said.event(&self.story.compiled))
+    }
+
+    /// Whether [`Playthrough::undo`] has anything to take back.
+    pub fn can_undo(&self) -> bool {
+        self.history.latest().is_some()
+    }
+
+    /// Goes back to the prompt before the last answer, load or restart, up to 128 times. `false` if there is none.
+    pub fn undo(&mut self) -> bool {
+        self.history.pop().map(|state| self.replace(state)).is_some()
+    }
+
+    /// Starts the story afresh. What is bound stays bound, and undo can take it back.
+    pub fn restart(&mut self) {
+        self.leave_for(State::new(&self.story.compiled, self.seed.map_or_else(Random::unpredictable, Random)));
+    }
+
+    /// The playthrough as JSON, which every later release will open. After an error, it holds the last prompt.
+    pub fn save(&self) -> String {
+        let story = &*self.story.compiled;
+        match (&self.failure, self.history.latest().filter(|_| self.turn_is_undoable)) {
+            (None, _) => save::write(story, &self.state),
+            (Some(_), Some(last_prompt)) => save::write(story, last_prompt),
+            (Some(_), None) => save::write(story, &State { moment: Moment::Ended, ..self.state.clone() }),
+        }
+    }
+
+    /// Goes on from a save, even if the story was edited since. The result says what could not be carried over.
+    pub fn restore(&mut self, save: &str) -> Result<Vec<String>, SaveError> {
+        let (mut state, notes) = save::read(&self.story.compiled, save)?;
+        state.outcomes_used = self.state.outcomes_used;
+        self.leave_for(state);
+        Ok(notes)
+    }
+
+    /// The story that is being played.
+    pub fn story(&self) -> &Story {
+        &self.story
+    }
+
+    fn leave_for(&mut self, state: State) {
+        let (now, then) = (&self.state.core, &state.core);
+        let moves = now.next != then.next
+            || now.pairs != then.pairs
+            || !self.variables().eq(then.store.iter(&self.story.compiled));
+        if self.is_asking() && (moves || self.state.recap != state.recap) {
+            self.history.push(&self.state);
+        }
+        self.replace(state);
+    }
+
+    fn replace(&mut self, state: State) {
+        for (part, untold) in self.untold.iter_mut().enumerate() {
+            *untold |= self.state.stage[part].is_some() || state.stage[part].is_some();
+        }
+        self.state = state;
+        self.new_turn();
+    }
+}
+
+impl std::fmt::Debug for Playthrough {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Playthrough").field("story", &self.story).field("block", &self.block()).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,155 @@
+//! Decoded files, and spans of them.
+
+use std::ops::Index;
+use std::sync::{Arc, OnceLock};
+
+use super::{Diagnostic, Fault, MOST_BYTES};
+
+/// With the two limits on lines, a file that is read compiles in well under 1 GiB.
+const MOST_LINES: usize = 2_000_000;
+const LONGEST_LINE: usize = 4 << 20;
+
+/// A file of one story.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct FileId(pub u32);
+
+/// A range of bytes in a file's decoded text.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct Span {
+    pub file: FileId,
+    pub start: u32,
+    pub end: u32,
+}
+
+impl Span {
+    /// From this span's start to the other's end.
+    pub fn to(self, last: Span) -> Span {
+        Span { end: last.end, ..self }
+    }
+}
+
+/// One file's text. Every line ends in LF, however it was saved.
+#[derive(Debug)]
+pub(crate) struct Source {
+    pub id: FileId,
+    /// Relative to the story's folder. Saves and line ids use it.
+    pub name: String,
+    /// As the user would name it from the current folder.
+    pub shown: String,
+    pub text: String,
+    /// Whether the bytes were UTF-8 with LF line ends and no byte-order mark.
+    pub saved_plainly: bool,
+    line_starts: OnceLock<Vec<u32>>,
+}
+
+impl Source {
+    /// Decodes a file. With a fault, the text is only enough to show the fault's place.
+    pub fn new(id: FileId, name: String, shown: String, bytes: Vec<u8>) -> (Source, Option<Fault>) {
+        let (text, saved_plainly, trouble) = decode_lines(bytes);
+        let source = Source { id, name, shown, text, saved_plainly, line_starts: OnceLock::new() };
+        let fault = trouble.map(|(at, message, hint)| Fault::error(source.range(at, at), message).hint(hint));
+        (source, fault)
+    }
+
+    pub fn range(&self, start: usize, end: usize) -> Span {
+        Span { file: self.id, start: start as u32, end: end as u32 }
+    }
+
+    /// The span of `part`, if it is a slice of this text.
+    pub fn find(&self, part: &str) -> Option<Span> {
+        let start = part.as_ptr().addr().checked_sub(self.text.as_ptr().addr())?;
+        (start + part.len() <= self.text.len()).then(|| self.range(start, start + part.len()))
+    }
+
+    /// The span of `part`, which must be a slice of this text. So a syntax tree of `&str` needs no spans of its own.
+    pub fn span(&self, part: &str) -> Span {
+        debug_assert!(self.find(part).is_some(), "{part:?} is no slice of {}", self.name);
+        self.find(part).unwrap_or(self.range(0, 0))
+    }
+
+    /// The line, from 1, that holds this byte, and the byte at which that line starts.
+    pub fn line_at(&self, offset: u32) -> (u32, usize) {
+        let starts = self.line_starts.get_or_init(|| {
+            let later = memchr::memchr_iter(b'\n', self.text.as_bytes()).map(|at| at as u32 + 1);
+            std::iter::once(0).chain(later).collect()
+        });
+        let line = starts.partition_point(|&start| start <= offset);
+        (line as u32, starts[line - 1] as usize)
+    }
+}
+
+/// The files of one story.
+#[derive(Debug, Default)]
+pub(crate) struct Sources(pub Vec<Arc<Source>>);
+
+impl Sources {
+    pub fn text(&self, span: Span) -> &str {
+        &self[span.file].text[span.start as usize..span.end as usize]
+    }
+
+    pub fn named(&self, name: &str) -> Option<FileId> {
+        self.0.iter().find(|source| source.name == name).map(|source| source.id)
+    }
+}
+
+impl Index<FileId> for Sources {
+    type Output = Source;
+
+    fn index(&self, file: FileId) -> &Source {
+        &self.0[file.0 as usize]
+    }
+}
+
+/// Reads bytes as a story's files are read: UTF-8, or UTF-16 with a byte-order mark, with any line ends made LF.
+/// The error names the file as `name`, and gives the line.
+pub fn decode_text(name: &str, bytes: Vec<u8>) -> Result<String, Box<Diagnostic>> {
+    match Source::new(FileId(0), name.to_owned(), name.to_owned(), bytes) {
+        (source, None) => Ok(source.text),
+        (source, Some(fault)) => Err(Box::new(Diagnostic::placed(fault, &Sources(vec![Arc::new(source)])))),
+    }
+}
+
+/// UTF-8, or UTF-16 with a byte-order mark, as text with LF line ends. Bad bytes become U+FFFD and give `false`.
+fn decode(bytes: &[u8]) -> (std::borrow::Cow<'_, str>, bool) {
+    let (text, _, malformed) = encoding_rs::UTF_8.decode(bytes);
+    match memchr::memchr(b'\r', text.as_bytes()) {
+        Some(_) => (text.replace("\r\n", "\n").replace('\r', "\n").into(), !malformed),
+        None => (text, !malformed),
+    }
+}
+
+type Trouble = (usize, String, &'static str);
+
+fn decode_lines(bytes: Vec<u8>) -> (String, bool, Option<Trouble>) {
+    const SPLIT: &str = "Split the story into several files, and link them.";
+    if bytes.len() > MOST_BYTES {
+        return (String::new(), true, Some((0, format!("This file is over {} MiB.", MOST_BYTES >> 20), SPLIT)));
+    }
+    let (text, well_formed) = decode(&bytes);
+    let plain = matches!(text, std::borrow::Cow::Borrowed(same) if same.len() == bytes.len());
+    // Taking over the bytes spares a copy of the whole file.
+    let text = if plain { String::from_utf8(bytes).unwrap_or_default() } else { text.into_owned() };
+    let trouble = if let Some(at) = memchr::memchr(0, text.as_bytes()) {
+        let hint = "If it is a story, save it again as plain text, choosing UTF-8 as the encoding.";
+        Some((at, "This is not a text file: it holds a NUL byte.".to_owned(), hint))
+    } else if !well_formed {
+        let at = text.find(char::REPLACEMENT_CHARACTER).unwrap_or(0);
+        Some((
+            at,
+            "This line is not UTF-8 text.".to_owned(),
+            "Save the file as UTF-8: most editors ask in \"Save as\".",
+        ))
+    } else {
+        let mut start = 0;
+        let ends = memchr::memchr_iter(b'\n', text.as_bytes()).chain([text.len()]);
+        ends.enumerate().find_map(|(line, end)| {
+            let from = std::mem::replace(&mut start, end + 1);
+            if end - from > LONGEST_LINE {
+                Some((from, format!("This line is over {} MiB long.", LONGEST_LINE >> 20), "Break it into lines."))
+            } else {
+                (line > MOST_LINES).then(|| (from, format!("This file has over {MOST_LINES} lines."), SPLIT))
+            }
+        })
+    };
+    (text, plain, trouble)
+}

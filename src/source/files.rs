@@ -1,0 +1,134 @@
+//! The one way in which a story's files are read.
+
+use std::collections::BTreeMap;
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+
+/// The largest file that is read. A novel is about 1 MiB.
+pub(crate) const MOST_BYTES: usize = 128 << 20;
+
+/// Where a story's files come from: a folder, an asset pack, an editor's buffers.
+///
+/// A name is relative to the story's folder, uses `/`, and has no `.` or `..` part.
+pub trait Files {
+    /// The file's bytes. A missing file is [`io::ErrorKind::NotFound`].
+    fn read(&self, name: &str) -> io::Result<Vec<u8>>;
+
+    /// Whether the file is there. Asked of pictures, which compiling does not read.
+    fn exists(&self, name: &str) -> bool {
+        self.read(name).is_ok()
+    }
+
+    /// The files beside `name`, for suggesting one when it is missing.
+    fn siblings(&self, _name: &str) -> Vec<String> {
+        Vec::new()
+    }
+
+    /// The file as messages name it.
+    fn display(&self, name: &str) -> String {
+        name.to_owned()
+    }
+}
+
+/// A story's folder on disk. Nothing outside it is read, even through a symbolic link.
+#[derive(Clone, Debug)]
+pub struct Folder(PathBuf);
+
+impl Folder {
+    /// The folder at this path. An empty path is the current folder.
+    pub fn new(path: impl Into<PathBuf>) -> Self {
+        Self(path.into())
+    }
+
+    pub(crate) fn path(&self) -> &Path {
+        &self.0
+    }
+
+    fn confined(&self, name: &str) -> io::Result<PathBuf> {
+        let root = Path::new(".").join(&self.0).canonicalize()?;
+        let path = root.join(name).canonicalize()?;
+        if !path.starts_with(&root) {
+            return Err(io::Error::new(io::ErrorKind::PermissionDenied, "it lies outside the story's folder"));
+        }
+        // Reading a pipe or a device might never end.
+        if !path.is_file() {
+            return Err(io::Error::new(io::ErrorKind::InvalidInput, "it is not an ordinary file"));
+        }
+        Ok(path)
+    }
+}
+
+impl Files for Folder {
+    fn read(&self, name: &str) -> io::Result<Vec<u8>> {
+        let file = File::open(self.confined(name)?)?;
+        let most = MOST_BYTES as u64 + 1;
+        let mut bytes = Vec::with_capacity(file.metadata()?.len().min(most) as usize + 1);
+        file.take(most).read_to_end(&mut bytes)?;
+        Ok(bytes)
+    }
+
+    fn exists(&self, name: &str) -> bool {
+        self.confined(name).is_ok()
+    }
+
+    fn siblings(&self, name: &str) -> Vec<String> {
+        let folder = &name[..name.rfind('/').map_or(0, |slash| slash + 1)];
+        let entries = Path::new(".").join(&self.0).join(folder).read_dir().into_iter().flatten().flatten();
+        entries.map(|entry| format!("{folder}{}", entry.file_name().to_string_lossy())).collect()
+    }
+
+    fn display(&self, name: &str) -> String {
+        self.0.join(name).display().to_string()
+    }
+}
+
+/// Files in memory, by name.
+impl<Name: std::borrow::Borrow<str> + Ord, Content: AsRef<[u8]>> Files for BTreeMap<Name, Content> {
+    fn read(&self, name: &str) -> io::Result<Vec<u8>> {
+        self.get(name).map(|content| content.as_ref().to_vec()).ok_or_else(|| io::ErrorKind::NotFound.into())
+    }
+
+    fn exists(&self, name: &str) -> bool {
+        self.contains_key(name)
+    }
+
+    fn siblings(&self, _name: &str) -> Vec<String> {
+        self.keys().map(|name| name.borrow().to_owned()).collect()
+    }
+}
+
+impl<T: Files + ?Sized> Files for &T {
+    fn read(&self, name: &str) -> io::Result<Vec<u8>> {
+        (**self).read(name)
+    }
+
+    fn exists(&self, name: &str) -> bool {
+        (**self).exists(name)
+    }
+
+    fn siblings(&self, name: &str) -> Vec<String> {
+        (**self).siblings(name)
+    }
+
+    fn display(&self, name: &str) -> String {
+        (**self).display(name)
+    }
+}
+
+/// The name of the file that `path` means in the file `from`, or `None` if it leaves the story's folder.
+pub(crate) fn resolve(from: &str, path: &str) -> Option<String> {
+    if path.starts_with(['/', '\\']) || path.get(1..).is_some_and(|rest| rest.starts_with(':')) {
+        return None;
+    }
+    let mut parts: Vec<&str> = from.split('/').collect();
+    parts.pop();
+    for part in path.split(['/', '\\']) {
+        match part {
+            "" | "." => {}
+            ".." => _ = parts.pop()?,
+            _ => parts.push(part),
+        }
+    }
+    Some(parts.join("/"))
+}

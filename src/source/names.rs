@@ -1,0 +1,46 @@
+//! How names and typed words are compared, in every format.
+
+use std::borrow::Cow;
+
+use unicode_normalization::{UnicodeNormalization, char::is_combining_mark, is_nfc};
+
+/// Longer names are no slips of the finger, and would make the search for a near one slow.
+const LONGEST_COMPARED: usize = 100;
+
+/// The text in Unicode's NFC.
+pub(crate) fn nfc(text: &str) -> Cow<'_, str> {
+    if text.is_ascii() || is_nfc(text) { text.into() } else { text.nfc().collect::<String>().into() }
+}
+
+/// The text in NFC and without letter case. Going through upper case makes `ß` equal `SS`, and `ς` equal `Σ`.
+pub(crate) fn fold_case(text: &str) -> String {
+    if text.is_ascii() {
+        return text.to_ascii_lowercase();
+    }
+    text.chars().flat_map(char::to_lowercase).flat_map(char::to_uppercase).flat_map(char::to_lowercase).nfc().collect()
+}
+
+/// A letter or digit of any script, or an accent that belongs to one.
+pub(crate) fn is_letter_or_digit(c: char) -> bool {
+    c.is_alphanumeric() || (!c.is_ascii() && is_combining_mark(c))
+}
+
+/// What may stand in a variable's or label's name.
+pub(crate) fn is_name_char(c: char) -> bool {
+    c == '_' || is_letter_or_digit(c)
+}
+
+/// The known name that the writer most likely meant, if any is close.
+pub(crate) fn nearest<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let wanted = fold_case(name);
+    let most = (wanted.chars().count() / 3).max(1) + usize::from(wanted.chars().count() > 3);
+    let comparable = |other: &&str| other.len() <= LONGEST_COMPARED && other.len().abs_diff(name.len()) <= 3 * most;
+    let scored =
+        known.into_iter().filter(comparable).map(|other| (strsim::osa_distance(&wanted, &fold_case(other)), other));
+    scored.filter(|&(distance, _)| distance <= most).min().map(|(_, other)| other)
+}
+
+/// "Did you mean …?" with the nearest known name, or else the other hint.
+pub(crate) fn did_you_mean<'a>(name: &str, known: impl IntoIterator<Item = &'a str>, otherwise: &str) -> String {
+    nearest(name, known).map_or_else(|| otherwise.to_owned(), |near| format!("Did you mean `{near}`?"))
+}

@@ -1,0 +1,65 @@
+//! The named parts of a story. Every instruction and line lies in one, and saves are keyed by them.
+
+use std::ops::Range;
+
+use super::{Addr, BlockId, Compiled, Id, LineId, Str};
+use crate::source::{FileId, Span};
+
+/// A block, label, narrative or room. Its instructions run up to the next block's first.
+#[derive(Clone, Debug)]
+pub(crate) struct Block {
+    /// The file that was compiled, which differs from the span's where that file imports others.
+    pub unit: FileId,
+    /// Unique in its unit, but for a label that is defined twice.
+    pub name: Str,
+    pub kind: BlockKind,
+    /// Its name where it is defined.
+    pub span: Span,
+    /// Its first instruction, where links within its file arrive.
+    pub start: Addr,
+    /// Where play arrives from another file or from the host. The same as `start`, unless entering takes more.
+    pub entry: Addr,
+    pub first_line: LineId,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum BlockKind {
+    Passage,
+    Room {
+        position: Option<[i64; 3]>,
+    },
+    /// Code that the writer gave no name to jump to. Its name must still survive edits.
+    Hidden,
+}
+
+/// An exit, for the map: the instructions do not show from which room a command leads to which.
+#[derive(Clone, Debug)]
+pub(crate) struct Way {
+    pub from: BlockId,
+    pub to: Addr,
+    pub name: Str,
+}
+
+impl Compiled {
+    pub fn block_at(&self, addr: Addr) -> BlockId {
+        BlockId::new(self.blocks.0.partition_point(|block| block.start <= addr).saturating_sub(1))
+    }
+
+    pub fn block_of_line(&self, line: LineId) -> BlockId {
+        BlockId::new(self.blocks.0.partition_point(|block| block.first_line <= line).saturating_sub(1))
+    }
+
+    pub fn ops_of(&self, block: BlockId) -> Range<Addr> {
+        self[block].start..self.blocks.0.get(block.index() + 1).map_or(self.ops.next_id(), |next| next.start)
+    }
+
+    pub fn lines_of(&self, block: BlockId) -> Range<LineId> {
+        let next = self.blocks.0.get(block.index() + 1);
+        self[block].first_line..next.map_or(self.lines.next_id(), |next| next.first_line)
+    }
+
+    /// `FILE#NAME`.
+    pub fn block_path(&self, block: BlockId) -> String {
+        [&self.sources[self[block].unit].name, "#", &self[self[block].name]].concat()
+    }
+}

@@ -1,0 +1,350 @@
+//! How a format writes its part of a story.
+//!
+//! A format opens a block, adds lines, and emits instructions whose addresses are labels. Tables that need no care
+//! are pushed to directly, as `builder.story.choices.push(…)`. [`Builder::finish`] turns labels into addresses.
+
+use std::collections::hash_map::Entry;
+use std::sync::Arc;
+
+use foldhash::HashMap;
+
+use super::*;
+use crate::source::names::nfc;
+use crate::source::{Faults, Severity, Source, resolve};
+
+/// Deeper expressions would overflow a small stack, in play or in the checker.
+const DEEPEST_EXPRESSION: u32 = 250;
+/// Expressions share their parts, so a short source could otherwise take for ever to evaluate.
+const LARGEST_EXPRESSION: u32 = 1_000_000;
+/// Every undo point holds all variables.
+const MOST_VARIABLES: usize = 100_000;
+
+const UNPLACED: Addr = Addr(u32::MAX);
+
+pub(crate) struct Builder {
+    pub story: Compiled,
+    pub faults: Faults,
+    /// The source that new instructions and expressions come from.
+    pub at: Span,
+    labels: Vec<Addr>,
+    /// The depth and the size of each expression.
+    measures: List<ExprId, (u32, u32)>,
+    styles: HashMap<(Style, Option<Heading>), StyleId>,
+    /// The instructions that note a skip, with the links that name its block.
+    skips: Vec<(Addr, LinkId)>,
+}
+
+impl Builder {
+    pub fn new() -> Self {
+        let mut builder = Self {
+            story: Compiled::default(),
+            faults: Faults::default(),
+            at: Span::default(),
+            labels: Vec::new(),
+            measures: List::default(),
+            styles: HashMap::default(),
+            skips: Vec::new(),
+        };
+        builder.name("");
+        builder.style(Style::default(), None);
+        for name in ["first actor", "run setup", "keep marks"] {
+            builder.hidden(name);
+        }
+        builder.story.variables[VarId::FIRST_ACTOR].initial = "player".into();
+        builder
+    }
+
+    pub fn report(&mut self, fault: Fault) {
+        self.faults.push(fault);
+    }
+
+    /// Keeps a string. One that is a slice of the file that [`Builder::at`] lies in is not copied.
+    pub fn str(&mut self, text: &str) -> Str {
+        Str(self.story.sources[self.at.file].find(text).unwrap_or_else(|| {
+            let start = self.story.made_text.len() as u32;
+            self.story.made_text.push_str(text);
+            Span { file: Str::MADE, start, end: self.story.made_text.len() as u32 }
+        }))
+    }
+
+    pub fn name(&mut self, name: &str) -> NameId {
+        if let Some(&id) = self.story.name_ids.get(name) {
+            return id;
+        }
+        let id = self.story.names.push(name.into());
+        self.story.name_ids.insert(self.story[id].clone(), id);
+        id
+    }
+
+    pub fn style(&mut self, style: Style, heading: Option<Heading>) -> StyleId {
+        *self.styles.entry((style, heading)).or_insert_with_key(|look| self.story.styles.push(look.clone()))
+    }
+
+    /// Notes a picture that the story may show.
+    pub fn picture(&mut self, path: &str) -> Arc<str> {
+        let name = self.name(path);
+        let path = self.story[name].clone();
+        self.story.pictures.push(path.clone());
+        path
+    }
+
+    /// A line of constant narration, which stands at [`Builder::at`].
+    pub fn line(&mut self, text: &str, style: StyleId) -> LineId {
+        let text = Text::Constant(self.str(text));
+        self.story.lines.push(Line { text, style, span: self.at, ..Line::default() })
+    }
+
+    /// The writer's variable of this name, which stands at this span.
+    pub fn variable(&mut self, name: &str, span: Span, access: Access) -> VarId {
+        let variable = self.intern_variable(&nfc(name), Scope::Story);
+        self.story.mentions.push(Mention { variable, span, access });
+        variable
+    }
+
+    /// See [`Scope::Hidden`]. A name that belongs to one file starts with `FILE#`, so that saves survive renaming it.
+    pub fn hidden(&mut self, name: &str) -> VarId {
+        self.intern_variable(&format!("#{name}"), Scope::Hidden)
+    }
+
+    /// See [`Scope::Temporary`]. All formats share them, so count from 0 again in each statement.
+    pub fn temporary(&mut self, index: usize) -> VarId {
+        self.intern_variable(&format!("##{index}"), Scope::Temporary)
+    }
+
+    pub fn intern_variable(&mut self, name: &str, scope: Scope) -> VarId {
+        if let Some(&id) = self.story.variable_ids.get(name) {
+            return id;
+        }
+        if self.story.variables.len() == MOST_VARIABLES {
+            let message = format!("This story has over {MOST_VARIABLES} variables.");
+            self.report(Fault::error(self.at, message).hint("Use some of them for more than one thing."));
+        }
+        let name = Arc::<str>::from(name);
+        let variable = Variable { name: name.clone(), scope, initial: Value::Null, may_be_the_games: false };
+        let id = self.story.variables.push(variable);
+        self.story.variable_ids.insert(name, id);
+        id
+    }
+
+    /// Adds an expression. One that is too deep or too large is reported, and becomes null.
+    pub fn expr(&mut self, mut expr: Expr) -> ExprId {
+        let measure = |parts: &mut dyn Iterator<Item = &ExprId>, all_are_evaluated: bool| {
+            parts.map(|&part| self.measures[part]).fold((0, 0), |(depth, size): (u32, u32), part| {
+                (depth.max(part.0), if all_are_evaluated { size.saturating_add(part.1) } else { size.max(part.1) })
+            })
+        };
+        let (mut depth, mut size) = match &expr {
+            Expr::Constant(_) | Expr::Variable(_) | Expr::Has(_) => (0, 0),
+            Expr::Unary(_, a) => self.measures[*a],
+            Expr::Binary(_, a, b) => measure(&mut [a, b].into_iter(), true),
+            Expr::If(a, b, c) => measure(&mut [a, b, c].into_iter(), true),
+            Expr::All(parts) | Expr::Any(parts) | Expr::Apply(_, parts) => measure(&mut parts.iter(), true),
+            Expr::Case(_, cases, otherwise) => measure(&mut cases.values().chain([otherwise]), false),
+        };
+        if depth >= DEEPEST_EXPRESSION || size >= LARGEST_EXPRESSION {
+            let fault = Fault::error(self.at, "This expression is too long, or too deeply nested.");
+            self.report(fault.hint("Work it out in several steps, keeping the parts in variables."));
+            (expr, depth, size) = (Expr::Constant(Value::Null), 0, 0);
+        }
+        self.measures.push((depth + 1, size + 1));
+        self.story.exprs.push(expr)
+    }
+
+    pub fn constant(&mut self, value: impl Into<Value>) -> ExprId {
+        self.expr(Expr::Constant(value.into()))
+    }
+
+    pub fn read(&mut self, variable: VarId) -> ExprId {
+        self.expr(Expr::Variable(variable))
+    }
+
+    pub fn unary(&mut self, operator: Unary, operand: ExprId) -> ExprId {
+        self.expr(Expr::Unary(operator, operand))
+    }
+
+    pub fn binary(&mut self, operator: Binary, left: ExprId, right: ExprId) -> ExprId {
+        self.expr(Expr::Binary(operator, left, right))
+    }
+
+    pub fn emit(&mut self, op: Op) {
+        self.story.ops.push(op);
+        self.story.spans.push(self.at);
+    }
+
+    /// An address that is yet to be placed.
+    pub fn label(&mut self) -> Addr {
+        self.labels.push(UNPLACED);
+        Addr::new(self.labels.len() - 1)
+    }
+
+    /// Makes the label mean the next instruction.
+    pub fn place(&mut self, label: Addr) {
+        self.labels[label.index()] = self.story.ops.next_id();
+    }
+
+    /// A label for the next instruction.
+    pub fn here(&mut self) -> Addr {
+        let label = self.label();
+        self.place(label);
+        label
+    }
+
+    /// Starts the code of a file. What it imports belongs to the same unit.
+    pub fn begin_unit(&mut self, source: &Source, naming: Naming) {
+        self.at = source.range(0, 0);
+        self.story.units.push(Unit { file: source.id, naming, names: HashMap::default(), start: None });
+    }
+
+    /// The unit being compiled.
+    pub fn unit(&mut self) -> &mut Unit {
+        self.story.units.last_mut().expect("the compiler begins a unit before it calls a format")
+    }
+
+    /// Opens a block at the next instruction. The first one is where its file starts, unless the format says otherwise.
+    pub fn block(&mut self, name: &str, span: Span, kind: BlockKind) -> BlockId {
+        self.at = span;
+        let (start, name, unit) = (self.here(), self.str(name), self.unit().file);
+        let first_line = self.story.lines.next_id();
+        let block = self.story.blocks.push(Block { unit, name, kind, span, start, entry: start, first_line });
+        self.unit().start.get_or_insert(block);
+        block
+    }
+
+    /// Lets links reach the block by this name. If the name is taken, nothing changes and its block is the error.
+    pub fn name_block(&mut self, name: &str, block: BlockId) -> Result<(), BlockId> {
+        let unit = self.unit();
+        match unit.names.entry((unit.naming.canonical)(nfc(name)).into()) {
+            Entry::Occupied(taken) => return Err(*taken.get()),
+            Entry::Vacant(free) => free.insert(block),
+        };
+        Ok(())
+    }
+
+    /// The line, from 1, on which a span starts: for messages that point to a second place.
+    pub fn line_number(&self, span: Span) -> u32 {
+        self.story.sources[span.file].line_at(span.start).0
+    }
+
+    /// A label for the block of this name in the same unit, which may be defined later or never.
+    pub fn link(&mut self, name: &str, span: Span) -> Addr {
+        self.add_link(None, name, span)
+    }
+
+    /// A label for `FILE` or `FILE#NAME`, relative to the span's file. The compiler follows it.
+    pub fn link_to_file(&mut self, target: &str, span: Span) -> Addr {
+        let (path, name) = target.split_once('#').unwrap_or((target, ""));
+        match resolve(&self.story.sources[span.file].name, path.trim()) {
+            Some(file) => self.add_link(Some(file.into()), name.trim(), span),
+            None => {
+                let fault = Fault::error(span, format!("`{path}` lies outside the story's folder."));
+                self.report(fault.hint("Move that file into the folder of the story's main file."));
+                self.here()
+            }
+        }
+    }
+
+    /// Emits [`Op::SkipsTo`] for the block that the latest link names.
+    pub fn skip_to_latest_link(&mut self) {
+        if let Some((link, _)) = self.story.links.iter().next_back() {
+            self.skips.push((self.story.ops.next_id(), link));
+        }
+        self.emit(Op::SkipsTo(None));
+    }
+
+    fn add_link(&mut self, file: Option<Box<str>>, name: &str, span: Span) -> Addr {
+        let (label, name, from) = (self.label(), self.str(name), self.unit().file);
+        self.story.links.push(Link { span, from, file, name, label, block: None, near_file: None });
+        label
+    }
+
+    /// Resolves links and labels. The story may be played only if none of its `warnings` is an error.
+    pub fn finish(mut self) -> Compiled {
+        self.resolve_links();
+        let Builder { mut story, faults, labels, skips, .. } = self;
+        story.for_each_addr(|addr| *addr = labels.get(addr.index()).copied().unwrap_or(UNPLACED));
+        for (addr, link) in skips {
+            story.ops[addr] = Op::SkipsTo(story[link].block);
+        }
+        debug_assert!(faults.has_errors() || story.all_placed(), "a label was never placed");
+        story.pictures.sort();
+        story.pictures.dedup();
+        story.warnings = faults.into_diagnostics(&story.sources);
+        story
+    }
+
+    fn resolve_links(&mut self) {
+        let files: HashMap<&str, FileId> = self.story.sources.0.iter().map(|file| (&*file.name, file.id)).collect();
+        let unit_of = |link: &Link| {
+            self.story.unit(link.file.as_ref().map_or(Some(link.from), |file| files.get(&**file).copied())?)
+        };
+        // A file that could not be compiled has its own errors, and links into it would only echo them.
+        let found: Vec<_> = (self.story.links.0.iter())
+            .map(|link| {
+                (
+                    unit_of(link).and_then(|unit| unit.block(&self.story[link.name])),
+                    unit_of(link).is_some_and(|unit| unit.start.is_none()),
+                )
+            })
+            .collect();
+        let mut opened = false;
+        for (index, (block, echo)) in found.into_iter().enumerate() {
+            let id = LinkId::new(index);
+            self.story.links[id].block = block;
+            let Link { label, span, .. } = self.story[id];
+            if let Some(block) = block {
+                let to = if self.story[id].file.is_some() { self.story[block].entry } else { self.story[block].start };
+                self.labels[label.index()] = self.labels[to.index()];
+                continue;
+            }
+            if !std::mem::replace(&mut opened, true) {
+                self.block("(broken links)", span, BlockKind::Hidden);
+            }
+            self.at = span;
+            self.place(label);
+            self.emit(Op::Broken(id));
+            if !echo {
+                let fault = match self.faults.is_full_of(Fault::BROKEN_LINK) {
+                    true => Fault::error(span, "").code(Fault::BROKEN_LINK),
+                    false => self.story.broken_link(&self.story[id]),
+                };
+                self.report(Fault { severity: Severity::Warning, ..fault });
+            }
+        }
+    }
+}
+
+impl Compiled {
+    fn all_placed(&mut self) -> bool {
+        let (mut placed, end) = (true, self.ops.next_id());
+        self.for_each_addr(|addr| placed &= *addr <= end);
+        placed
+    }
+
+    fn for_each_addr(&mut self, mut visit: impl FnMut(&mut Addr)) {
+        for op in &mut self.ops.0 {
+            if let Op::Jump(to) | Op::JumpUnless(_, to) | Op::Call(to) | Op::Visit(to) = op {
+                visit(to);
+            }
+        }
+        for cue in &mut self.cues.0 {
+            if let Cue::WaitWhile { test, .. } = cue {
+                visit(test);
+            }
+        }
+        for commands in &mut self.commands.0 {
+            commands.phrases.iter_mut().for_each(|phrase| visit(&mut phrase.target));
+            commands.again.iter_mut().for_each(|(_, none)| visit(none));
+            visit(&mut commands.otherwise);
+        }
+        self.menus
+            .0
+            .iter_mut()
+            .flat_map(|menu| menu.otherwise.iter_mut().chain([&mut menu.collect]))
+            .for_each(&mut visit);
+        self.blocks.0.iter_mut().flat_map(|block| [&mut block.start, &mut block.entry]).for_each(&mut visit);
+        self.switches.0.iter_mut().flat_map(|table| table.values_mut()).for_each(&mut visit);
+        self.choices.0.iter_mut().for_each(|choice| visit(&mut choice.target));
+        self.ways.iter_mut().for_each(|way| visit(&mut way.to));
+        self.links.0.iter_mut().for_each(|link| visit(&mut link.label));
+    }
+}

@@ -1,0 +1,195 @@
+//! Pure expressions, and what their operators mean.
+
+use std::cmp::Ordering;
+
+use foldhash::HashMap;
+
+use super::{ExprId, FunctionId, LONGEST_STRING, NameId, Pair, Value, VarId};
+use crate::source::names::fold_case;
+
+/// The builder bounds every expression's depth, so it is safe to recurse on one.
+#[derive(Clone, Debug)]
+pub(crate) enum Expr {
+    Constant(Value),
+    Variable(VarId),
+    /// Whether the pair is in the set.
+    Has(Pair),
+    Unary(Unary, ExprId),
+    Binary(Binary, ExprId, ExprId),
+    /// The first operand that is false, or else the last; `true` if there is none.
+    All(Box<[ExprId]>),
+    /// The first operand that is true, or else the last; `false` if there is none.
+    Any(Box<[ExprId]>),
+    /// A condition, and the values for true and for false. Only one of them is evaluated.
+    If(ExprId, ExprId, ExprId),
+    /// The entry for the name that the variable holds, or else the last field.
+    Case(VarId, Box<HashMap<NameId, ExprId>>, ExprId),
+    Apply(FunctionId, Box<[ExprId]>),
+}
+
+/// A pure function that a format brings along.
+pub(crate) struct Function(pub Box<Apply>);
+
+type Apply = dyn Fn(&[Value]) -> Result<Value, Trouble> + Send + Sync;
+
+/// Why a value could not be worked out.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Trouble {
+    Overflow,
+    DivisionByZero,
+    StringTooLong,
+    /// The value, and what was needed in its place, such as "a number".
+    Unfit(Value, &'static str),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Unary {
+    Not,
+    Negate,
+    /// The value's truth as a boolean. A table is unfit.
+    Flag,
+    /// The value as an integer: null and false are 0, true is 1, and a float is cut. A string or table is unfit.
+    Count,
+    /// As [`Unary::Count`], but a string is the integer that it spells, or else 0.
+    LenientCount,
+}
+
+/// In arithmetic and ordering, null and false count as 0 and true as 1. With a float, the result is a float.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Binary {
+    /// With a string on either side, joins both as text.
+    Add,
+    Subtract,
+    Multiply,
+    /// Truncates integers towards 0.
+    Divide,
+    /// Has the sign of the left side.
+    Remainder,
+    /// Two strings are ordered by code point.
+    Less,
+    LessOrEqual,
+    Greater,
+    GreaterOrEqual,
+    /// Null equals only null, and a string only the same string. The rest compare as numbers.
+    Equal,
+    NotEqual,
+    /// Whether both print the same, letter case aside, when all but strings print as [`Unary::Count`] gives them.
+    SpeltAlike,
+}
+
+#[derive(Clone, Copy)]
+enum Number {
+    Integer(i64),
+    Float(f64),
+}
+
+impl Number {
+    fn of(value: &Value) -> Result<Number, Trouble> {
+        match *value {
+            Value::Null => Ok(Number::Integer(0)),
+            Value::Bool(flag) => Ok(Number::Integer(flag.into())),
+            Value::Integer(n) => Ok(Number::Integer(n)),
+            Value::Float(x) => Ok(Number::Float(x)),
+            Value::String(_) | Value::Table(_) => Err(Trouble::Unfit(value.clone(), "a number")),
+        }
+    }
+
+    fn float(self) -> f64 {
+        match self {
+            Number::Integer(n) => n as f64,
+            Number::Float(x) => x,
+        }
+    }
+}
+
+impl Value {
+    /// As arithmetic reads it.
+    pub(crate) fn number(&self) -> Result<f64, Trouble> {
+        Number::of(self).map(Number::float)
+    }
+
+    /// As [`Unary::Count`] gives it.
+    pub(crate) fn count(&self) -> Result<i64, Trouble> {
+        Ok(match Number::of(self)? {
+            Number::Integer(n) => n,
+            Number::Float(x) => x as i64,
+        })
+    }
+}
+
+impl Unary {
+    pub fn apply(self, value: &Value) -> Result<Value, Trouble> {
+        Ok(match (self, value) {
+            (Unary::Not, _) => Value::Bool(!value.is_true()),
+            (Unary::Negate, Value::Float(x)) => Value::Float(-x),
+            (Unary::Negate, _) => Value::Integer(value.count()?.checked_neg().ok_or(Trouble::Overflow)?),
+            (Unary::Flag, Value::Table(_)) => return Err(Trouble::Unfit(value.clone(), "true or false")),
+            (Unary::Flag, _) => Value::Bool(value.is_true()),
+            (Unary::LenientCount, Value::String(text)) => Value::Integer(text.parse().unwrap_or(0)),
+            (Unary::Count | Unary::LenientCount, _) => Value::Integer(value.count()?),
+        })
+    }
+}
+
+impl Binary {
+    pub fn apply(self, left: &Value, right: &Value) -> Result<Value, Trouble> {
+        let arithmetic = |integers: fn(i64, i64) -> Option<i64>, floats: fn(f64, f64) -> f64| {
+            let (a, b) = (Number::of(left)?, Number::of(right)?);
+            if matches!(self, Binary::Divide | Binary::Remainder) && b.float() == 0.0 {
+                return Err(Trouble::DivisionByZero);
+            }
+            match (a, b) {
+                (Number::Integer(a), Number::Integer(b)) => integers(a, b).map(Value::Integer),
+                _ => Some(floats(a.float(), b.float())).filter(|x| x.is_finite()).map(Value::Float),
+            }
+            .ok_or(Trouble::Overflow)
+        };
+        let ordered = |holds: fn(Ordering) -> bool| order(left, right).map(|order| Value::Bool(holds(order)));
+        match self {
+            Binary::Add if left.as_str().or(right.as_str()).is_some() => join(left, right),
+            Binary::Add => arithmetic(i64::checked_add, |a, b| a + b),
+            Binary::Subtract => arithmetic(i64::checked_sub, |a, b| a - b),
+            Binary::Multiply => arithmetic(i64::checked_mul, |a, b| a * b),
+            Binary::Divide => arithmetic(i64::checked_div, |a, b| a / b),
+            Binary::Remainder => arithmetic(|a, b| Some(a.wrapping_rem(b)), |a, b| a % b),
+            Binary::Less => ordered(Ordering::is_lt),
+            Binary::LessOrEqual => ordered(Ordering::is_le),
+            Binary::Greater => ordered(Ordering::is_gt),
+            Binary::GreaterOrEqual => ordered(Ordering::is_ge),
+            Binary::Equal => Ok(Value::Bool(equal(left, right))),
+            Binary::NotEqual => Ok(Value::Bool(!equal(left, right))),
+            Binary::SpeltAlike => spelt_alike(left, right).map(Value::Bool),
+        }
+    }
+}
+
+fn join(left: &Value, right: &Value) -> Result<Value, Trouble> {
+    if let Some(table) = [left, right].into_iter().find(|side| matches!(side, Value::Table(_))) {
+        return Err(Trouble::Unfit(table.clone(), "text"));
+    }
+    let text = format!("{left}{right}");
+    if text.len() > LONGEST_STRING { Err(Trouble::StringTooLong) } else { Ok(text.into()) }
+}
+
+fn order(left: &Value, right: &Value) -> Result<Ordering, Trouble> {
+    if let (Value::String(a), Value::String(b)) = (left, right) {
+        return Ok(a.cmp(b));
+    }
+    Ok(match (Number::of(left)?, Number::of(right)?) {
+        (Number::Integer(a), Number::Integer(b)) => a.cmp(&b),
+        (a, b) => a.float().partial_cmp(&b.float()).unwrap_or(Ordering::Equal),
+    })
+}
+
+fn equal(left: &Value, right: &Value) -> bool {
+    let is_number = |value: &Value| matches!(value, Value::Bool(_) | Value::Integer(_) | Value::Float(_));
+    if is_number(left) && is_number(right) { order(left, right) == Ok(Ordering::Equal) } else { left == right }
+}
+
+fn spelt_alike(left: &Value, right: &Value) -> Result<bool, Trouble> {
+    Ok(match (left, right) {
+        (Value::String(a), Value::String(b)) => a == b || fold_case(a) == fold_case(b),
+        (Value::String(text), other) | (other, Value::String(text)) => **text == other.count()?.to_string(),
+        _ => left.count()? == right.count()?,
+    })
+}

@@ -1,0 +1,90 @@
+//! What lines are known by outside one compiled story: in saves, translations and recording scripts.
+
+use foldhash::HashMap;
+
+use super::{BlockId, Compiled, Id, LineId, List, ThingId};
+use crate::source::names::nfc;
+
+/// How many hashes of its text a save carries, to tell whether it is this story's.
+const SAMPLE: usize = 12;
+/// Shorter lines, such as "Yes.", occur in too many stories to be a sign of one.
+const TELLING_LENGTH: usize = 16;
+
+/// A line within its block.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Key {
+    /// Of the speaker and the text.
+    pub hash: u32,
+    /// How many equal lines come before it in blocks of the same name.
+    pub rank: u32,
+}
+
+pub(crate) struct Keys {
+    pub lines: List<LineId, Key>,
+    /// The hashes of the writer's own lines, sorted.
+    pub known: Vec<u32>,
+    pub sample: Vec<u32>,
+    /// By `FILE#NAME`. There are several only where a label is defined twice.
+    pub blocks: HashMap<String, Vec<BlockId>>,
+    /// By the hash of their group and name.
+    pub things: HashMap<u32, Vec<ThingId>>,
+    /// The marks, by their block and the hash of their group and target.
+    pub marks: HashMap<(BlockId, u32), Vec<ThingId>>,
+}
+
+/// FNV-1a over the parts in NFC. Saves and translations hold its results, so it can never change.
+pub(crate) fn hash(parts: &[&str]) -> u32 {
+    let mix = |hash: u32, byte: u8| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193);
+    parts.iter().fold(0x811c_9dc5, |hash, part| mix(nfc(part).bytes().fold(hash, mix), 0))
+}
+
+impl Keys {
+    pub(super) fn new(story: &Compiled) -> Self {
+        let mut blocks = HashMap::<String, Vec<BlockId>>::default();
+        for (id, _) in story.blocks.iter() {
+            blocks.entry(nfc(&story.block_path(id)).into_owned()).or_default().push(id);
+        }
+
+        let mut lines: List<LineId, Key> = (story.lines.0.iter())
+            .map(|line| Key { hash: hash(&[&story.outline(line.speaker), &story.written(line)]), rank: 0 })
+            .collect();
+        for namesakes in blocks.values() {
+            let mut seen = HashMap::<u32, u32>::default();
+            for (line, _) in namesakes.iter().flat_map(|&block| story.lines.within(story.lines_of(block))) {
+                let count = seen.entry(lines[line].hash).or_default();
+                lines[line].rank = std::mem::replace(count, *count + 1);
+            }
+        }
+
+        let own = story.lines.iter().filter(|(_, line)| !line.is_stock());
+        let mut ranked: Vec<(bool, u32)> =
+            own.map(|(id, line)| (story.written(line).len() < TELLING_LENGTH, lines[id].hash)).collect();
+        ranked.sort_unstable();
+        ranked.dedup();
+        let mut known: Vec<u32> = ranked.iter().map(|&(_, hash)| hash).collect();
+        let sample = known.iter().copied().take(SAMPLE).collect();
+        known.sort_unstable();
+
+        let (mut things, mut marks) = (HashMap::<_, Vec<_>>::default(), HashMap::<_, Vec<_>>::default());
+        for (id, thing) in story.things.iter() {
+            things.entry(hash(&[story[thing.group], &story[thing.name]])).or_default().push(id);
+            if let Some(mark) = thing.mark {
+                marks.entry((mark.block, hash(&[story[thing.group], &story[mark.leads_to]]))).or_default().push(id);
+            }
+        }
+        Self { lines, known, sample, blocks, things, marks }
+    }
+}
+
+impl Compiled {
+    /// The writer's own id, or else `FILE#BLOCK:HASH`, with `.RANK` for a line that has equals before it.
+    pub fn line_id(&self, line: LineId) -> String {
+        if let Some(own) = self[line].details.as_ref().and_then(|details| details.id) {
+            return self[own].to_owned();
+        }
+        let Key { hash, rank } = self.keys().lines.0[line.index()];
+        let block = self.block_path(self.block_of_line(line));
+        let id = format!("{}:{hash:08x}", nfc(&block));
+        if rank == 0 { id } else { format!("{id}.{rank}") }
+    }
+}

@@ -1,0 +1,147 @@
+//! Everything that a player reads is a line: narration, speech, a heading, an option, or a part of one of these.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Compiled, ExprId, Str, StyleId, TemplateId, Trouble, Value, WordingId};
+use crate::source::Span;
+
+/// One unit of text for checking and translating. It belongs to the block that was open when it was added.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Line {
+    pub text: Text,
+    /// Empty for narration.
+    pub speaker: Text,
+    pub style: StyleId,
+    pub span: Span,
+    pub details: Option<Box<Details>>,
+}
+
+/// What few lines have.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Details {
+    /// The writer's own id.
+    pub id: Option<Str>,
+    /// The text as written, where a table or tidying has changed it. Ids are made from this, so they suit any table.
+    pub written: Option<Str>,
+    /// The animation tags of a constant text.
+    pub tags: Vec<String>,
+    /// The engine's own words, such as "Taken.": never reported as unseen, and no sign of which story this is.
+    pub stock: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Text {
+    /// Shown just as it is.
+    Constant(Str),
+    Computed(TemplateId),
+}
+
+impl Default for Text {
+    fn default() -> Self {
+        Text::Constant(Str::default())
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Template {
+    pub pieces: Box<[Piece]>,
+    pub wording: WordingId,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Piece {
+    Words(Str),
+    /// `name` is the placeholder that a translator sees: short, and unique in the template unless the value recurs.
+    Value {
+        name: Str,
+        value: ExprId,
+    },
+}
+
+/// A format's way of turning a template into the text that is shown.
+pub(crate) trait Wording: Send + Sync {
+    /// Appends the value of a placeholder.
+    fn write(&self, value: &Value, text: &mut String) -> Result<(), Trouble>;
+
+    /// Tidies the text once all its pieces are joined.
+    fn finish(&self, text: String) -> Finished {
+        Finished { text, tags: Vec::new() }
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) struct Finished {
+    pub text: String,
+    pub tags: Vec<String>,
+}
+
+/// How a line is set.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize)]
+#[non_exhaustive]
+pub struct Style {
+    /// The colour, if it has one.
+    pub colour: Option<Colour>,
+    /// Whether only its quotations take the colour, if it has any.
+    pub colours_quotations: bool,
+    /// Whether it is the question before the options, set off by a blank line.
+    pub question: bool,
+    /// Whether an interactive host waits for a key or a click after it.
+    pub cut: bool,
+}
+
+/// The colour of a line. The six named ones are the host's to choose, so that they suit its background.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Colour {
+    /// Blue.
+    Blue,
+    /// Cyan.
+    Cyan,
+    /// Green.
+    Green,
+    /// Purple.
+    Purple,
+    /// Red.
+    Red,
+    /// Yellow.
+    Yellow,
+    /// Red, green and blue parts, in sRGB.
+    Rgb(u8, u8, u8),
+}
+
+/// Makes a line a title that is shown alone.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Heading {
+    pub timeout_ms: u64,
+    pub picture: Option<Arc<str>>,
+}
+
+impl Line {
+    pub fn is_stock(&self) -> bool {
+        self.details.as_ref().is_some_and(|details| details.stock)
+    }
+}
+
+impl Compiled {
+    /// The line's text as its source has it.
+    pub fn written(&self, line: &Line) -> std::borrow::Cow<'_, str> {
+        let written = line.details.as_ref().and_then(|details| details.written);
+        self.outline(written.map_or(line.text, Text::Constant))
+    }
+
+    /// The text as the writer would know it, with `{name}` for each computed part.
+    pub fn outline(&self, text: Text) -> std::borrow::Cow<'_, str> {
+        match text {
+            Text::Constant(words) => self[words].into(),
+            Text::Computed(template) => (self[template].pieces.iter())
+                .flat_map(|piece| match *piece {
+                    Piece::Words(words) => ["", &self[words], ""],
+                    Piece::Value { name, .. } => ["{", &self[name], "}"],
+                })
+                .collect(),
+        }
+    }
+}

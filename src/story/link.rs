@@ -1,0 +1,104 @@
+//! Names that lead to blocks, within a file and between files.
+
+use std::borrow::Cow;
+
+use foldhash::HashMap;
+
+use super::{Addr, BlockId, Compiled, Str};
+use crate::source::names::{did_you_mean, nfc};
+use crate::source::{Fault, FileId, Span, resolve};
+
+/// A file that was compiled by itself, with the names that lead into it.
+pub(crate) struct Unit {
+    pub file: FileId,
+    pub naming: Naming,
+    pub names: HashMap<Box<str>, BlockId>,
+    /// Where the file starts by itself. Only a file with errors has none.
+    pub start: Option<BlockId>,
+}
+
+/// How one format speaks of its blocks, and compares their names.
+#[derive(Clone, Copy)]
+pub(crate) struct Naming {
+    /// "block", "label", "narrative" or "room".
+    pub noun: &'static str,
+    /// A hint that says how to define a block of this name.
+    pub how_to_define: fn(&str) -> String,
+    /// The form in which names are compared. It is given NFC.
+    pub canonical: fn(Cow<'_, str>) -> Cow<'_, str>,
+}
+
+/// A target as the writer wrote it.
+#[derive(Clone, Debug)]
+pub(crate) struct Link {
+    pub span: Span,
+    /// The unit that it stands in.
+    pub from: FileId,
+    /// The other file's name in the story's folder, if it names one.
+    pub file: Option<Box<str>>,
+    /// Empty for wherever the other file starts.
+    pub name: Str,
+    pub label: Addr,
+    /// What it leads to, once the story is built. `None` is a broken link.
+    pub block: Option<BlockId>,
+    /// A file that the writer may have meant, if the one named is missing.
+    pub near_file: Option<Box<str>>,
+}
+
+impl Unit {
+    pub fn block(&self, name: &str) -> Option<BlockId> {
+        if name.is_empty() { self.start } else { self.names.get(&*(self.naming.canonical)(nfc(name))).copied() }
+    }
+
+    /// The message and the hint for a name that the unit lacks.
+    fn lacks(&self, name: &str, file: Option<&str>) -> (String, String) {
+        let within = file.map(|file| format!(" in `{file}`")).unwrap_or_default();
+        let hint = did_you_mean(name, self.names.keys().map(|name| &**name), &(self.naming.how_to_define)(name));
+        (format!("I can't find a {} called `{name}`{within}.", self.naming.noun), hint)
+    }
+}
+
+impl Compiled {
+    pub fn unit(&self, file: FileId) -> Option<&Unit> {
+        // Each unit's file is read just before it is compiled, so both are in the same order.
+        self.units.binary_search_by_key(&file, |unit| unit.file).ok().map(|index| &self.units[index])
+    }
+
+    pub fn unit_named(&self, name: &str) -> Option<&Unit> {
+        self.unit(self.sources.named(name)?)
+    }
+
+    /// The block that a host or a command line means by `NAME`, `FILE` or `FILE#NAME`; or a message and a hint.
+    pub fn find_target(&self, target: &str) -> Result<BlockId, (String, String)> {
+        let main = &self.units[0];
+        if let Some(block) = main.block(target) {
+            return Ok(block);
+        }
+        let (file, name) = target.split_once('#').unwrap_or((target, ""));
+        match resolve("", file).and_then(|file| self.unit_named(&file)) {
+            Some(unit) => unit.block(name).ok_or_else(|| unit.lacks(name, Some(file))),
+            None if name.is_empty() => Err(main.lacks(target, Some(&self.sources[main.file].name))),
+            None => {
+                let files = self.units.iter().map(|unit| self.sources[unit.file].name.as_str());
+                let hint = did_you_mean(file, files, "Name it among the story's files, or link to it.");
+                Err((format!("`{file}` is not a file of this story."), hint))
+            }
+        }
+    }
+
+    /// What to say of a broken link, as an error.
+    pub fn broken_link(&self, link: &Link) -> Fault {
+        let unit = link.file.as_deref().map_or(self.unit(link.from), |file| self.unit_named(file));
+        let (message, hint) = match unit {
+            Some(unit) => unit.lacks(&self[link.name], link.file.as_deref()),
+            None => (
+                format!("I can't find a file called `{}`.", link.file.as_deref().unwrap_or_default()),
+                match &link.near_file {
+                    Some(near) => format!("Did you mean `{near}`?"),
+                    None => "Create that file, or correct its name. It is relative to the file that names it.".into(),
+                },
+            ),
+        };
+        Fault::error(link.span, message).hint(hint).code(Fault::BROKEN_LINK)
+    }
+}

@@ -1,0 +1,169 @@
+//! A compiled story: instructions and the tables that they point into. Nothing here changes in play,
+//! and nothing names a format.
+
+mod block;
+mod builder;
+mod expr;
+mod ids;
+mod keys;
+mod line;
+mod link;
+mod op;
+mod prompt;
+mod setting;
+mod store;
+mod value;
+mod variable;
+mod words;
+
+use std::sync::{Arc, OnceLock};
+
+use foldhash::HashMap;
+
+pub(crate) use block::{Block, BlockKind, Way};
+pub(crate) use builder::Builder;
+pub(crate) use expr::{Binary, Expr, Function, Trouble, Unary};
+pub(crate) use ids::*;
+pub(crate) use keys::{Key, Keys, hash};
+pub use line::{Colour, Style};
+pub(crate) use line::{Details, Finished, Heading, Line, Piece, Template, Text, Wording};
+pub(crate) use link::{Link, Naming, Unit};
+pub use op::Side;
+pub(crate) use op::{Cue, Draw, HostCall, Language, Op, Purpose, Script};
+pub use prompt::Suggests;
+pub(crate) use prompt::{Choice, Commands, Fit, Matching, Menu, Phrase, PhraseTable};
+pub use setting::Setting;
+pub(crate) use store::Store;
+pub(crate) use value::{DEEPEST_TABLE, LONGEST_STRING};
+pub use value::{Table, TableKey, Value};
+pub(crate) use variable::{Access, Holder, Mark, Mention, Pair, Scope, Thing, Variable};
+pub use words::Meaning;
+pub(crate) use words::simplify;
+
+use crate::source::{Diagnostic, Fault, FileId, Place, Sources, Span};
+
+/// A compiled story. It never changes, is cheap to clone, and serves any number of playthroughs on any threads.
+#[derive(Clone)]
+pub struct Story {
+    pub(crate) compiled: Arc<Compiled>,
+}
+
+impl Story {
+    /// What compiling found that does not stop play, broken links included.
+    pub fn warnings(&self) -> &[Diagnostic] {
+        &self.compiled.warnings
+    }
+
+    /// Each file that went into the story, as its name within the story's folder and its text. The main file is first.
+    pub fn sources(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.compiled.sources.0.iter().map(|source| (source.name.as_str(), source.text.as_str()))
+    }
+
+    /// The pictures that the story may show, by their names within the story's folder.
+    pub fn pictures(&self) -> impl Iterator<Item = &str> {
+        self.compiled.pictures.iter().map(|path| &**path)
+    }
+
+    /// Every block, label, narrative and room, as `FILE#NAME`.
+    pub fn blocks(&self) -> impl Iterator<Item = String> {
+        let named = self.compiled.blocks.iter().filter(|(_, block)| block.kind != BlockKind::Hidden);
+        named.map(|(id, _)| self.compiled.block_path(id))
+    }
+}
+
+impl std::fmt::Debug for Story {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_tuple("Story").field(&self.compiled.sources[FileId(0)].name).finish()
+    }
+}
+
+/// A string of the story: a span of a source where it stands there as it is, so that constant text is never copied.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Str(Span);
+
+impl Str {
+    /// Stands for [`Compiled::made_text`].
+    const MADE: FileId = FileId(u32::MAX);
+
+    pub fn is_empty(self) -> bool {
+        self.0.start == self.0.end
+    }
+}
+
+/// All of a story's tables. `story[id]` reads any of them, and `story[str]` a string.
+#[derive(Default)]
+pub(crate) struct Compiled {
+    pub sources: Sources,
+    /// The strings that stand in no source as they are.
+    made_text: String,
+    pub warnings: Vec<Diagnostic>,
+
+    pub ops: List<Addr, Op>,
+    /// Where each instruction comes from.
+    pub spans: List<Addr, Span>,
+    pub exprs: List<ExprId, Expr>,
+    pub functions: List<FunctionId, Function>,
+    pub switches: List<SwitchId, HashMap<NameId, Addr>>,
+    pub draws: List<DrawId, Draw>,
+    pub cues: List<CueId, Cue>,
+    pub host_calls: List<HostCallId, HostCall>,
+    pub scripts: List<ScriptId, Script>,
+
+    pub lines: List<LineId, Line>,
+    pub styles: List<StyleId, (Style, Option<Heading>)>,
+    pub templates: List<TemplateId, Template>,
+    pub wordings: List<WordingId, Box<dyn Wording>>,
+    pub pictures: Vec<Arc<str>>,
+
+    pub choices: List<ChoiceId, Choice>,
+    pub menus: List<MenuId, Menu>,
+    pub commands: List<CommandsId, Commands>,
+
+    pub variables: List<VarId, Variable>,
+    pub variable_ids: HashMap<Arc<str>, VarId>,
+    pub mentions: Vec<Mention>,
+    pub names: List<NameId, Arc<str>>,
+    pub name_ids: HashMap<Arc<str>, NameId>,
+    pub things: List<ThingId, Thing>,
+    /// What a save calls each group of things.
+    pub groups: List<GroupId, &'static str>,
+
+    /// In the order of their instructions.
+    pub blocks: List<BlockId, Block>,
+    pub ways: Vec<Way>,
+    pub links: List<LinkId, Link>,
+    /// The files that were compiled by themselves, not imported. The main file is first.
+    pub units: Vec<Unit>,
+    pub start: BlockId,
+
+    keys: OnceLock<Keys>,
+}
+
+impl std::ops::Index<Str> for Compiled {
+    type Output = str;
+
+    fn index(&self, Str(span): Str) -> &str {
+        let text = if span.file == Str::MADE { &self.made_text } else { &self.sources[span.file].text };
+        &text[span.start as usize..span.end as usize]
+    }
+}
+
+impl Compiled {
+    pub fn place(&self, span: Span) -> Place {
+        Place::of(span, &self.sources)
+    }
+
+    pub fn diagnostic(&self, fault: Fault) -> Diagnostic {
+        Diagnostic::placed(fault, &self.sources)
+    }
+
+    /// The name that a string value spells. Any other value is [`NameId::NONE`].
+    pub fn name_of(&self, value: &Value) -> NameId {
+        value.as_str().and_then(|name| self.name_ids.get(name)).copied().unwrap_or(NameId::NONE)
+    }
+
+    /// Worked out on first use, since plain play needs none of them.
+    pub fn keys(&self) -> &Keys {
+        self.keys.get_or_init(|| Keys::new(self))
+    }
+}

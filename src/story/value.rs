@@ -1,0 +1,135 @@
+//! The values of a story's variables.
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::hash::{Hash, Hasher};
+use std::sync::Arc;
+
+/// In bytes. It stops a string that doubles in a loop long before memory runs out.
+pub(crate) const LONGEST_STRING: usize = 1 << 20;
+
+/// It keeps what recurses on tables within a small stack.
+pub(crate) const DEEPEST_TABLE: usize = 64;
+
+/// What a variable holds. `==` compares exactly, so `1` is not `1.0`.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub enum Value {
+    /// Never set.
+    #[default]
+    Null,
+    /// A flag.
+    Bool(bool),
+    /// A whole number.
+    Integer(i64),
+    /// A number with a fraction. A story's own arithmetic keeps it finite.
+    Float(f64),
+    /// Text.
+    String(Arc<str>),
+    /// A table from Lua.
+    Table(Arc<Table>),
+}
+
+/// A table's entries, in the order in which Lua's `pairs` visits them.
+pub type Table = BTreeMap<TableKey, Value>;
+
+/// A key of a [`Table`].
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum TableKey {
+    /// As in a list.
+    Integer(i64),
+    /// As in a record.
+    String(Arc<str>),
+}
+
+impl Value {
+    /// Null, `false` and zero are false. All else is true, even the empty string.
+    pub fn is_true(&self) -> bool {
+        match *self {
+            Value::Null => false,
+            Value::Bool(flag) => flag,
+            Value::Integer(n) => n != 0,
+            Value::Float(x) => x != 0.0,
+            Value::String(_) | Value::Table(_) => true,
+        }
+    }
+
+    /// The value as a counter: null and `false` are 0, `true` is 1, and a float is cut. `None` for a string or table.
+    pub fn as_integer(&self) -> Option<i64> {
+        self.count().ok()
+    }
+
+    /// Whether a save can hold it.
+    pub(crate) fn is_storable(&self) -> bool {
+        fn fits(value: &Value, depth: usize) -> bool {
+            match value {
+                Value::Float(x) => x.is_finite(),
+                Value::Table(table) => depth < DEEPEST_TABLE && table.values().all(|inner| fits(inner, depth + 1)),
+                Value::Null | Value::Bool(_) | Value::Integer(_) | Value::String(_) => true,
+            }
+        }
+        fits(self, 0)
+    }
+
+    /// The text, if this is a string.
+    pub fn as_str(&self) -> Option<&str> {
+        if let Value::String(text) = self { Some(text) } else { None }
+    }
+}
+
+/// A string as it is, a number in its shortest decimal form, and `null`, `true`, `false` or `table`.
+impl fmt::Display for Value {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Value::Null => f.write_str("null"),
+            Value::Bool(flag) => flag.fmt(f),
+            Value::Integer(n) => n.fmt(f),
+            // Adding zero turns -0 into 0.
+            Value::Float(x) => (x + 0.0).fmt(f),
+            Value::String(text) => f.write_str(text),
+            Value::Table(_) => f.write_str("table"),
+        }
+    }
+}
+
+impl PartialEq for Value {
+    fn eq(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Value::Null, Value::Null) => true,
+            (Value::Bool(a), Value::Bool(b)) => a == b,
+            (Value::Integer(a), Value::Integer(b)) => a == b,
+            (Value::Float(a), Value::Float(b)) => a.to_bits() == b.to_bits(),
+            (Value::String(a), Value::String(b)) => Arc::ptr_eq(a, b) || a == b,
+            (Value::Table(a), Value::Table(b)) => a == b,
+            _ => false,
+        }
+    }
+}
+
+impl Eq for Value {}
+
+impl Hash for Value {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        std::mem::discriminant(self).hash(state);
+        match self {
+            Value::Null => {}
+            Value::Bool(flag) => flag.hash(state),
+            Value::Integer(n) => n.hash(state),
+            Value::Float(x) => x.to_bits().hash(state),
+            Value::String(text) => text.hash(state),
+            Value::Table(table) => table.hash(state),
+        }
+    }
+}
+
+macro_rules! from {
+    ($($from:ty => $variant:ident),*) => {$(
+        impl From<$from> for Value {
+            fn from(value: $from) -> Self {
+                Value::$variant(value.into())
+            }
+        }
+    )*};
+}
+
+from!(bool => Bool, i32 => Integer, i64 => Integer, f64 => Float, &str => String, String => String, Table => Table);

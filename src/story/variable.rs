@@ -1,0 +1,88 @@
+//! What a story can remember: variables, and a sparse set of (holder, thing) pairs for marks and for a world's items.
+
+use std::sync::Arc;
+
+use super::{BlockId, GroupId, NameId, Str, ThingId, Value, VarId};
+use crate::source::{FileId, Span};
+
+#[derive(Clone, Debug)]
+pub(crate) struct Variable {
+    /// A name that the writer did not choose starts with `#`, and a temporary's with `##`.
+    pub name: Arc<str>,
+    pub scope: Scope,
+    pub initial: Value,
+    /// Whether the game that embeds the story may be expected to set it, if the story never does.
+    pub may_be_the_games: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Scope {
+    /// The writer's: shared by all formats, and seen by scripts and the host.
+    Story,
+    /// A format's own bookkeeping. It is saved by its name, which must therefore survive edits.
+    Hidden,
+    /// Always written before it is read, and never read after an event or a prompt. It is not saved.
+    Temporary,
+}
+
+/// The hidden variables through which a host says how to begin a conversation. Every story has them.
+impl VarId {
+    /// Who picks the options when a conversation begins.
+    pub const FIRST_ACTOR: VarId = VarId(0);
+    /// Whether a file's setup runs on entering it: true, false, or null for the first time only. The format resets it.
+    pub const RUN_SETUP: VarId = VarId(1);
+    /// Whether the marks that last one conversation are kept on entering a file. The format resets it.
+    pub const KEEP_MARKS: VarId = VarId(2);
+}
+
+/// A variable's name where it stands in a source.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Mention {
+    pub variable: VarId,
+    pub span: Span,
+    pub access: Access,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Access {
+    Read,
+    Write,
+    Declare,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Pair {
+    pub holder: Holder,
+    pub thing: ThingId,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Holder {
+    Named(NameId),
+    /// The name that this variable holds: the player's room, or the current actor.
+    In(VarId),
+}
+
+impl From<ThingId> for Pair {
+    /// The pair of a thing that needs no holder.
+    fn from(thing: ThingId) -> Self {
+        Pair { holder: Holder::Named(NameId::NONE), thing }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Thing {
+    pub group: GroupId,
+    /// Unique in its group and unit, and what a save calls it. For a mark, the words of its line, which may recur.
+    pub name: Str,
+    pub unit: FileId,
+    pub mark: Option<Mark>,
+}
+
+/// What a save knows a marked line by, besides its words.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Mark {
+    pub block: BlockId,
+    /// The name that the line jumps to, or empty.
+    pub leads_to: Str,
+}

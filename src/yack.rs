@@ -1,0 +1,1 @@
+//! yack dialogs as syntax, and a runner for hosts that prefer callbacks.
