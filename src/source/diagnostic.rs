@@ -9,8 +9,8 @@ use serde::Serialize;
 
 use super::{Fault, Sources, Span};
 
-/// Bytes shown before a fault, and at most twice that from its start.
-const EXCERPT_MARGIN: usize = 120;
+/// Bytes kept on each side of a fault's start. The renderer cuts them further, to fit a window.
+const EXCERPT_MARGIN: usize = 2000;
 /// A message may quote a name, and a name may be a whole line of a file.
 const LONGEST_MESSAGE: usize = 1000;
 
@@ -99,7 +99,7 @@ impl Diagnostic {
         let text = source.text.as_str();
         let start = text.floor_char_boundary(fault.span.start as usize);
         let from = source.line_at(start as u32).1.max(text.floor_char_boundary(start.saturating_sub(EXCERPT_MARGIN)));
-        let rest = &text[start..text.floor_char_boundary(start + 2 * EXCERPT_MARGIN)];
+        let rest = &text[start..text.floor_char_boundary(start + EXCERPT_MARGIN)];
         let to = start + rest.find('\n').unwrap_or(rest.len());
         let end = text.floor_char_boundary(fault.span.end as usize).clamp(start, to);
         let [before, marked, after] = [from..start, start..end, end..to].map(|part| printable(&text[part]));
@@ -122,12 +122,16 @@ impl Diagnostic {
         let level = if self.severity == Severity::Error { Level::ERROR } else { Level::WARNING };
         let mut group = Group::with_title(level.primary_title(printable(&self.message)));
         if let Some(place) = &self.place {
-            let origin = Origin::path(printable(&place.file));
-            group = group.element(origin.line(place.line as usize).char_column(place.column as usize));
-            if let Some((text, marked)) = &self.excerpt {
-                let snippet = Snippet::source(text).line_start(place.line as usize);
-                group = group.element(snippet.annotation(AnnotationKind::Primary.span(marked.clone())));
-            }
+            let (path, line, column) = (printable(&place.file), place.line as usize, place.column as usize);
+            // A snippet counts its own column, which is wrong if the line's start was cut off.
+            let is_whole =
+                self.excerpt.as_ref().is_some_and(|(text, at)| text[..at.start].chars().count() + 1 == column);
+            let origin = (!is_whole).then(|| Origin::path(path.clone()).line(line).char_column(column));
+            let snippet = self.excerpt.as_ref().map(|(text, marked)| {
+                let snippet = Snippet::source(text).line_start(line).path(is_whole.then_some(path));
+                snippet.annotation(AnnotationKind::Primary.span(marked.clone()))
+            });
+            group = group.elements(origin).elements(snippet);
         }
         let hint = self.hint.as_deref().map(|hint| Level::HELP.with_name("hint").message(printable(hint)));
         renderer.render(&[group.elements(hint)])

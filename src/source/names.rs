@@ -20,6 +20,11 @@ pub(crate) fn fold_case(text: &str) -> String {
     text.chars().flat_map(char::to_lowercase).flat_map(char::to_uppercase).flat_map(char::to_lowercase).nfc().collect()
 }
 
+/// The name with an ordinary space for each no-break one.
+pub(crate) fn with_plain_spaces(name: Cow<'_, str>) -> Cow<'_, str> {
+    if name.is_ascii() { name } else { name.replace('\u{a0}', " ").into() }
+}
+
 /// A letter or digit of any script, or an accent that belongs to one.
 pub(crate) fn is_letter_or_digit(c: char) -> bool {
     c.is_alphanumeric() || (!c.is_ascii() && is_combining_mark(c))

@@ -2,7 +2,9 @@
 
 mod check;
 mod embedding;
+mod intfic;
 mod publish;
+mod scenario;
 mod scenes;
 mod stories;
 mod support;

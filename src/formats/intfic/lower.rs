@@ -4,6 +4,7 @@ use foldhash::HashMap;
 
 use super::syntax::{Block, Condition, Statement};
 use crate::formats::link;
+use crate::source::names::with_plain_spaces;
 use crate::source::{Fault, Source};
 use crate::story::{
     Access, Addr, Binary, BlockKind, Builder, Choice, Expr, ExprId, Matching, Menu, Op, Style, StyleId, Unary, VarId,
@@ -195,11 +196,7 @@ impl<'a> Lowering<'a> {
     }
 
     fn variable(&mut self, name: &str, access: Access) -> VarId {
-        let span = self.source.span(name);
-        match name.contains('\u{a0}') {
-            true => self.builder.variable(&name.replace('\u{a0}', " "), span, access),
-            false => self.builder.variable(name, span, access),
-        }
+        self.builder.variable(&with_plain_spaces(name.into()), self.source.span(name), access)
     }
 
     fn reading(&mut self, variable: VarId, how: Unary) -> ExprId {

@@ -6,6 +6,7 @@ mod parse;
 mod syntax;
 
 use super::Definition;
+use crate::source::names::with_plain_spaces;
 use crate::story::Naming;
 
 pub(super) static DEFINITION: Definition = Definition {
@@ -15,7 +16,7 @@ pub(super) static DEFINITION: Definition = Definition {
     naming: Naming {
         noun: "block",
         how_to_define: |name| format!("To start that part of the story, write `:- {name}` on a line of its own."),
-        canonical: |name| name,
+        canonical: with_plain_spaces,
     },
     compile: |source, builder, _| {
         let mut lowering = lower::Lowering::new(source, builder);

@@ -41,6 +41,10 @@ pub(super) fn marker<'a>(line: &'a str, marker: &str) -> Option<&'a str> {
     if rest.is_empty() { Some(rest) } else { strip_space(rest) }
 }
 
+fn is_conditional(text: &str) -> bool {
+    marker(text, "?-").or(marker(text, "#-")).is_some()
+}
+
 /// Splits around the first `=>` or `->`, by its first character.
 fn split_at_arrow(text: &str, shaft: u8) -> Option<(&str, &str)> {
     let head = memchr::memchr_iter(b'>', text.as_bytes()).find(|&at| at > 0 && text.as_bytes()[at - 1] == shaft)?;
@@ -107,7 +111,7 @@ impl<'a> Parser<'a> {
     }
 
     fn line(&self, line: &'a str) -> Parsed<Option<Statement<'a>>> {
-        if marker(line, "?-").or(marker(line, "#-")).is_none() {
+        if !is_conditional(line) {
             return self.plain(line);
         }
         let mut rest = Some(line);
@@ -130,6 +134,10 @@ impl<'a> Parser<'a> {
         *rest = after;
         // One stray space after `=>` is no question, and must not turn an effect into text.
         let part = strip_space(part).filter(|inner| strip_space(inner).is_none()).unwrap_or(part).trim_end();
+        if after.is_none() && is_conditional(part) {
+            let hint = "Put one between the condition and what it shows: `?- flag => text` or `#- coins > 2 => text`.";
+            return Err(self.error(part, "This conditional has no `=>`.", hint));
+        }
         let Some(condition) = self.condition(part)? else {
             if marker(part, "*-").is_some() {
                 let hint = "Put the condition after the option's marker: `*- ?- flag => text -> target`.";
@@ -137,13 +145,6 @@ impl<'a> Parser<'a> {
             }
             return self.plain(part);
         };
-        if after.is_none() {
-            return Err(self.error(
-                part,
-                "This conditional has no `=>`.",
-                format!("Say what it shows: `{part} => Some text.`"),
-            ));
-        }
         if depth >= DEEPEST_NESTING {
             let message = format!("This line nests more than {DEEPEST_NESTING} conditionals.");
             return Err(self.error(part, message, "Spread them over several blocks."));
@@ -219,7 +220,7 @@ impl<'a> Parser<'a> {
         } else {
             format!("`{text}` is not a whole number.")
         };
-        self.error(text, message, "Write at most 18 digits, such as `5` or `-20`, with no point or comma.")
+        self.error(text, message, "Write it in digits (18 at most), with no point or comma: `5`, or `-20`.")
     }
 
     fn name(&self, text: &'a str, may_hold_spaces: bool) -> Parsed<&'a str> {
@@ -276,7 +277,7 @@ impl<'a> Parser<'a> {
         let mut conditions = Vec::new();
         loop {
             rest = rest.trim_start();
-            if marker(rest, "?-").or(marker(rest, "#-")).is_none() {
+            if !is_conditional(rest) {
                 break;
             }
             let no_arrow =

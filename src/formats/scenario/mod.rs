@@ -4,6 +4,7 @@ mod lower;
 mod parse;
 
 use super::Definition;
+use crate::source::names::with_plain_spaces;
 use crate::story::Naming;
 
 pub(super) static DEFINITION: Definition = Definition {
@@ -13,7 +14,7 @@ pub(super) static DEFINITION: Definition = Definition {
     naming: Naming {
         noun: "label",
         how_to_define: |name| format!("To start that part of the story, write `{name}:` on a line of its own."),
-        canonical: |name| name,
+        canonical: with_plain_spaces,
     },
     compile: |source, builder, _| lower::lower(source, &parse::parse(source, &mut builder.faults), builder),
 };
