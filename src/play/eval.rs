@@ -70,7 +70,9 @@ pub(crate) fn render(story: &Compiled, core: &Core, text: Text) -> Result<Option
             Piece::Words(words) => text.push_str(&story[words]),
             Piece::Value { value, .. } => {
                 let before = text.len();
-                wording.write(&evaluate(story, core, value)?, &mut text)?;
+                let culprit = if let Expr::Variable(id) = story[value] { Some(id) } else { None };
+                let written = wording.write(&evaluate(story, core, value)?, &mut text);
+                written.map_err(|trouble| Failure { trouble, culprit })?;
                 computed += text.len() - before;
             }
         }

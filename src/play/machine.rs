@@ -55,7 +55,13 @@ pub(crate) fn step(story: &Compiled, core: &mut Core, world: &mut impl World) ->
         }
         Op::Cue(cue) => return Ok(Some(Stop::Cue(cue))),
 
-        Op::Set(variable, expr) => core.store.values[variable] = evaluate(story, core, expr).map_err(failed)?,
+        Op::Set(variable, expr) => match evaluate(story, core, expr) {
+            Ok(value) => core.store.values[variable] = value,
+            Err(failure) => {
+                let &script = story.fallbacks.get(&at).ok_or_else(|| failed(failure))?;
+                return run_script(story, core, world, at, &story[script]);
+            }
+        },
         Op::Put(pair) => core.put(core.resolve(story, pair)),
         Op::Remove(pair) => {
             if let Ok(index) = core.pairs.binary_search(&core.resolve(story, pair)) {

@@ -26,6 +26,8 @@ pub(crate) struct Builder {
     pub faults: Faults,
     /// The source that new instructions and expressions come from.
     pub at: Span,
+    /// Warnings to give if, in the end, no link in any file leads to their block.
+    pub unless_linked: Vec<(BlockId, Fault)>,
     labels: Vec<Addr>,
     /// The depth and the size of each expression.
     measures: List<ExprId, (u32, u32)>,
@@ -40,6 +42,7 @@ impl Builder {
             story: Compiled::default(),
             faults: Faults::default(),
             at: Span::default(),
+            unless_linked: Vec::new(),
             labels: Vec::new(),
             measures: List::default(),
             styles: HashMap::default(),
@@ -260,6 +263,11 @@ impl Builder {
     /// Resolves links and labels. The story may be played only if none of its `warnings` is an error.
     pub fn finish(mut self) -> Compiled {
         self.resolve_links();
+        if !self.unless_linked.is_empty() {
+            let linked: foldhash::HashSet<_> = self.story.links.0.iter().filter_map(|link| link.block).collect();
+            let unlinked = self.unless_linked.drain(..).filter(|(block, _)| !linked.contains(block));
+            unlinked.for_each(|(_, fault)| self.faults.push(fault));
+        }
         let Builder { mut story, faults, labels, skips, .. } = self;
         story.for_each_addr(|addr| *addr = labels.get(addr.index()).copied().unwrap_or(UNPLACED));
         for (addr, link) in skips {

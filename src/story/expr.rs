@@ -52,6 +52,10 @@ pub(crate) enum Unary {
     Count,
     /// As [`Unary::Count`], but a string is the integer that it spells, or else 0.
     LenientCount,
+    /// Whether the value is neither null nor false. Unlike [`Unary::Flag`], it holds for 0 and for a table.
+    Present,
+    /// An integer or a float, as it is. Anything else is unfit.
+    Number,
 }
 
 /// In arithmetic and ordering, null and false count as 0 and true as 1. With a float, the result is a float.
@@ -75,6 +79,8 @@ pub(crate) enum Binary {
     NotEqual,
     /// Whether both print the same, letter case aside, when all but strings print as [`Unary::Count`] gives them.
     SpeltAlike,
+    /// As [`Binary::Equal`], but a boolean equals no number.
+    Same,
 }
 
 #[derive(Clone, Copy)]
@@ -127,6 +133,9 @@ impl Unary {
             (Unary::Flag, _) => Value::Bool(value.is_true()),
             (Unary::LenientCount, Value::String(text)) => Value::Integer(text.parse().unwrap_or(0)),
             (Unary::Count | Unary::LenientCount, _) => Value::Integer(value.count()?),
+            (Unary::Present, _) => Value::Bool(!matches!(value, Value::Null | Value::Bool(false))),
+            (Unary::Number, Value::Integer(_) | Value::Float(_)) => value.clone(),
+            (Unary::Number, _) => return Err(Trouble::Unfit(value.clone(), "a number")),
         })
     }
 }
@@ -159,6 +168,10 @@ impl Binary {
             Binary::Equal => Ok(Value::Bool(equal(left, right))),
             Binary::NotEqual => Ok(Value::Bool(!equal(left, right))),
             Binary::SpeltAlike => spelt_alike(left, right).map(Value::Bool),
+            Binary::Same => {
+                let is_flag = |value: &Value| matches!(value, Value::Bool(_));
+                Ok(Value::Bool(is_flag(left) == is_flag(right) && equal(left, right)))
+            }
         }
     }
 }

@@ -108,6 +108,9 @@ pub(crate) struct Compiled {
     pub cues: List<CueId, Cue>,
     pub host_calls: List<HostCallId, HostCall>,
     pub scripts: List<ScriptId, Script>,
+    /// The code that an [`Op::Set`] was compiled from. It runs in the instruction's place if that fails, and nearly
+    /// always fails too, in its own language's words. The rest are rarities, such as a string that spells a number.
+    pub fallbacks: HashMap<Addr, ScriptId>,
 
     pub lines: List<LineId, Line>,
     pub styles: List<StyleId, (Style, Option<Heading>)>,
