@@ -2,7 +2,7 @@
 
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
-use std::path::Path;
+use std::path::{Component, Path};
 
 use crate::report::Failure;
 
@@ -42,5 +42,30 @@ fn replace(path: &Path, content: &[u8]) -> io::Result<()> {
     file.as_file_mut().write_all(content)?;
     file.as_file().sync_all()?;
     file.persist(&path)?;
+    // This makes the new name outlast a power cut. Not every system can do it, and the file is written either way.
+    let _ = File::open(folder).and_then(|folder| folder.sync_all());
     Ok(())
+}
+
+/// The folder that the file is in, which is `.` for a bare name.
+pub fn folder_of(file: &Path) -> &Path {
+    file.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
+/// Whether both paths lead to one file that exists.
+pub fn same_file(one: &Path, other: &Path) -> bool {
+    one.canonicalize().is_ok_and(|one| other.canonicalize().is_ok_and(|other| one == other))
+}
+
+/// The way from the folder to the path, written with `/` and so that it is not taken for a flag. Both must exist.
+pub fn relative(path: &Path, folder: &Path) -> Result<String, Failure> {
+    let real =
+        |path: &Path| Path::new(".").join(path).canonicalize().map_err(|error| Failure::file("read", path, &error));
+    let (path, folder) = (real(path)?, real(folder)?);
+    let shared = path.components().zip(folder.components()).take_while(|(one, other)| one == other).count();
+    let up = folder.components().skip(shared).map(|_| Component::ParentDir);
+    let parts: Vec<_> =
+        up.chain(path.components().skip(shared)).map(|part| part.as_os_str().to_string_lossy()).collect();
+    let way = parts.join("/");
+    Ok(if way.is_empty() || way.starts_with('-') { format!("./{way}") } else { way })
 }

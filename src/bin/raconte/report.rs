@@ -4,7 +4,6 @@ use std::io::{self, Write};
 use std::path::Path;
 use std::process::ExitCode;
 
-use anstream::eprintln;
 use clap::builder::styling::{AnsiColor, Style};
 use raconte::{CompileError, Diagnostic, Severity, printable};
 
@@ -33,22 +32,42 @@ impl Failure {
         )
     }
 
-    /// Prints it, and gives the exit status.
-    pub fn report(self) -> ExitCode {
+    /// What went wrong first, without its place or hint.
+    pub fn summary(&self) -> String {
         match self {
-            Failure::ClosedPipe => return ExitCode::SUCCESS,
-            Failure::Diagnostics(diagnostics) => diagnostics.iter().for_each(show),
+            Failure::ClosedPipe => String::new(),
+            Failure::Diagnostics(found) => found.first().map(|first| first.message.clone()).unwrap_or_default(),
+            Failure::Message { message, .. } => message.clone(),
+        }
+    }
+
+    /// In full, with ANSI colours.
+    pub fn drawn(&self) -> String {
+        match self {
+            Failure::ClosedPipe => String::new(),
+            Failure::Diagnostics(found) => found.iter().map(Diagnostic::coloured).collect::<Vec<_>>().join("\n\n"),
             Failure::Message { message, hint } => {
                 let (red, bold) = (AnsiColor::BrightRed.on_default().bold(), Style::new().bold());
-                eprintln!(
-                    "{red}error{red:#}{bold}: {}{bold:#}\n  = {bold}hint{bold:#}: {}",
-                    printable(&message),
-                    printable(&hint)
-                );
+                let (message, hint) = (printable(message), printable(hint));
+                format!("{red}error{red:#}{bold}: {message}{bold:#}\n  = {bold}hint{bold:#}: {hint}")
             }
         }
+    }
+
+    /// Prints it, and gives the exit status.
+    pub fn report(self) -> ExitCode {
+        if let Failure::ClosedPipe = self {
+            return ExitCode::SUCCESS;
+        }
+        let _ = writeln!(anstream::stderr(), "{}", self.drawn());
         ExitCode::FAILURE
     }
+}
+
+/// A warning of one line, with ANSI colours.
+pub fn warning(text: &str) -> String {
+    let yellow = AnsiColor::Yellow.on_default().bold();
+    format!("{yellow}warning{yellow:#}: {}", printable(text.trim_end()))
 }
 
 /// Draws a diagnostic on standard error.

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use raconte::{Compiler, Folder, Format, Setting};
 
+use crate::files::relative;
 use crate::report::Failure;
 
 #[derive(Clone, Debug, Default, clap::Args)]
@@ -40,17 +41,34 @@ impl StoryArgs {
         compiler = self.actor.iter().fold(compiler, |compiler, actor| compiler.actor(actor));
         Ok(self.format.into_iter().fold(compiler, Compiler::format))
     }
+
+    /// The same flags, as they would be typed in this folder.
+    pub fn flags(&self, folder: &Path) -> Result<Vec<String>, Failure> {
+        let strings = self.strings.as_ref().map(|table| relative(table, folder)).transpose()?;
+        let format = self.format.map(|format| format.name().to_owned());
+        let single = [
+            ("--start", self.start.clone()),
+            ("--format", format),
+            ("--actor", self.actor.clone()),
+            ("--strings", strings),
+        ];
+        let settings =
+            self.set.iter().map(|set| ("--set", set.value.to_setting().map(|value| format!("{}={value}", set.name))));
+        let given = single.into_iter().chain(settings).filter_map(|(flag, value)| Some((flag, value?)));
+        Ok(given
+            .flat_map(|(flag, value)| {
+                if value.starts_with('-') { vec![format!("{flag}={value}")] } else { vec![flag.to_owned(), value] }
+            })
+            .collect())
+    }
 }
 
 /// The file's name within the story's folder.
 fn name_within(folder: &Path, file: &Path) -> Result<String, Failure> {
-    let real =
-        |path: &Path| Path::new(".").join(path).canonicalize().map_err(|error| Failure::file("read", path, &error));
-    match real(file)?.strip_prefix(real(folder)?) {
-        Ok(name) => Ok(name.to_string_lossy().into_owned()),
-        Err(_) => Err(Failure::new(
-            format!("`{}` lies outside the story's folder.", file.display()),
-            "Move it beside the story.",
-        )),
+    let name = relative(file, folder)?;
+    if name.starts_with("../") {
+        let message = format!("`{}` lies outside the story's folder.", file.display());
+        return Err(Failure::new(message, "Move it beside the story."));
     }
+    Ok(name)
 }

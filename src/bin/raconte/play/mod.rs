@@ -1,59 +1,151 @@
-//! `raconte play`.
+//! `raconte play`. One [`Session`] serves every [`Console`]: a terminal, plain text, and the replay of a transcript.
 
-use std::io::{BufRead, Write};
-use std::path::PathBuf;
+mod command;
+mod console;
+mod interrupt;
+mod lines;
+mod recorder;
+mod saves;
+mod session;
+mod words;
+
+use std::hash::{BuildHasher, RandomState};
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use raconte::{Error, Event, Playthrough, Value, printable};
+use raconte::{Playthrough, Story, Value, printable};
 
-use crate::report::{Outcome, show};
+pub use console::Console;
+use console::Plain;
+use recorder::Recorder;
+use saves::Saves;
+use session::Session;
+use words::{Words, fill};
+
+use crate::files::same_file;
+use crate::report::{Failure, Outcome, warning};
 use crate::story_args::StoryArgs;
+
+/// Any more broken links are only counted, so that a draft's first lines stay on the screen.
+const MOST_NAMED_LINKS: usize = 10;
 
 /// Play a story
 #[derive(clap::Args)]
+#[command(after_help = "Example:\n  raconte play diner.yack --set coins=2\n\nType /help at any prompt.")]
 pub struct Args {
     /// A story's file, or its folder
     story: PathBuf,
     /// No colour, wrapping or delay; the default in a pipe
     #[arg(long)]
     plain: bool,
+    /// Show text at once, without the typewriter and the story's pauses
+    #[arg(long)]
+    instant: bool,
+    /// Go on from where you last left this story
+    #[arg(long = "continue", conflicts_with = "load")]
+    resume: bool,
+    /// Start from this save
+    #[arg(long, value_name = "FILE")]
+    load: Option<PathBuf>,
+    /// Write a save when play stops
+    #[arg(long, value_name = "FILE")]
+    pub save: Option<PathBuf>,
+    /// Write a transcript, which `raconte test` replays
+    #[arg(long, value_name = "FILE")]
+    pub record: Option<PathBuf>,
     /// Make every random draw repeat
-    #[arg(long, value_name = "N")]
+    #[arg(long, value_name = "N", allow_negative_numbers = true, value_parser = seed)]
     seed: Option<u64>,
-    /// Script the draws and the game's answers, in order
-    #[arg(long, value_name = "VALUES", value_delimiter = ',', allow_hyphen_values = true)]
+    /// Script the draws and the game's answers, in order: 3,true,"yes, sir"
+    #[arg(long, value_name = "VALUES", allow_hyphen_values = true)]
     outcomes: Vec<String>,
     #[command(flatten)]
     story_args: StoryArgs,
 }
 
 pub fn run(args: Args) -> Outcome {
-    let story = args.story_args.compiler(&[&args.story])?.compile()?;
-    let mut play = args.seed.map_or_else(|| Playthrough::new(&story), |seed| Playthrough::with_seed(&story, seed));
-    play.set_outcomes(args.outcomes.iter().map(|outcome| Value::from_setting(outcome)));
-    let (mut out, mut lines) = (std::io::stdout().lock(), std::io::stdin().lock().lines());
-    let mut saved = String::new();
-    loop {
-        play.take_notices().iter().for_each(show);
-        let event = play.next_event()?;
-        writeln!(out, "{}", printable(&event.to_string()))?;
-        match event {
-            Event::End => return Ok(ExitCode::SUCCESS),
-            Event::Options(_) | Event::Input(_) => loop {
-                let Some(typed) = lines.next().transpose()? else { return Ok(ExitCode::SUCCESS) };
-                writeln!(out, "> {}", printable(&typed))?;
-                match typed.split(' ').next() {
-                    Some("/save") => saved = play.save(),
-                    Some("/load") => break drop(play.restore(&saved)),
-                    Some("/undo") => break drop(play.undo()),
-                    Some("/restart") => break play.restart(),
-                    _ => match play.answer(&typed) {
-                        Err(Error::NotUnderstood) => writeln!(out, "{}", Error::NotUnderstood)?,
-                        answered => break answered?,
-                    },
-                }
-            },
-            _ => {}
+    interrupt::catch();
+    play(&args, &mut Plain::new(), saves::data_folder().as_deref())?;
+    Ok(interrupt::exit_code().unwrap_or(ExitCode::SUCCESS))
+}
+
+/// Plays until the story or the input ends. Named saves are kept below `data_folder`.
+pub fn play(args: &Args, console: &mut dyn Console, data_folder: Option<&Path>) -> Result<(), Failure> {
+    let words = &words::ENGLISH;
+    let compiler = args.story_args.compiler(&[&args.story])?;
+    let story = compiler.compile()?;
+    let sources: Vec<PathBuf> = story.sources().map(|(name, _)| compiler.folder().join(name)).collect();
+    for output in [&args.save, &args.record].into_iter().flatten() {
+        if sources.iter().any(|source| same_file(source, output)) {
+            let message = format!("`{}` is a file of the story, so I won't write over it.", output.display());
+            return Err(Failure::new(message, "Choose another name."));
         }
+    }
+
+    // A transcript replays only with a seed.
+    let seed = args.seed.or_else(|| args.record.as_ref().map(|_| RandomState::new().hash_one(()) % 1_000_000));
+    let mut play = seed.map_or_else(|| Playthrough::new(&story), |seed| Playthrough::with_seed(&story, seed));
+    play.set_outcomes(args.outcomes.iter().flat_map(|list| outcomes(list)));
+    let recorder = match &args.record {
+        Some(path) => Some(Recorder::new(path, &sources[0], &args.story_args, args.chance_flags(seed))?),
+        None => None,
+    };
+
+    mention_warnings(&story, &args.story, console, words);
+    let mut session = Session::new(play, console, Saves::new(data_folder, &sources[0], words), recorder, words);
+    match &args.load {
+        Some(path) => session.start_from(path),
+        None if args.resume => session.resume(),
+        None => session.start_afresh()?,
+    }
+    let played = session.run();
+    let kept = session.leave(args.save.as_deref(), played.is_ok());
+    match (played, kept) {
+        (Ok(()) | Err(Failure::ClosedPipe), kept) => kept,
+        (Err(failure), kept) => {
+            if let Err(also) = kept {
+                console.warn(&also.drawn());
+            }
+            Err(failure)
+        }
+    }
+}
+
+impl Args {
+    /// The flags that make the draws come out as they do now.
+    fn chance_flags(&self, seed: Option<u64>) -> Vec<String> {
+        let outcomes = self.outcomes.iter().map(|list| ["--outcomes".to_owned(), list.clone()]);
+        seed.map(|seed| ["--seed".to_owned(), seed.to_string()]).into_iter().chain(outcomes).flatten().collect()
+    }
+}
+
+fn seed(text: &str) -> Result<u64, &'static str> {
+    text.parse().or_else(|_| text.parse().map(i64::cast_unsigned)).map_err(|_| "write a whole number that fits 64 bits")
+}
+
+/// The values between the commas that stand outside quotes.
+fn outcomes(list: &str) -> impl Iterator<Item = Value> {
+    let (mut quoted, mut escaped) = (false, false);
+    let separates = move |c| {
+        quoted ^= c == '"' && !escaped;
+        escaped = quoted && c == '\\' && !escaped;
+        c == ',' && !quoted
+    };
+    list.split(separates).filter(|outcome| !outcome.is_empty()).map(Value::from_setting)
+}
+
+/// Names the broken links, since play may run into them, and counts the other warnings.
+fn mention_warnings(story: &Story, path: &Path, console: &mut dyn Console, words: &Words) {
+    let mut others = story.warnings().len();
+    for link in story.warnings().iter().filter(|found| found.code == "broken-link").take(MOST_NAMED_LINKS) {
+        let place = link.place.as_ref().map_or(String::new(), |place| format!("{place}: "));
+        console.warn(&warning(&format!("{place}{} {}", link.message, link.hint.as_deref().unwrap_or_default())));
+        others -= 1;
+    }
+    if others > 0 {
+        let path = path.to_string_lossy();
+        let path = shlex::try_quote(&path).unwrap_or_else(|_| printable(&path));
+        let template = if others == 1 { words.one_warning } else { words.warnings };
+        console.warn(&warning(&fill(template, &[("count", &others), ("story", &path)])));
     }
 }

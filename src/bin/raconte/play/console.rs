@@ -1,0 +1,104 @@
+//! Where a session shows the story and gets its answers; and the plain console, whose output is a transcript's.
+
+use std::io::{self, BufWriter, IsTerminal, StdoutLock, Write};
+
+use anstream::adapter::strip_str;
+use raconte::{Event, printable};
+
+use super::lines::Lines;
+
+/// What can be typed at a prompt. It is worked out only where somebody could press Tab.
+pub type Completions<'a> = &'a dyn Fn() -> Vec<String>;
+
+/// The defaults are plain play's. Each console makes text [`printable`] itself.
+pub trait Console {
+    /// Shows the player's own words, such as the answer to `/help`.
+    fn say(&mut self, text: &str) -> io::Result<()>;
+
+    /// Shows a fault that is already drawn, apart from the story.
+    fn warn(&mut self, drawn: &str);
+
+    /// The next line, or `None` once the input has run out or the player has left.
+    fn read(&mut self, completions: Completions<'_>) -> io::Result<Option<String>>;
+
+    fn show(&mut self, event: Event<'_>) -> io::Result<()> {
+        if matches!(event, Event::Input(_)) { Ok(()) } else { self.say(&event.to_string()) }
+    }
+
+    /// Shows what the player has seen before, without delay.
+    fn show_again(&mut self, event: Event<'_>) -> io::Result<()> {
+        self.show(event)
+    }
+
+    /// A courtesy that plain play leaves out.
+    fn remark(&mut self, _text: &str) -> io::Result<()> {
+        Ok(())
+    }
+
+    /// Whether a person is typing, who should lose nothing to an error or by leaving.
+    fn is_attended(&self) -> bool {
+        false
+    }
+
+    /// Whether it takes commands after an ending.
+    fn outlasts_story(&self) -> bool {
+        false
+    }
+
+    /// Whether the player has broken off, and sees nothing more of the story.
+    fn is_interrupted(&self) -> bool {
+        false
+    }
+}
+
+/// The standard streams, without colour, wrapping or delay.
+pub struct Plain {
+    out: BufWriter<StdoutLock<'static>>,
+    lines: Lines,
+    typed_by_hand: bool,
+}
+
+impl Plain {
+    pub fn new() -> Self {
+        Self { out: BufWriter::new(io::stdout().lock()), lines: Lines::new(), typed_by_hand: io::stdin().is_terminal() }
+    }
+}
+
+impl Console for Plain {
+    fn say(&mut self, text: &str) -> io::Result<()> {
+        writeln!(self.out, "{}", printable(text))
+    }
+
+    fn show(&mut self, event: Event<'_>) -> io::Result<()> {
+        match event {
+            Event::Input(_) => Ok(()),
+            Event::End => self.say(&event.to_string()).and_then(|()| self.out.flush()),
+            _ => self.say(&event.to_string()),
+        }
+    }
+
+    fn warn(&mut self, drawn: &str) {
+        // A fault of standard output shows at its next write, and with standard error closed nobody is left to tell.
+        let _ = self.out.flush();
+        let _ = writeln!(io::stderr(), "{}", strip_str(drawn));
+    }
+
+    fn read(&mut self, _: Completions<'_>) -> io::Result<Option<String>> {
+        if !self.lines.has_one_ready() {
+            self.out.flush()?;
+        }
+        if self.typed_by_hand {
+            let _ = write!(io::stderr(), "> ");
+            return self.lines.next();
+        }
+        let line = self.lines.next()?;
+        if let Some(line) = &line {
+            writeln!(self.out, "> {}", printable(line))?;
+        }
+        Ok(line)
+    }
+
+    fn is_attended(&self) -> bool {
+        self.typed_by_hand
+    }
+}

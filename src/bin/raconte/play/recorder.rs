@@ -1,0 +1,88 @@
+//! `--record`: notes what the player types, and has the transcript written by replaying that, so that it passes.
+
+use std::path::{Path, PathBuf};
+
+use foldhash::HashMap;
+
+use crate::files::{folder_of, write_atomically};
+use crate::report::Failure;
+use crate::story_args::StoryArgs;
+use crate::transcript;
+
+pub struct Recorder {
+    path: PathBuf,
+    main_file: PathBuf,
+    flags: Vec<String>,
+    inputs: Vec<String>,
+    /// What each save that the replay will make holds, by its file.
+    saved: HashMap<PathBuf, String>,
+    /// The saves from before the recording, which go beside the transcript: their names and contents.
+    enclosed: Vec<(String, String)>,
+    is_stopped: bool,
+}
+
+impl Recorder {
+    pub fn new(path: &Path, main_file: &Path, story_args: &StoryArgs, chance: Vec<String>) -> Result<Self, Failure> {
+        // Better to hear of it now than after an hour's play.
+        tempfile::tempfile_in(folder_of(path)).map_err(|error| Failure::file("write", path, &error))?;
+        Ok(Self {
+            path: path.to_owned(),
+            main_file: main_file.to_owned(),
+            flags: [story_args.flags(folder_of(path))?, chance].concat(),
+            inputs: Vec::new(),
+            saved: HashMap::default(),
+            enclosed: Vec::new(),
+            is_stopped: false,
+        })
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    pub fn started_from(&mut self, save: String) {
+        let name = self.enclose(save);
+        self.flags.extend(["--load".to_owned(), name]);
+    }
+
+    pub fn typed(&mut self, line: &str) {
+        if !self.is_stopped {
+            self.inputs.push(line.to_owned());
+        }
+    }
+
+    pub fn saved(&mut self, line: &str, file: PathBuf, save: String) {
+        self.saved.insert(file, save);
+        self.typed(line);
+    }
+
+    /// `word` is the command's own, without its slash.
+    pub fn loaded(&mut self, line: &str, word: &str, file: &Path, save: String) {
+        if self.saved.get(file) == Some(&save) {
+            self.typed(line);
+        } else if !self.is_stopped {
+            let name = self.enclose(save);
+            self.typed(&format!("/{word} {name}"));
+        }
+    }
+
+    /// A replay ends at the first ending or error, so the recording does too. It is `false` if it had already.
+    pub fn stop(&mut self) -> bool {
+        !std::mem::replace(&mut self.is_stopped, true)
+    }
+
+    pub fn write(&self) -> Result<(), Failure> {
+        for (name, save) in &self.enclosed {
+            write_atomically(&self.path.with_file_name(name), save)?;
+        }
+        let text = transcript::record(folder_of(&self.path), &self.main_file, &self.flags, &self.inputs)?;
+        write_atomically(&self.path, text)
+    }
+
+    fn enclose(&mut self, save: String) -> String {
+        let transcript = self.path.file_name().unwrap_or_default().to_string_lossy();
+        let name = format!("{transcript}.{}.json", self.enclosed.len() + 1);
+        self.enclosed.push((name.clone(), save));
+        name
+    }
+}

@@ -1,1 +1,0 @@
-//! Transcripts: playthroughs, written down.
