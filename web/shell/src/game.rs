@@ -1,0 +1,106 @@
+//! Each request, as a call of the library.
+
+use std::collections::BTreeMap;
+
+use raconte::{Compiler, Format, Playthrough, Setting, Value};
+use serde::Deserialize;
+use serde_json::{Value as Json, json};
+
+use crate::json::{self, misuse};
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Request {
+    Open(Box<Sources>),
+    Next,
+    Choose(usize),
+    Answer(String),
+    Understands(String),
+    Suggestions,
+    Begin(String),
+    Variables,
+    Set(String),
+    Block,
+    Recap,
+    Notices,
+    Undo,
+    /// With a new seed, since the module has no chance of its own.
+    Restart(String),
+    Save,
+    Restore(String),
+}
+
+/// Seeds and values are text, because JavaScript would round a large integer and take `1.0` for `1`.
+#[derive(Deserialize)]
+pub struct Sources {
+    files: BTreeMap<String, String>,
+    main: String,
+    seed: String,
+    format: Option<String>,
+    start: Option<String>,
+    actor: Option<String>,
+    strings: Option<String>,
+    set: Option<Vec<String>>,
+    outcomes: Option<Vec<String>>,
+}
+
+pub struct Game {
+    play: Playthrough,
+    formats: json::Formats,
+}
+
+pub fn serve(game: &mut Option<Game>, request: Request) -> Result<Json, Json> {
+    if let Request::Open(sources) = &request {
+        *game = Some(Game::open(sources)?);
+    }
+    let Game { play, formats } = game.as_mut().ok_or_else(|| misuse("No story is open."))?;
+    Ok(match request {
+        Request::Open(_) => json::diagnostics(play.story().warnings()),
+        Request::Next => json::event(play.next_event().map_err(json::error)?, formats),
+        Request::Choose(index) => play.choose(index).map_err(json::error)?.into(),
+        Request::Answer(typed) => match play.answer(&typed) {
+            Err(raconte::Error::NotUnderstood) => false.into(),
+            answered => answered.map(|()| true).map_err(json::error)?.into(),
+        },
+        Request::Understands(typed) => play.understands(&typed).into(),
+        Request::Suggestions => json!(play.suggestions()),
+        Request::Begin(target) => play.begin(&target).map_err(json::error)?.into(),
+        Request::Variables => play.variables().map(|(name, value)| (name, json::value(value))).collect(),
+        Request::Set(setting) => {
+            let Setting { name, value, .. } = setting.parse().map_err(misuse)?;
+            play.set_variable(&name, value).map_err(json::error)?.into()
+        }
+        Request::Block => play.block().into(),
+        Request::Recap => play.recap().map(|event| json::event(event, formats)).collect(),
+        Request::Notices => json::diagnostics(&play.take_notices()),
+        Request::Undo => play.undo().into(),
+        Request::Restart(seed) => {
+            let fresh = Playthrough::with_seed(play.story(), seed.parse().map_err(misuse)?);
+            play.restore(&fresh.save()).map_err(json::refusal)?.into()
+        }
+        Request::Save => play.save().into(),
+        Request::Restore(save) => play.restore(&save).map_err(json::refusal)?.into(),
+    })
+}
+
+impl Game {
+    fn open(sources: &Sources) -> Result<Game, Json> {
+        let format: Option<Format> = sources.format.as_deref().map(str::parse).transpose().map_err(misuse)?;
+        let mut compiler = Compiler::new(&sources.files).file(&sources.main);
+        compiler = format.into_iter().fold(compiler, Compiler::format);
+        compiler = sources.start.as_deref().into_iter().fold(compiler, Compiler::start);
+        compiler = sources.actor.as_deref().into_iter().fold(compiler, Compiler::actor);
+        compiler = sources.strings.as_deref().into_iter().fold(compiler, Compiler::text_table);
+        for setting in sources.set.iter().flatten() {
+            let Setting { name, value, .. } = setting.parse().map_err(misuse)?;
+            compiler = compiler.set(&name, value);
+        }
+        let story = compiler.compile().map_err(|error| json::failure("compile", &error, error.diagnostics()))?;
+        let mut play = Playthrough::with_seed(&story, sources.seed.parse().map_err(misuse)?);
+        play.set_outcomes(sources.outcomes.iter().flatten().map(|outcome| Value::from_setting(outcome)));
+        let formats = story.sources().enumerate().filter_map(|(index, (name, text))| {
+            Some((name.to_owned(), format.filter(|_| index == 0).or_else(|| Format::of(name, text))?.name()))
+        });
+        Ok(Game { play, formats: formats.collect() })
+    }
+}

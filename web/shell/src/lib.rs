@@ -1,0 +1,52 @@
+//! The engine behind four exports and no imports. One instance of the module plays one story.
+//!
+//! The host writes a JSON request at [`request`], runs [`call`], and reads [`reply_length`] bytes of JSON at [`reply`].
+//! Only `web/raconte.js` speaks this protocol, and it may change with any release.
+
+mod game;
+mod json;
+
+use std::cell::RefCell;
+
+use serde_json::json;
+
+use game::Game;
+
+thread_local! {
+    static REQUEST: RefCell<Vec<u8>> = const { RefCell::new(Vec::new()) };
+    static REPLY: RefCell<String> = const { RefCell::new(String::new()) };
+    static GAME: RefCell<Option<Game>> = const { RefCell::new(None) };
+}
+
+/// Makes room for a request of this many bytes.
+#[unsafe(no_mangle)]
+pub extern "C" fn request(length: usize) -> *mut u8 {
+    REQUEST.with_borrow_mut(|request| {
+        request.resize(length, 0);
+        request.as_mut_ptr()
+    })
+}
+
+/// Carries out the request. After a trap, the reply is the panic's message, or empty.
+#[unsafe(no_mangle)]
+pub extern "C" fn call() {
+    REPLY.take();
+    std::panic::set_hook(Box::new(|panic| REPLY.set(panic.to_string())));
+    let outcome = match serde_json::from_slice(&REQUEST.take()) {
+        Ok(request) => GAME.with_borrow_mut(|game| game::serve(game, request)),
+        Err(error) => Err(json::misuse(error)),
+    };
+    REPLY.set(outcome.map_or_else(|error| json!({ "error": error }), |value| json!({ "value": value })).to_string());
+}
+
+/// Where the reply is.
+#[unsafe(no_mangle)]
+pub extern "C" fn reply() -> *const u8 {
+    REPLY.with_borrow(|reply| reply.as_ptr())
+}
+
+/// The reply's length in bytes.
+#[unsafe(no_mangle)]
+pub extern "C" fn reply_length() -> usize {
+    REPLY.with_borrow(String::len)
+}
