@@ -101,6 +101,9 @@ impl Uses {
             values.extend(cuts.windows(2).map(|gap| Value::Float(gap[0].midpoint(gap[1]))));
         }
         values.extend(self.texts.iter().map(|text| Value::String(text.clone())));
+        if self.typed {
+            values.extend([false.into(), true.into(), 0.into(), 1.into()]);
+        }
         if !self.splits() {
             values.extend([0, 1, 2, -1, 100].map(Value::Integer));
         }

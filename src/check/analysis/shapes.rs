@@ -14,6 +14,8 @@ const MOST_VALUES: usize = 16;
 const ENDLESS: f64 = 1e6;
 /// How large a number from the game is taken to be.
 const GAMES_SIZE: f64 = 1e9;
+/// From this size on, arithmetic may overflow.
+pub(super) const RISKY_SIZE: f64 = 4e18;
 /// After so many changes, a cell's bounds are given up; after four times as many, its size.
 const MOST_CHANGES: u32 = 4;
 
@@ -156,16 +158,33 @@ impl<'a> Shapes<'a> {
     /// Whether this is just the variable that the instruction sets.
     fn is_stored_back(&self, expr: ExprId) -> bool {
         match self.story[expr] {
-            Expr::Unary(Unary::Count | Unary::LenientCount, inner) => self.is_stored_back(inner),
+            Expr::Unary(Unary::Count | Unary::LenientCount | Unary::Number, inner) => self.is_stored_back(inner),
             Expr::Variable(variable) => written(self.story, self.story[self.at]) == Some(variable),
             _ => false,
         }
+    }
+
+    /// Whether the instruction may fail at this expression, and the code that it was compiled from then succeed.
+    pub fn may_fall_back(&mut self, expr: ExprId) -> bool {
+        let story = self.story;
+        let is_rare = story.fallbacks.contains_key(&self.at)
+            && match story[expr] {
+                Expr::Unary(Unary::Number, a) => self.of(a).text,
+                Expr::Binary(Binary::Divide | Binary::Remainder, _, b) => self.of(b).may_be(false),
+                Expr::Binary(..) | Expr::Unary(Unary::Negate, _) => self.of(expr).size >= RISKY_SIZE,
+                Expr::Apply(..) => true,
+                _ => false,
+            };
+        is_rare
+            || (story.fallbacks.contains_key(&self.at)
+                && parts(&story[expr]).into_iter().any(|part| self.may_fall_back(part)))
     }
 
     /// What the instruction stores.
     fn stored(&mut self) -> Shape {
         let text = |size| Shape { values: None, text: true, size, ..Shape::NEVER };
         match self.story[self.at] {
+            Op::Set(_, value) if self.may_fall_back(value) => Shape::FROM_LUA,
             Op::Set(_, value) => self.of(value),
             Op::Draw(_, draw) => match self.story[draw] {
                 Draw::Odds(_) => Shape::flag(),
@@ -184,7 +203,8 @@ impl<'a> Shapes<'a> {
 fn unary(operator: Unary, a: Shape) -> Shape {
     match (&a.values, operator) {
         (Some(values), _) => Shape::of(values.iter().filter_map(|value| operator.apply(value).ok())),
-        (None, Unary::Not | Unary::Flag) => Shape::flag(),
+        (None, Unary::Not | Unary::Flag | Unary::Present) => Shape::flag(),
+        (None, Unary::Number) => Shape { text: false, table: false, ..a },
         (None, Unary::Negate) => Shape { size: a.size, ..Shape::between(-a.high, -a.low) },
         (None, Unary::LenientCount) if a.text => {
             Shape { text: false, size: a.size.max(GAMES_SIZE), ..Shape::FROM_THE_GAME }

@@ -8,14 +8,12 @@ use foldhash::HashSet;
 
 use super::Slot;
 use super::cells::Cells;
-use super::inputs::{Input, inputs, parts};
-use super::shapes::{Shape, Shapes};
+use super::inputs::{Input, inputs, mentioned, parts};
+use super::shapes::{RISKY_SIZE, Shape, Shapes};
 use crate::story::{Addr, Binary, Compiled, Expr, ExprId, Holder, Id, List, Op, Scope, ThingId, Unary, Value, VarId};
 
 /// Below this, a float holds every whole number, and those beside it.
 const LARGEST_CUT: f64 = 1e15;
-/// From this size on, arithmetic may overflow.
-const RISKY_SIZE: f64 = 4e18;
 const LONGEST_PERIOD: i64 = 1 << 20;
 /// A cell whose uses grow this often is in a circle of copies, and is kept whole.
 const MOST_CHANGES: u32 = 32;
@@ -37,6 +35,8 @@ pub(crate) struct Uses {
     pub ordered: bool,
     /// Some comparison ignores letter case.
     pub loose: bool,
+    /// Some test tells a boolean from a number.
+    pub typed: bool,
     /// It is also compared with numbers that lie between the cuts.
     pub ranged: bool,
     /// It is cut to a whole number first.
@@ -84,9 +84,10 @@ impl Uses {
     }
 
     fn compared_with(other: &Shape, operator: Binary) -> Self {
-        let ordered = !matches!(operator, Binary::Equal | Binary::NotEqual | Binary::SpeltAlike);
+        let ordered = !matches!(operator, Binary::Equal | Binary::NotEqual | Binary::SpeltAlike | Binary::Same);
         let loose = operator == Binary::SpeltAlike;
-        let mut uses = Self { ordered, loose, counted: loose, whole: ordered && other.text, ..Self::kind() };
+        let typed = operator == Binary::Same;
+        let mut uses = Self { ordered, loose, typed, counted: loose, whole: ordered && other.text, ..Self::kind() };
         let Some(values) = &other.values else {
             [other.low, other.high].into_iter().for_each(|bound| uses.cut(bound));
             return Self { ranged: true, whole: uses.whole || !other.is_always_a_number(), ..uses };
@@ -104,13 +105,13 @@ impl Uses {
         uses
     }
 
-    fn size(&self) -> (usize, usize, i64, [bool; 9]) {
-        let Self { matters, whole, truth, ordered, loose, ranged, counted, rises, falls, .. } = *self;
+    fn size(&self) -> (usize, usize, i64, [bool; 10]) {
+        let Self { matters, whole, truth, ordered, loose, typed, ranged, counted, rises, falls, .. } = *self;
         (
             self.cuts.len(),
             self.texts.len(),
             self.period,
-            [matters, whole, truth, ordered, loose, ranged, counted, rises, falls],
+            [matters, whole, truth, ordered, loose, typed, ranged, counted, rises, falls],
         )
     }
 
@@ -251,6 +252,13 @@ impl Walk<'_> {
             Input::Bound(_, expr) if !self.shapes.of(expr).is_always_a_number() => {
                 self.need(expr, (&Uses::kind()).into())
             }
+            Input::Stored(_, expr) if self.shapes.may_fall_back(expr) => {
+                for slot in mentioned(self.story, self.story[self.at]) {
+                    if let Slot::Variable(variable) = slot {
+                        self.variable(variable, (&Uses::whole()).into());
+                    }
+                }
+            }
             Input::Whole(variable) => self.variable(variable, (&Uses::whole()).into()),
             Input::Shown(_) | Input::Spelt(..) | Input::Bound(..) | Input::Stored(..) | Input::Holder(..) => {}
         }
@@ -293,6 +301,7 @@ impl Walk<'_> {
         uses.whole |= from.whole;
         uses.ordered |= from.ordered;
         uses.loose |= from.loose;
+        uses.typed |= from.typed;
         uses.counted |= from.counted || need.counted;
         uses.rises |= from.rises || need.rises;
         uses.falls |= from.falls || need.falls;
@@ -322,6 +331,8 @@ impl Walk<'_> {
             Expr::Unary(Unary::Count | Unary::LenientCount, a) => {
                 self.need(*a, Need { numeric: true, counted: true, ..need })
             }
+            Expr::Unary(Unary::Present, a) => self.need(*a, (&Uses { typed: true, ..Uses::kind() }).into()),
+            Expr::Unary(Unary::Number, a) => self.need(*a, need),
             Expr::Binary(operator, a, b) => self.binary(*operator, *a, *b, need),
             Expr::All(parts) | Expr::Any(parts) => {
                 parts.iter().rev().skip(1).for_each(|&part| self.need(part, (&truth).into()));
@@ -421,8 +432,11 @@ impl Walk<'_> {
                     Expr::Binary(operator, ..) => matches!(operator, Binary::Add | Binary::SpeltAlike),
                     _ => true,
                 };
-                let takes_all =
-                    matches!(node, Expr::Unary(Unary::Not, _) | Expr::Binary(Binary::Equal | Binary::NotEqual, ..));
+                let takes_all = matches!(
+                    node,
+                    Expr::Unary(Unary::Not | Unary::Present, _)
+                        | Expr::Binary(Binary::Equal | Binary::NotEqual | Binary::Same, ..)
+                );
                 let grows = matches!(
                     node,
                     Expr::Unary(Unary::Negate, _)
@@ -433,6 +447,8 @@ impl Walk<'_> {
                     let shape = self.shapes.of(part);
                     if overflows {
                         needs.push((part, Uses::whole()));
+                    } else if matches!(node, Expr::Unary(Unary::Number, _)) {
+                        needs.push((part, Uses { typed: true, ..Uses::kind() }));
                     } else if !takes_all && (shape.table || (shape.text && !takes_text)) {
                         needs.push((part, Uses::kind()));
                     }
