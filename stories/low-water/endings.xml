@@ -54,7 +54,7 @@
   <Scene name="told">
     <Narrative name="gale">
       <Thumbnail location="right" operation="hide"/>
-      <Image path="img/fog.svg"/>
+      <Image path="img/gale.svg"/>
       <Snippet cut="true">
         She gives you an hour's start. It blows for three days, and takes the telephone box, the end of the quay and the
         roof of the Methodists. It does not lay a drop on the hut.

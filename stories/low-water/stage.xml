@@ -3,7 +3,14 @@
   <Scene name="quay"><Narrative name="view"><Image path="img/quay.svg"/></Narrative></Scene>
   <Scene name="churchyard"><Narrative name="view"><Image path="img/churchyard.svg"/></Narrative></Scene>
   <Scene name="hut"><Narrative name="view"><Image path="img/hut.svg"/></Narrative></Scene>
-  <Scene name="harbour"><Narrative name="view"><Image path="img/harbour.svg"/></Narrative></Scene>
+  <Scene name="harbour">
+    <Narrative name="view">
+      <Image path="img/harbour.svg" if="not userdata.gull_fed"/>
+      <Image path="img/harbour-fed.svg" if="userdata.gull_fed"/>
+    </Narrative>
+  </Scene>
+  <Scene name="gull_gone"><Narrative name="view"><Image path="img/harbour-fed.svg"/></Narrative></Scene>
+  <Scene name="gut"><Narrative name="view"><Image path="img/gut.svg"/></Narrative></Scene>
   <Scene name="fog"><Narrative name="view"><Image path="img/fog.svg"/></Narrative></Scene>
   <Scene name="pool"><Narrative name="view"><Image path="img/pool.svg"/></Narrative></Scene>
 
