@@ -7,6 +7,7 @@ mod lines;
 mod recorder;
 mod saves;
 mod session;
+mod terminal;
 mod words;
 
 use std::hash::{BuildHasher, RandomState};
@@ -20,6 +21,7 @@ use console::Plain;
 use recorder::Recorder;
 use saves::Saves;
 use session::Session;
+use terminal::Terminal;
 use words::{Words, fill};
 
 use crate::files::same_file;
@@ -38,7 +40,7 @@ pub struct Args {
     /// No colour, wrapping or delay; the default in a pipe
     #[arg(long)]
     plain: bool,
-    /// Show text at once, without the typewriter and the story's pauses
+    /// Show text at once, not letter by letter
     #[arg(long)]
     instant: bool,
     /// Go on from where you last left this story
@@ -65,13 +67,17 @@ pub struct Args {
 
 pub fn run(args: Args) -> Outcome {
     interrupt::catch();
-    play(&args, &mut Plain::new(), saves::data_folder().as_deref())?;
+    let mut console: Box<dyn Console> = match !args.plain && Terminal::is_there() {
+        true => Box::new(Terminal::new(!args.instant, args.words())?),
+        false => Box::new(Plain::new()),
+    };
+    play(&args, &mut *console, saves::data_folder().as_deref())?;
     Ok(interrupt::exit_code().unwrap_or(ExitCode::SUCCESS))
 }
 
 /// Plays until the story or the input ends. Named saves are kept below `data_folder`.
 pub fn play(args: &Args, console: &mut dyn Console, data_folder: Option<&Path>) -> Result<(), Failure> {
-    let words = &words::ENGLISH;
+    let words = args.words();
     let compiler = args.story_args.compiler(&[&args.story])?;
     let story = compiler.compile()?;
     let sources: Vec<PathBuf> = story.sources().map(|(name, _)| compiler.folder().join(name)).collect();
@@ -112,6 +118,10 @@ pub fn play(args: &Args, console: &mut dyn Console, data_folder: Option<&Path>) 
 }
 
 impl Args {
+    fn words(&self) -> &'static Words {
+        &words::ENGLISH
+    }
+
     /// The flags that make the draws come out as they do now.
     fn chance_flags(&self, seed: Option<u64>) -> Vec<String> {
         let outcomes = self.outcomes.iter().map(|list| ["--outcomes".to_owned(), list.clone()]);
