@@ -35,6 +35,10 @@ pub trait Console {
         Ok(())
     }
 
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+
     /// Whether a person is typing, who should lose nothing to an error or by leaving.
     fn is_attended(&self) -> bool {
         false
@@ -69,12 +73,8 @@ impl Console for Plain {
         writeln!(self.out, "{}", printable(text))
     }
 
-    fn show(&mut self, event: Event<'_>) -> io::Result<()> {
-        match event {
-            Event::Input(_) => Ok(()),
-            Event::End => self.say(&event.to_string()).and_then(|()| self.out.flush()),
-            _ => self.say(&event.to_string()),
-        }
+    fn flush(&mut self) -> io::Result<()> {
+        self.out.flush()
     }
 
     fn warn(&mut self, drawn: &str) {

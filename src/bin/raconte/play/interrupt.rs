@@ -15,6 +15,9 @@ const STATUS: u8 = 130;
 static HAS_COME: AtomicBool = AtomicBool::new(false);
 
 pub fn catch() {
+    // With this signal caught, a write past the limit on file size fails like any other, and does not end the game.
+    #[cfg(unix)]
+    let _ = signal_hook::flag::register(signal_hook::consts::SIGXFSZ, Default::default());
     // If this fails, a signal ends the program in the ordinary way.
     let _ = ctrlc::set_handler(|| {
         HAS_COME.store(true, Ordering::Relaxed);

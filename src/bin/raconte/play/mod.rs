@@ -106,7 +106,7 @@ pub fn play(args: &Args, console: &mut dyn Console, data_folder: Option<&Path>) 
     }
     let played = session.run();
     let kept = session.leave(args.save.as_deref(), played.is_ok());
-    match (played, kept) {
+    match (played.and_then(|()| Ok(console.flush()?)), kept) {
         (Ok(()) | Err(Failure::ClosedPipe), kept) => kept,
         (Err(failure), kept) => {
             if let Err(also) = kept {

@@ -1,8 +1,10 @@
 //! `--record`: notes what the player types, and has the transcript written by replaying that, so that it passes.
 
+use std::fs::File;
 use std::path::{Path, PathBuf};
 
 use foldhash::HashMap;
+use tempfile::tempfile_in;
 
 use crate::files::{folder_of, write_atomically};
 use crate::report::Failure;
@@ -24,7 +26,8 @@ pub struct Recorder {
 impl Recorder {
     pub fn new(path: &Path, main_file: &Path, story_args: &StoryArgs, chance: Vec<String>) -> Result<Self, Failure> {
         // Better to hear of it now than after an hour's play.
-        tempfile::tempfile_in(folder_of(path)).map_err(|error| Failure::file("write", path, &error))?;
+        let trial = if path.exists() { File::options().append(true).open(path) } else { tempfile_in(folder_of(path)) };
+        trial.map_err(|error| Failure::file("write", path, &error))?;
         Ok(Self {
             path: path.to_owned(),
             main_file: main_file.to_owned(),

@@ -21,7 +21,7 @@ pub struct Session<'a> {
     words: &'static Words,
     /// Whether the text that led to the prompt is to be shown again.
     recap_is_due: bool,
-    /// Whether the player has got anywhere since the story last began.
+    /// Whether the player has got anywhere since the sitting or the story began.
     has_moved: bool,
     has_seen_the_end: bool,
 }
@@ -71,6 +71,7 @@ impl<'a> Session<'a> {
             Ok(json) => self.record(|recorder| recorder.started_from(json)),
             Err(reason) => self.fall_back_to_start(&reason),
         }
+        self.has_moved = false;
     }
 
     fn fall_back_to_start(&mut self, reason: &str) {

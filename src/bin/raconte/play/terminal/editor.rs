@@ -70,7 +70,8 @@ impl Editor {
                     if recalled == 0 {
                         self.history[0] = input.value().to_owned();
                     }
-                    let wanted = if key.code == KeyCode::Up { recalled + 1 } else { usize::saturating_sub(recalled, 1) };
+                    let wanted =
+                        if key.code == KeyCode::Up { recalled + 1 } else { usize::saturating_sub(recalled, 1) };
                     recalled = wanted.min(self.history.len() - 1);
                     input = self.history[recalled].as_str().into();
                 }

@@ -65,7 +65,8 @@ pub fn ending(words: &str, width: usize) -> String {
 
 /// Text that is no part of the story's prose. An indented row keeps its indent when it wraps.
 pub fn note(text: &str, style: Style, width: usize) -> String {
-    let rows = text.lines().map(|row| wrap(&paint(row, style), "", if row.starts_with(' ') { "    " } else { "" }, width));
+    let rows =
+        text.lines().map(|row| wrap(&paint(row, style), "", if row.starts_with(' ') { "    " } else { "" }, width));
     rows.collect::<Vec<_>>().join("\n")
 }
 
@@ -109,7 +110,7 @@ fn paint(text: &str, style: Style) -> String {
     format!("{style}{}{style:#}", printable(text).replace('\t', "    "))
 }
 
-fn wrap(styled: &str, first_indent: &str, indent: &str, width: usize) -> String {
+pub fn wrap(styled: &str, first_indent: &str, indent: &str, width: usize) -> String {
     let options = textwrap::Options::new(width).initial_indent(first_indent).subsequent_indent(indent);
     textwrap::fill(styled, options.wrap_algorithm(textwrap::WrapAlgorithm::FirstFit))
 }

@@ -10,6 +10,7 @@ use std::time::Duration;
 
 use clap::builder::styling::Style;
 use raconte::{Cue, Event, Heading, Line};
+use textwrap::core::display_width;
 
 use super::console::{Completions, Console};
 use super::interrupt;
@@ -22,6 +23,8 @@ use screen::Screen;
 
 /// The typewriter's time for one column: well ahead of any reader.
 const PACE: Duration = Duration::from_millis(6);
+/// In columns. A longer line is a whole paragraph, and gets space around it.
+const LONGEST_BROKEN_LINE: usize = 100;
 
 pub struct Terminal {
     screen: Screen,
@@ -30,9 +33,39 @@ pub struct Terminal {
     has_typewriter: bool,
     /// Set by a key. Nothing is then delayed until the story next stops for the player.
     is_hurried: bool,
-    /// Whether the last thing shown was a question, which its options follow closely.
-    after_question: bool,
+    last: Shown,
     words: &'static Words,
+}
+
+/// What was shown, as far as it bears on the space before the next thing.
+#[derive(Clone, Copy, PartialEq)]
+enum Shown {
+    Speech,
+    /// A line of narration, which the writer may have broken by hand.
+    Narration,
+    Paragraph,
+    Question,
+    Other,
+}
+
+impl Shown {
+    fn of(event: Event<'_>) -> Self {
+        match event {
+            Event::Line(line) if line.style().question => Shown::Question,
+            Event::Line(line) if line.speaker().is_some() => Shown::Speech,
+            Event::Line(line) if display_width(line.text()) > LONGEST_BROKEN_LINE => Shown::Paragraph,
+            Event::Line(_) => Shown::Narration,
+            _ => Shown::Other,
+        }
+    }
+
+    fn is_set_off_from(self, last: Shown) -> bool {
+        match (last, self) {
+            (_, Shown::Question) | (Shown::Paragraph, _) => true,
+            (Shown::Other, _) | (_, Shown::Other) => false,
+            _ => last != self,
+        }
+    }
 }
 
 enum Source {
@@ -53,7 +86,7 @@ impl Terminal {
             false => Source::Pipe(Lines::new()),
         };
         let (screen, cast) = (Screen::new(), Cast::default());
-        Ok(Self { screen, source, cast, has_typewriter, is_hurried: false, after_question: false, words })
+        Ok(Self { screen, source, cast, has_typewriter, is_hurried: false, last: Shown::Other, words })
     }
 
     /// `is_new` is false for what the player has seen before, which comes without delay.
@@ -61,12 +94,15 @@ impl Terminal {
         if self.is_interrupted() {
             return Ok(());
         }
-        let (width, after_question) = (self.screen.width(), std::mem::take(&mut self.after_question));
+        let (width, last) = (self.screen.width(), std::mem::replace(&mut self.last, Shown::of(event)));
+        if self.last.is_set_off_from(last) {
+            self.screen.gap()?;
+        }
         match event {
             Event::Line(line) => self.line(line, is_new),
             Event::Heading(heading) => self.heading(heading, is_new),
             Event::Options(options) => {
-                if !after_question {
+                if last != Shown::Question {
                     self.screen.gap()?;
                 }
                 self.screen.print(&layout::options(options, width))
@@ -85,7 +121,7 @@ impl Terminal {
 
     fn line(&mut self, line: Line<'_>, is_new: bool) -> io::Result<()> {
         let is_blank = line.text().trim().is_empty();
-        if line.style().question || (is_blank && line.speaker().is_none()) {
+        if is_blank && line.speaker().is_none() {
             self.screen.gap()?;
         }
         if !is_blank {
@@ -93,7 +129,6 @@ impl Terminal {
             let rest = if is_new && self.has_typewriter { self.type_out(&rows)? } else { &rows };
             self.screen.print(rest)?;
         }
-        self.after_question = line.style().question;
         if is_new && line.style().cut { self.cut() } else { Ok(()) }
     }
 
@@ -101,8 +136,9 @@ impl Terminal {
     fn type_out<'a>(&mut self, mut rows: &'a str) -> io::Result<&'a str> {
         while let Some(first) = rows.chars().next() {
             // A style is written whole. Nothing else has an escape in it, as the text is printable.
-            let length = if first == '\x1b' { rows.find('m').map_or(rows.len(), |at| at + 1) } else { first.len_utf8() };
-            self.wait(PACE * textwrap::core::display_width(&rows[..length]) as u32);
+            let length =
+                if first == '\x1b' { rows.find('m').map_or(rows.len(), |at| at + 1) } else { first.len_utf8() };
+            self.wait(PACE * display_width(&rows[..length]) as u32);
             if self.is_hurried {
                 break;
             }
@@ -129,7 +165,7 @@ impl Terminal {
     fn cut(&mut self) -> io::Result<()> {
         let Source::Keys(keyboard, _) = &mut self.source else { return Ok(()) };
         let sign = layout::note(self.words.press_a_key, DIM, usize::MAX);
-        self.screen.rewrite_row(&sign, textwrap::core::display_width(&sign))?;
+        self.screen.rewrite_row(&sign, display_width(&sign))?;
         keyboard.wait_for_key();
         self.is_hurried = false;
         self.screen.rewrite_row("", 0)?;
@@ -169,7 +205,9 @@ impl Console for Terminal {
     }
 
     fn warn(&mut self, drawn: &str) {
-        self.screen.warn(drawn);
+        // Wrapping would part an excerpt from its caret.
+        let wrapped = (!drawn.contains('\n')).then(|| layout::wrap(drawn, "", "  ", self.screen.width()));
+        self.screen.warn(wrapped.as_deref().unwrap_or(drawn));
         let _ = self.screen.gap();
     }
 

@@ -28,7 +28,13 @@ impl Screen {
 
     /// Asked anew each time, so that a resized window is followed.
     pub fn columns(&self) -> usize {
-        terminal::size().ok().map(|(columns, _)| columns.into()).filter(|&columns| columns > 0).unwrap_or(USUAL_COLUMNS)
+        // On Unix, `size` would start a program each time that the terminal has no answer.
+        let told = if cfg!(unix) {
+            terminal::window_size().map(|size| size.columns)
+        } else {
+            terminal::size().map(|size| size.0)
+        };
+        told.ok().filter(|&columns| columns > 0).map_or(USUAL_COLUMNS, usize::from)
     }
 
     /// The width to wrap text to.
