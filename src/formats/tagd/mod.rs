@@ -1,13 +1,28 @@
-//! The tagd format.
+//! TAGD and HERITAGE: rooms, things and typed commands.
+
+mod atlas;
+mod language;
+mod lower;
+mod parse;
+mod printing;
+mod syntax;
+mod vocabulary;
 
 use super::Definition;
-use crate::source::Fault;
 use crate::story::Naming;
 
 pub(super) static DEFINITION: Definition = Definition {
     name: "tagd",
     extensions: &["tagd", "heritage"],
     recognises: |_| true,
-    naming: Naming { noun: "room", how_to_define: |name| format!("Define `{name}`."), canonical: |name| name },
-    compile: |source, builder, _| builder.report(Fault::error(source.range(0, 0), "This format cannot be read yet.")),
+    naming: Naming {
+        noun: "room",
+        how_to_define: atlas::how_to_define,
+        canonical: |name| syntax::room_key(&name).into(),
+    },
+    compile: |source, builder, loader| {
+        let world = parse::read(source, builder, loader);
+        let atlas = atlas::Atlas::new(&world, builder);
+        lower::lower(source, &world, &atlas, builder, &loader.options.settings);
+    },
 };
