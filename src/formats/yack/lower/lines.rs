@@ -1,0 +1,75 @@
+//! The texts of speech and options. All but `$code` are finished here, so that play only borrows them.
+
+use super::Lowering;
+use crate::formats::yack::syntax::Text;
+use crate::formats::yack::{scan, text};
+use crate::source::Fault;
+use crate::source::names::{is_name_char, nfc};
+use crate::story::{self, Details, LONGEST_STRING, Line, Op, Piece, Template};
+
+/// Whether it has neither words nor an animation.
+pub(super) fn is_silent(line: &Line) -> bool {
+    matches!(line.text, story::Text::Constant(words) if words.is_empty())
+        && line.details.as_ref().is_none_or(|details| details.tags.is_empty())
+}
+
+impl Lowering<'_> {
+    pub(super) fn say(&mut self, actor: &str, text: Text<'_>) {
+        let line = Line { speaker: story::Text::Constant(self.builder.str(&nfc(actor))), ..self.line(text) };
+        if !is_silent(&line) {
+            let line = self.builder.story.lines.push(line);
+            self.builder.emit(Op::Say(line));
+        }
+    }
+
+    /// The line must be said or offered by the next instruction, since it may read temporaries.
+    pub(super) fn line(&mut self, text: Text<'_>) -> Line {
+        let span = self.builder.at;
+        let (text, details) = if text.is_code() { self.computed(text) } else { self.constant(text) };
+        let has_details = details.id.is_some() || details.written.is_some();
+        Line { text, span, details: has_details.then(|| Box::new(details)), ..Line::default() }
+    }
+
+    fn constant(&mut self, text: Text<'_>) -> (story::Text, Details) {
+        let (written, table) = (text.words(), self.table.clone());
+        let entry = text.id().and_then(|id| table.as_ref()?.get(id));
+        if table.is_some() {
+            let within = text::ids(text.raw).map(|(_, id)| id).filter(|_| entry.is_none());
+            text.id().into_iter().chain(within).for_each(|id| self.expect_in_table(id, self.source.span(id)));
+        }
+        let (words, tags) = text::shown(entry.unwrap_or(&written), table.as_deref());
+        if words.len() > LONGEST_STRING.max(written.len()) {
+            let message = format!("The text table makes this text longer than {} MiB.", LONGEST_STRING >> 20);
+            self.builder.report(Fault::error(self.builder.at, message).hint("Break it into several lines."));
+            return Default::default();
+        }
+        let lone_id = || written.strip_prefix('@').filter(|id| !id.is_empty() && scan::digits(id).1.is_empty());
+        let details = Details {
+            id: text.id().or_else(lone_id).map(|id| self.builder.str(scan::without_leading_zeros(id))),
+            written: (!std::ptr::eq(&*words, &*written)).then(|| self.builder.str(&written)),
+            tags,
+            stock: false,
+        };
+        (story::Text::Constant(self.builder.str(&words)), details)
+    }
+
+    fn computed(&mut self, text: Text<'_>) -> (story::Text, Details) {
+        let written = text.words();
+        let value = self.text_value(&written[1..], &text.raw[1..]);
+        let is_variable = written.len() > 1 && written[1..].chars().all(|c| is_name_char(c) || c == '.');
+        let name = self.builder.str(if is_variable { &written[1..] } else { "value" });
+        let wording = text::Computed { written: (*written).into(), table: self.table.clone() };
+        let wording = self.builder.story.wordings.push(Box::new(wording));
+        let template = Template { pieces: [Piece::Value { name, value }].into(), wording };
+        let details = Details { written: Some(self.builder.str(&written)), ..Details::default() };
+        (story::Text::Computed(self.builder.story.templates.push(template)), details)
+    }
+
+    /// Warns if there is a table and it lacks the id.
+    pub(super) fn expect_in_table(&mut self, id: &str, span: crate::source::Span) {
+        if self.table.as_ref().is_some_and(|table| table.get(id).is_none()) {
+            let fault = Fault::warning(span, format!("The text table has no entry {id}."));
+            self.builder.report(fault.hint(format!("Add a line to it: {id}, a tab, and the text.")));
+        }
+    }
+}

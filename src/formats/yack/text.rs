@@ -1,0 +1,105 @@
+//! From a text as it is written to the text that is shown: ids, animation tags and directions.
+
+use std::borrow::Cow;
+use std::fmt::Write;
+use std::sync::Arc;
+
+use foldhash::HashMap;
+
+use super::scan;
+use crate::formats::Loader;
+use crate::story::{Builder, Finished, LONGEST_STRING, Trouble, Value, Wording};
+
+/// Texts by their numbers.
+pub(crate) struct TextTable(HashMap<Box<str>, Box<str>>);
+
+impl TextTable {
+    /// The table that the host has named.
+    pub(super) fn load(builder: &mut Builder, loader: &mut Loader<'_>) -> Option<Arc<Self>> {
+        let name = loader.options.text_table.as_deref()?;
+        let source = loader.require(builder, name, builder.at)?;
+        let entries = source.text.lines().filter_map(|line| {
+            let mut columns = line.split('\t');
+            let (id, text) = (columns.next()?.trim(), columns.next()?);
+            let is_number = !id.is_empty() && scan::digits(id).1.is_empty();
+            is_number.then(|| (scan::without_leading_zeros(id).into(), scan::unescape(text.trim_end()).into()))
+        });
+        Some(Arc::new(Self(entries.collect())))
+    }
+
+    pub(super) fn get(&self, id: &str) -> Option<&str> {
+        self.0.get(scan::without_leading_zeros(id)).map(|text| &**text)
+    }
+
+    /// Replaces each `@123`. Past the longest string, ids are left as they are.
+    fn fill_in<'a>(&self, text: &'a str) -> Cow<'a, str> {
+        let (mut filled, mut from) = (String::new(), 0);
+        for (at, id) in ids(text) {
+            if let Some(entry) = self.get(id).filter(|_| filled.len() <= LONGEST_STRING) {
+                filled.extend([&text[from..at], entry]);
+                from = at + 1 + id.len();
+            }
+        }
+        if from == 0 { text.into() } else { (filled + &text[from..]).into() }
+    }
+}
+
+/// Each `@` that has digits after it, as its offset and the digits.
+pub(super) fn ids(text: &str) -> impl Iterator<Item = (usize, &str)> {
+    text.match_indices('@').map(|(at, _)| (at, scan::digits(&text[at + 1..]).0)).filter(|(_, id)| !id.is_empty())
+}
+
+/// The words that are shown, and the animation tags. Words that need no change are borrowed.
+pub(super) fn shown<'a>(text: &'a str, table: Option<&TextTable>) -> (Cow<'a, str>, Vec<String>) {
+    let filled = table.map_or(text.into(), |table| table.fill_in(text));
+    if matches!(filled, Cow::Borrowed(_)) && memchr::memchr(b'{', text.as_bytes()).is_none() {
+        return (spoken(text).into(), Vec::new());
+    }
+    let (mut words, mut tags, mut rest) = (String::new(), Vec::new(), &*filled);
+    while let Some((before, tagged)) = rest.split_once('{')
+        && let Some((tag, after)) = tagged.split_once('}')
+    {
+        words.push_str(before);
+        tags.push(tag.to_owned());
+        rest = after;
+    }
+    words.push_str(rest);
+    (spoken(&words).to_owned().into(), tags)
+}
+
+/// Without a leading `^` or direction to the voice actor.
+fn spoken(text: &str) -> &str {
+    let text = text.trim();
+    let text = text.strip_prefix('^').unwrap_or(text);
+    let directed = text.strip_prefix('(').and_then(|rest| rest.split_once(')')).map(|(_, words)| words);
+    directed.filter(|words| !words.is_empty()).unwrap_or(text).trim_start()
+}
+
+/// The wording of one `$code`.
+pub(super) struct Computed {
+    /// What is shown if the value is null.
+    pub written: Box<str>,
+    pub table: Option<Arc<TextTable>>,
+}
+
+/// Stands for null until the text is finished. No story file can hold it.
+const NO_VALUE: char = '\0';
+
+impl Wording for Computed {
+    fn write(&self, value: &Value, text: &mut String) -> Result<(), Trouble> {
+        match value {
+            Value::Null => text.push(NO_VALUE),
+            Value::Table(_) => return Err(Trouble::Unfit(value.clone(), "text")),
+            _ => _ = write!(text, "{value}"),
+        }
+        Ok(())
+    }
+
+    fn finish(&self, text: String) -> Finished {
+        if text.contains(NO_VALUE) {
+            return Finished { text: text.replacen(NO_VALUE, &self.written, 1), tags: Vec::new() };
+        }
+        let (words, tags) = shown(&text, self.table.as_deref());
+        Finished { text: words.into_owned(), tags }
+    }
+}
