@@ -184,7 +184,7 @@ fn follow_links(followed: &mut usize, builder: &mut Builder, loader: &mut Loader
 
 /// Why a story cannot be played. `Display` draws its errors.
 #[derive(Clone, PartialEq, Eq)]
-pub struct CompileError(Vec<Diagnostic>);
+pub struct CompileError(pub(crate) Vec<Diagnostic>);
 
 impl CompileError {
     fn of((message, hint): (String, String)) -> Self {

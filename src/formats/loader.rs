@@ -22,13 +22,15 @@ pub(crate) struct Options {
 pub(crate) struct Loader<'a> {
     pub files: &'a dyn Files,
     pub options: &'a Options,
+    /// What [`Options::text_table`] names, once a file has needed it.
+    pub text_table: Option<Arc<super::yack::TextTable>>,
     /// `None` for a file that is no text.
     loaded: HashMap<String, Option<Arc<Source>>>,
 }
 
 impl<'a> Loader<'a> {
     pub fn new(files: &'a dyn Files, options: &'a Options) -> Self {
-        Self { files, options, loaded: HashMap::default() }
+        Self { files, options, text_table: None, loaded: HashMap::default() }
     }
 
     pub fn has_loaded(&self, name: &str) -> bool {
