@@ -87,6 +87,12 @@ impl Playthrough {
 
     /// Runs the story up to its next event. At a prompt, at the end and after an error, it gives the same again.
     pub fn next_event(&mut self) -> Result<Event<'_>, Error> {
+        self.next_event_watching(|_| {})
+    }
+
+    /// The same, with word of each instruction before it runs.
+    #[inline]
+    pub(crate) fn next_event_watching(&mut self, watch: impl FnMut(Addr)) -> Result<Event<'_>, Error> {
         if let Some(failure) = &self.failure {
             return Err(Error::Story(failure.clone()));
         }
@@ -107,7 +113,7 @@ impl Playthrough {
                     input::apply(&self.story.compiled, &mut self.state.core, answer);
                 }
                 self.state.moment = Moment::AfterEvent;
-                self.drive(None)?
+                self.drive(None, watch)?
             }
         };
         Ok(self.event(stop))
@@ -115,10 +121,11 @@ impl Playthrough {
 
     /// Runs to the next stop, or until a subroutine returns to this address.
     #[inline]
-    fn drive(&mut self, until: Option<Addr>) -> Result<Stop, Error> {
+    fn drive(&mut self, until: Option<Addr>, mut watch: impl FnMut(Addr)) -> Result<Stop, Error> {
         let (story, State { core, random, outcomes_used, .. }) = (&*self.story.compiled, &mut self.state);
         let mut world = Live { story, host: &mut self.host, random, outcomes_used };
         let stop = loop {
+            watch(core.next);
             match self.guard.step(story, core, &mut world) {
                 Ok(None) if until == Some(core.next) => break Ok(Stop::Prompt),
                 Ok(None) => {}
@@ -286,7 +293,7 @@ impl Playthrough {
         // A game may poll in every frame for as long as it likes.
         self.guard.new_turn();
         while self.state.core.next != resume {
-            self.drive(Some(resume))?;
+            self.drive(Some(resume), |_| {})?;
         }
         Ok(self.state.core.store.values[result].is_true())
     }

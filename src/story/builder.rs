@@ -195,7 +195,8 @@ impl Builder {
     /// Starts the code of a file. What it imports belongs to the same unit.
     pub fn begin_unit(&mut self, source: &Source, naming: Naming) {
         self.at = source.range(0, 0);
-        self.story.units.push(Unit { file: source.id, naming, names: HashMap::default(), start: None });
+        let names = HashMap::default();
+        self.story.units.push(Unit { file: source.id, naming, names, start: None, entrances: Vec::new() });
     }
 
     /// The unit being compiled.

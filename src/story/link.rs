@@ -15,6 +15,8 @@ pub(crate) struct Unit {
     pub names: HashMap<Box<str>, BlockId>,
     /// Where the file starts by itself. Only a file with errors has none.
     pub start: Option<BlockId>,
+    /// The blocks at which a game may begin a conversation. Empty for a file that is played from its start alone.
+    pub entrances: Vec<BlockId>,
 }
 
 /// How one format speaks of its blocks, and compares their names.
