@@ -4,7 +4,7 @@ use super::eval::{Failure, evaluate, render, runtime_error};
 use super::state::{Core, Offered, Said, constant};
 use crate::script::{Chance, Code, ScriptError, Surroundings, Variables};
 use crate::source::Fault;
-use crate::story::{Addr, Compiled, CueId, Draw, HostCall, Language, LineId, Op, Purpose, Script, Str, Value};
+use crate::story::{Addr, Compiled, CueId, Draw, HostCall, Language, LineId, Op, Purpose, Script, Str, Trouble, Value};
 
 /// No format nests calls more than a few deep; only conversations that visit each other for ever reach this.
 const DEEPEST_CALL: usize = 256;
@@ -138,12 +138,16 @@ fn say(story: &Compiled, core: &Core, line: LineId) -> Result<Option<Said>, Box<
 pub(crate) fn chance(story: &Compiled, core: &Core, draw: Draw) -> Result<Chance, Box<Failure>> {
     Ok(match draw {
         Draw::Odds(probability) => Chance::Odds(evaluate(story, core, probability)?.number()?),
-        Draw::Between(a, b) => match (evaluate(story, core, a)?, evaluate(story, core, b)?) {
-            (a @ Value::Float(_), b) | (a, b @ Value::Float(_)) => {
-                Chance::Float(a.number()?.min(b.number()?), a.number()?.max(b.number()?))
-            }
-            (a, b) => Chance::Integer(a.count()?.min(b.count()?), a.count()?.max(b.count()?)),
-        },
+        Draw::Between(a, b) => between(&evaluate(story, core, a)?, &evaluate(story, core, b)?)?,
+    })
+}
+
+pub(crate) fn between(a: &Value, b: &Value) -> Result<Chance, Trouble> {
+    Ok(match (a, b) {
+        (a @ Value::Float(_), b) | (a, b @ Value::Float(_)) => {
+            Chance::Float(a.number()?.min(b.number()?), a.number()?.max(b.number()?))
+        }
+        (a, b) => Chance::Integer(a.count()?.min(b.count()?), a.count()?.max(b.count()?)),
     })
 }
 
