@@ -1,0 +1,138 @@
+//! Compiles the story after each change, and publishes what the page should know. A good version outlasts bad ones.
+
+use std::collections::BTreeMap;
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use raconte::{Compiler, Folder, Story};
+use serde::Serialize;
+use tokio::sync::watch::{Receiver, Sender};
+
+use crate::export::pack::{Pack, PageArgs, main_file};
+use crate::report::Failure;
+
+/// Nobody reads more, and the first ones often cause the rest.
+const MOST_PROBLEMS: usize = 50;
+
+/// The `Draft` of `web/player/preview.js`.
+#[derive(Clone, Default, Serialize)]
+pub struct Draft {
+    /// It grows with each change.
+    pub number: u64,
+    /// What keeps the files, as they are now, from being played.
+    problems: Vec<String>,
+    /// The stamp of `good`, which the page fetches only when it is new.
+    stamp: Option<String>,
+    #[serde(skip)]
+    pub good: Option<Arc<Version>>,
+}
+
+/// A version of the story that compiles.
+#[derive(Serialize)]
+pub struct Version {
+    pub pack: Pack,
+    /// The address of each picture that is there.
+    pictures: BTreeMap<String, String>,
+    /// What tells this story from others that are served at the same port.
+    home: String,
+    /// The pictures, as their addresses number them.
+    #[serde(skip)]
+    pub picture_names: Vec<String>,
+    #[serde(skip)]
+    pub folder: Folder,
+}
+
+pub struct Desk {
+    args: PageArgs,
+    compiler: Compiler<Folder>,
+    files: Vec<PathBuf>,
+    drafts: Sender<Draft>,
+}
+
+impl Desk {
+    pub fn new(args: PageArgs) -> Result<Self, Failure> {
+        let compiler = args.compiler()?;
+        // A story with faults is worth serving, but a mistyped name is not.
+        if !args.story.exists() {
+            compiler.compile()?;
+        }
+        // A page that outlives one server must not take the next one's first draft for one that it has seen.
+        let first = Draft { number: u64::from(std::process::id()) << 20, ..Draft::default() };
+        Ok(Self { files: args.other_files().cloned().collect(), args, compiler, drafts: Sender::new(first) })
+    }
+
+    pub fn folder(&self) -> &Path {
+        self.compiler.folder()
+    }
+
+    /// All that went into the last good version.
+    pub fn files(&self) -> &[PathBuf] {
+        &self.files
+    }
+
+    pub fn subscribe(&self) -> Receiver<Draft> {
+        self.drafts.subscribe()
+    }
+
+    /// Reads the files again. If that changes nothing, nobody hears of it.
+    pub fn revise(&mut self) {
+        match self.compile() {
+            Ok((_, version)) => self.accept(version),
+            Err(failure) => self.reject(failure),
+        }
+    }
+
+    fn compile(&mut self) -> Result<(Story, Version), Failure> {
+        let (story, folder) = (self.compiler.compile()?, self.compiler.folder());
+        let names = story.sources().map(|(name, _)| name).chain(story.pictures());
+        self.files = names.map(|name| folder.join(name)).chain(self.args.other_files().cloned()).collect();
+        let picture_names: Vec<_> = story.pictures().map(str::to_owned).collect();
+        let pictures = picture_names.iter().enumerate().filter_map(|(index, name)| {
+            let file = folder.join(name).metadata().ok()?;
+            Some((name.clone(), format!("/pictures/{index}?{}", stamp((name, file.len(), file.modified().ok())))))
+        });
+        let version = Version {
+            pack: Pack::new(&self.args, &story, folder)?,
+            pictures: pictures.collect(),
+            home: stamp(folder.join(main_file(&story)).canonicalize().ok()),
+            picture_names,
+            folder: Folder::new(folder),
+        };
+        Ok((story, version))
+    }
+
+    fn accept(&self, version: Version) {
+        let stamp = Some(stamp(serde_json::to_vec(&version).ok()));
+        self.drafts.send_if_modified(|draft| {
+            let is_news = draft.stamp != stamp || !draft.problems.is_empty();
+            if is_news {
+                *draft = Draft { number: draft.number + 1, problems: Vec::new(), stamp, good: Some(Arc::new(version)) };
+            }
+            is_news
+        });
+    }
+
+    fn reject(&self, failure: Failure) {
+        let drawn: Vec<_> = match failure {
+            Failure::Diagnostics(found) => {
+                found.iter().take(MOST_PROBLEMS).map(raconte::Diagnostic::coloured).collect()
+            }
+            other => vec![other.drawn()],
+        };
+        let problems: Vec<_> = drawn.iter().map(|text| anstream::adapter::strip_str(text).to_string()).collect();
+        let is_news = self.drafts.borrow().problems != problems;
+        if is_news {
+            self.drafts.send_modify(|draft| (draft.number, draft.problems) = (draft.number + 1, problems));
+            let _ = writeln!(anstream::stderr(), "{}\n", drawn.join("\n\n"));
+        }
+    }
+}
+
+/// A short name that changes when the content does.
+fn stamp(content: impl Hash) -> String {
+    let mut hasher = DefaultHasher::new();
+    content.hash(&mut hasher);
+    format!("{:016x}", hasher.finish())
+}

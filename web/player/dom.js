@@ -1,0 +1,74 @@
+// Makes and finds elements. Text gets into the page only through here or textContent, so it is never read as markup.
+
+/**
+ * @template {keyof HTMLElementTagNameMap} Tag
+ * @param {Tag} tag
+ * @param {Partial<HTMLElementTagNameMap[Tag]>} properties
+ * @param {(Node | string)[]} children
+ */
+export function make(tag, properties = {}, ...children) {
+  const element = Object.assign(document.createElement(tag), properties);
+  element.append(...children);
+  return element;
+}
+
+/** @param {string} id */
+export function byId(id) {
+  return /** @type {HTMLElement} */ (document.getElementById(id));
+}
+
+/** @param {string} id */
+export function inputById(id) {
+  return /** @type {HTMLInputElement} */ (byId(id));
+}
+
+/** @param {string} id */
+export function dialogById(id) {
+  return /** @type {HTMLDialogElement} */ (byId(id));
+}
+
+/**
+ * @param {string} text
+ * @param {() => void} onclick
+ */
+export function button(text, onclick, className = "button") {
+  return make("button", { type: "button", className, onclick }, text);
+}
+
+/**
+ * The bytes that an element holds in Base64.
+ * @param {string} id
+ */
+export function embedded(id) {
+  const binary = atob(byId(id).textContent ?? "");
+  const bytes = new Uint8Array(binary.length);
+  for (let at = 0; at < binary.length; at++) bytes[at] = binary.charCodeAt(at);
+  return bytes;
+}
+
+/**
+ * A line's text, with its colours.
+ * @param {import("../raconte.js").Line} line
+ */
+export function tinted(line) {
+  const parts = new DocumentFragment();
+  for (const { text, colour } of line.runs) {
+    const part = make("span", { className: colour ? "tinted" : "" }, text);
+    if (colour) part.style.setProperty("--tint", colour.startsWith("#") ? colour : `var(--${colour})`);
+    parts.append(part);
+  }
+  return parts;
+}
+
+/** @type {Map<string, number>} */
+const hues = new Map();
+
+/**
+ * Gives the element its speaker's hue. Turning by the golden angle keeps any number of speakers far apart.
+ * @param {HTMLElement} element
+ * @param {string} speaker
+ */
+export function setHue(element, speaker) {
+  if (!hues.has(speaker)) hues.set(speaker, 230 + hues.size * 137.5);
+  element.style.setProperty("--hue", String(hues.get(speaker)));
+}

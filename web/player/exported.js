@@ -1,0 +1,14 @@
+// Starts the page that `raconte export` writes.
+
+import { gunzip, loadEngine } from "../raconte.js";
+import { byId, embedded, make } from "./dom.js";
+import { Edition } from "./edition.js";
+
+try {
+  /** @type {[WebAssembly.Module, import("./edition.js").Pack]} */
+  const [engine, pack] = await Promise.all([loadEngine(embedded("engine")), gunzip(embedded("pack")).json()]);
+  const home = `${location.pathname.replace(/index\.html$/, "")}#${pack.sources.main}`;
+  new Edition(engine, pack, JSON.parse(byId("pictures").textContent ?? ""), home);
+} catch (error) {
+  byId("log").append(make("p", { role: "alert" }, `This story could not start. It needs a recent browser. (${error})`));
+}

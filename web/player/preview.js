@@ -1,0 +1,80 @@
+// Starts the page of `raconte serve`, and follows the story as it is written.
+
+import { loadEngine } from "../raconte.js";
+import { byId, embedded, make } from "./dom.js";
+import { Edition } from "./edition.js";
+import { Panel } from "./panel.js";
+
+/**
+ * @typedef {{number: number, problems: string[], stamp: string | null, review: import("./panel.js").Review | null}} Draft
+ * @typedef {{pack: import("./edition.js").Pack & {title: string}, pictures: Record<string, string>, home: string}} Version
+ */
+
+const RETRY_MILLISECONDS = 1000;
+
+const engine = await loadEngine(embedded("engine"));
+const problems = make("div", { id: "problems", role: "alert", tabIndex: 0, hidden: true });
+byId("notices").before(problems);
+
+/** @type {{edition: Edition, version: Version, stamp: string} | null} */
+let playing = null;
+
+const panel = new Panel(({ answers, set, outcomes, start }) => {
+  if (!playing) return;
+  const { sources } = playing.version.pack;
+  const scripted = { ...sources, set: [...(sources.set ?? []), ...set], outcomes, start: start ?? sources.start };
+  playing.edition.player.walk(scripted, answers);
+});
+
+/**
+ * Keeps asking while the server is away.
+ * @param {string} path
+ */
+async function ask(path) {
+  for (;;) {
+    const answer = await fetch(path).then((response) => response.json()).catch(() => undefined);
+    byId("offline").hidden = answer !== undefined;
+    if (answer !== undefined) return answer;
+    await new Promise((resolve) => setTimeout(resolve, RETRY_MILLISECONDS));
+  }
+}
+
+/** @param {string} stamp */
+async function takeVersion(stamp) {
+  /** @type {Version | null} */
+  const version = await ask("/story");
+  if (!version) return;
+  const { pack, pictures, home } = version;
+  // Another story is now served at this port.
+  if (playing && playing.version.home !== home) return location.reload();
+  document.title = byId("title").textContent = pack.title;
+  playing?.edition.revise(pack, pictures);
+  const edition = playing?.edition ?? new Edition(engine, pack, pictures, home, (game) => panel.showGame(game));
+  playing = { edition, version, stamp };
+}
+
+/** @param {string[]} found */
+function showProblems(found) {
+  const lead = playing ? "The story has errors, so you are playing its last good version." : "The story has errors.";
+  problems.hidden = found.length === 0;
+  problems.replaceChildren(make("p", {}, lead), ...found.map((text) => make("pre", {}, text)));
+  byId("player").classList.toggle("empty", !playing);
+}
+
+/** @param {Draft} draft */
+async function takeDraft(draft) {
+  try {
+    if (draft.stamp && draft.stamp !== playing?.stamp) await takeVersion(draft.stamp);
+    showProblems(draft.problems);
+  } catch (error) {
+    showProblems([String(error)]);
+  }
+  panel.showReview(draft.review);
+}
+
+for (let seen = 0; ; ) {
+  /** @type {Draft} */
+  const draft = await ask(`/draft/${seen}`);
+  if (draft.number !== seen) await takeDraft(draft);
+  seen = draft.number;
+}
