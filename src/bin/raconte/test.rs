@@ -108,13 +108,13 @@ fn judge(path: &Path, update: bool) -> Result<Verdict, Failure> {
     }
     let mended = transcript.mended(&replay);
     // A slip in the story must not wipe out its tests.
-    let fails_anew = replay.error.is_some() && !transcript.expects_error();
-    if update && !fails_anew {
+    let is_cut_short = transcript.is_cut_short(&replay);
+    if update && !is_cut_short {
         write_atomically(path, &mended)?;
         return Ok(Verdict::Updated(diff(&text, &mended)));
     }
     let error = if replay.error.is_some() { replay.stderr.as_str() } else { "" };
-    let never_began = fails_anew && replay.turns.iter().all(Vec::is_empty);
+    let never_began = is_cut_short && replay.is_silent();
     Ok(Verdict::Failed(if never_began { error.to_owned() } else { diff(&text, &mended) + error }))
 }
 

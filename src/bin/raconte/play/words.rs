@@ -97,7 +97,7 @@ pub static ENGLISH: Words = Words {
     saves_are: "Saves of this story: {names}.",
     from_the_start: "Play begins at the start.",
     nothing_to_continue: "There is no game to continue.",
-    could_continue: "To go on from where you last left this story, type /load {name}",
+    could_continue: "To go on with your last game, type /load {name}",
     saved_on_leaving: "Your place is saved. To go on, play with --continue.",
     earlier_save_kept: "The game that you left before is kept as `{name}`.",
     saved_elsewhere: "`{refused}` could not be loaded, so I left it as it is and saved to `{path}`.",

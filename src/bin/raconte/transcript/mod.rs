@@ -50,8 +50,10 @@ impl Transcript {
         Ok(Self { head, args: args.iter().map(|arg| arg.replace('\0', "#")).collect(), body, error })
     }
 
-    pub fn expects_error(&self) -> bool {
-        self.error.is_some()
+    /// Whether play failed where the transcript has no error, or sooner than it.
+    pub fn is_cut_short(&self, replay: &Replay) -> bool {
+        let sooner = replay.turns.len() <= self.inputs().count() || (replay.is_silent() && !self.body.is_empty());
+        replay.error.is_some() && (self.error.is_none() || sooner)
     }
 
     /// Plays it as if `raconte play --plain` were run in the folder.

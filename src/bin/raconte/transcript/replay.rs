@@ -46,6 +46,10 @@ impl Replay {
         }
         Ok(replay)
     }
+
+    pub fn is_silent(&self) -> bool {
+        self.turns.iter().all(Vec::is_empty)
+    }
 }
 
 fn parse(args: &[String]) -> Result<play::Args, Failure> {
