@@ -1,13 +1,31 @@
-//! The scenes format.
+//! Scenes: visual-novel staging in XML, with Lua for logic, after DocClox's "Scenes and Stages".
+
+mod code;
+mod excerpt;
+mod lower;
+mod names;
+mod parse;
+mod syntax;
+mod text;
+mod xml;
 
 use super::Definition;
-use crate::source::Fault;
 use crate::story::Naming;
 
 pub(super) static DEFINITION: Definition = Definition {
     name: "scenes",
     extensions: &["xml"],
     recognises: |_| true,
-    naming: Naming { noun: "narrative", how_to_define: |name| format!("Define `{name}`."), canonical: |name| name },
-    compile: |source, builder, _| builder.report(Fault::error(source.range(0, 0), "This format cannot be read yet.")),
+    naming: Naming {
+        noun: "narrative",
+        how_to_define: |name| {
+            let narrative = name.rsplit('/').next().unwrap_or(name);
+            format!("Add `<Narrative name=\"{narrative}\">` to its scene. One in another scene is `scene/{narrative}`.")
+        },
+        canonical: |name| name,
+    },
+    compile: |source, builder, loader| {
+        let scenes = parse::parse(source, &mut builder.faults);
+        lower::lower(source, &scenes, builder, loader);
+    },
 };
