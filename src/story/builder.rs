@@ -34,6 +34,10 @@ pub(crate) struct Builder {
     styles: HashMap<(Style, Option<Heading>), StyleId>,
     /// The instructions that note a skip, with the links that name its block.
     skips: Vec<(Addr, LinkId)>,
+    /// See [`Builder::undeclared`]. Each has the unit that raised it.
+    undeclared: Vec<(VarId, Value, Fault, usize)>,
+    /// For each unit, the index of its first mention of a variable.
+    first_mentions: Vec<usize>,
 }
 
 impl Builder {
@@ -47,6 +51,8 @@ impl Builder {
             measures: List::default(),
             styles: HashMap::default(),
             skips: Vec::new(),
+            undeclared: Vec::new(),
+            first_mentions: Vec::new(),
         };
         builder.name("");
         builder.style(Style::default(), None);
@@ -102,6 +108,11 @@ impl Builder {
         let variable = self.intern_variable(&nfc(name), Scope::Story);
         self.story.mentions.push(Mention { variable, span, access });
         variable
+    }
+
+    /// Gives the variable this starting value and reports the warning, unless another unit turns out to set it.
+    pub fn undeclared(&mut self, variable: VarId, initial: Value, warning: Fault) {
+        self.undeclared.push((variable, initial, warning, self.story.units.len()));
     }
 
     /// See [`Scope::Hidden`]. A name that belongs to one file starts with `FILE#`, so that saves survive renaming it.
@@ -195,6 +206,7 @@ impl Builder {
     /// Starts the code of a file. What it imports belongs to the same unit.
     pub fn begin_unit(&mut self, source: &Source, naming: Naming) {
         self.at = source.range(0, 0);
+        self.first_mentions.push(self.story.mentions.len());
         let names = HashMap::default();
         self.story.units.push(Unit { file: source.id, naming, names, start: None, entrances: Vec::new() });
     }
@@ -264,6 +276,7 @@ impl Builder {
     /// Resolves links and labels. The story may be played only if none of its `warnings` is an error.
     pub fn finish(mut self) -> Compiled {
         self.resolve_links();
+        self.settle_undeclared();
         if !self.unless_linked.is_empty() {
             let linked: foldhash::HashSet<_> = self.story.links.0.iter().filter_map(|link| link.block).collect();
             let unlinked = self.unless_linked.drain(..).filter(|(block, _)| !linked.contains(block));
@@ -279,6 +292,26 @@ impl Builder {
         story.pictures.dedup();
         story.warnings = faults.into_diagnostics(&story.sources);
         story
+    }
+
+    fn settle_undeclared(&mut self) {
+        if self.undeclared.is_empty() {
+            return;
+        }
+        // The first and the last unit that set each variable, counted from 1.
+        let mut setters = HashMap::<VarId, [usize; 2]>::default();
+        for (index, mention) in self.story.mentions.iter().enumerate().filter(|(_, it)| it.access != Access::Read) {
+            let unit = self.first_mentions.partition_point(|&first| first <= index);
+            setters.entry(mention.variable).or_insert([unit; 2])[1] = unit;
+        }
+        for (variable, initial, warning, unit) in std::mem::take(&mut self.undeclared) {
+            if setters.get(&variable).is_none_or(|&setters| setters == [unit; 2]) {
+                if self.story[variable].initial == Value::Null {
+                    self.story.variables[variable].initial = initial;
+                }
+                self.report(warning);
+            }
+        }
     }
 
     fn resolve_links(&mut self) {
