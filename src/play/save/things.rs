@@ -4,7 +4,7 @@ use super::schema::{Rank, SavedMark, SavedThing};
 use super::{Finder, namesakes};
 use crate::play::state::Core;
 use crate::source::names::nfc;
-use crate::story::{BlockId, Compiled, Mark, NameId, ThingId, hash};
+use crate::story::{BlockId, BlockKind, Compiled, Mark, NameId, ThingId, hash};
 
 /// A longer list for each mark would make a save grow with the square of a menu.
 const MOST_RIVALS: usize = 16;
@@ -32,6 +32,13 @@ fn is_in(story: &Compiled, id: ThingId, blocks: &[BlockId]) -> bool {
 
 fn target(story: &Compiled, id: ThingId) -> &str {
     story[id].mark.map_or("", |mark| &story[mark.leads_to])
+}
+
+/// What a holder is called today: a room may have kept its name only as an alias.
+fn current_name<'a>(story: &'a Compiled, thing: ThingId, holder: &'a str) -> &'a str {
+    let block = story.unit(story[thing].unit).filter(|_| !holder.is_empty()).and_then(|unit| unit.block(holder));
+    let room = block.filter(|&block| matches!(story[block].kind, BlockKind::Room { .. }));
+    room.map_or(holder, |room| &story[story[room].name])
 }
 
 fn only<T>(mut items: impl Iterator<Item = T>) -> Option<T> {
@@ -94,7 +101,7 @@ impl Finder<'_> {
                 continue;
             };
             for holder in holders {
-                match story.name_ids.get(&**holder) {
+                match story.name_ids.get(current_name(story, thing, holder)) {
                     Some(&holder) => core.pairs.push((thing, holder)),
                     None => self.notes.push(format!("`{within}` no longer has `{holder}`, where `{name}` was.")),
                 }
