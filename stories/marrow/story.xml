@@ -6,7 +6,7 @@
     <Func>userdata.pounds, userdata.care = 2, {}</Func>
     <Thumbnail image="img/vera.svg" location="right"/>
     <Snippet speaker="Vera" color="#5b8f5a">
-      That's never a marrow. I've won the cup nineteen years running, and I wouldn't put that in a chutney.
+      That's never a marrow. I've won the cup nineteen years running with sixty-pounders, and I wouldn't put that in a chutney.
     </Snippet>
     <Snippet cut="true">She has the next plot. It is the first thing that anyone has said to you since you moved here.</Snippet>
     <Goto next="month"/>
@@ -49,7 +49,7 @@
     <Snippet>Under "Method" on the entry form you put: ${table.concat(userdata.care, ", then ")}.</Snippet>
     <Snippet cut="true">Vera's weighs sixty pounds. Yours goes on the scales, and weighs ${userdata.pounds}.</Snippet>
     <Goto if="userdata.pounds > 60" next="won"/>
-    <Snippet speaker="Vera" color="#5b8f5a">Twenty. Well, don't stand there. It takes two to get mine home, and four months to eat it. You'd better come Sundays.</Snippet>
+    <Snippet speaker="Vera" color="#5b8f5a">That's twenty years. Well, don't stand there. It takes two to get mine home, and four months to eat it. You'd better come Sundays.</Snippet>
   </Narrative>
 
   <Narrative name="won">
