@@ -1,10 +1,12 @@
 //! The `raconte` program: one module for each subcommand.
 
 mod check;
+mod completions;
 mod export;
 mod files;
 mod fmt;
 mod lsp;
+mod man;
 mod map;
 mod new;
 mod play;
@@ -41,6 +43,8 @@ enum Command {
     Fmt(fmt::Args),
     Strings(strings::Args),
     Lsp(lsp::Args),
+    Completions(completions::Args),
+    Man(man::Args),
 }
 
 fn main() -> ExitCode {
@@ -56,6 +60,8 @@ fn main() -> ExitCode {
         Command::Fmt(args) => fmt::run(args),
         Command::Strings(args) => strings::run(args),
         Command::Lsp(args) => lsp::run(args),
+        Command::Completions(args) => completions::run(args),
+        Command::Man(args) => man::run(args),
     };
     outcome.unwrap_or_else(report::Failure::report)
 }
