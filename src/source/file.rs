@@ -111,7 +111,14 @@ pub fn decode_text(name: &str, bytes: Vec<u8>) -> Result<String, Box<Diagnostic>
 
 /// UTF-8, or UTF-16 with a byte-order mark, as text with LF line ends. Bad bytes become U+FFFD and give `false`.
 fn decode(bytes: &[u8]) -> (std::borrow::Cow<'_, str>, bool) {
+    #[cfg(not(target_family = "wasm"))]
     let (text, _, malformed) = encoding_rs::UTF_8.decode(bytes);
+    // JavaScript hands over UTF-8, and that call would add 120 kB of other encodings' tables to every page.
+    #[cfg(target_family = "wasm")]
+    let (text, malformed) = (
+        String::from_utf8_lossy(bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes)),
+        str::from_utf8(bytes).is_err(),
+    );
     match memchr::memchr(b'\r', text.as_bytes()) {
         Some(_) => (text.replace("\r\n", "\n").replace('\r', "\n").into(), !malformed),
         None => (text, !malformed),
