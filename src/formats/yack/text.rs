@@ -14,17 +14,20 @@ use crate::story::{Builder, Finished, LONGEST_STRING, Trouble, Value, Wording};
 pub(crate) struct TextTable(HashMap<Box<str>, Box<str>>);
 
 impl TextTable {
-    /// The table that the host has named.
+    /// The table that the host has named. All files of a story share one reading of it.
     pub(super) fn load(builder: &mut Builder, loader: &mut Loader<'_>) -> Option<Arc<Self>> {
         let name = loader.options.text_table.as_deref()?;
-        let source = loader.require(builder, name, builder.at)?;
-        let entries = source.text.lines().filter_map(|line| {
-            let mut columns = line.split('\t');
-            let (id, text) = (columns.next()?.trim(), columns.next()?);
-            let is_number = !id.is_empty() && scan::digits(id).1.is_empty();
-            is_number.then(|| (scan::without_leading_zeros(id).into(), scan::unescape(text.trim_end()).into()))
-        });
-        Some(Arc::new(Self(entries.collect())))
+        if loader.text_table.is_none() {
+            let source = loader.require(builder, name, builder.at)?;
+            let entries = source.text.lines().filter_map(|line| {
+                let mut columns = line.split('\t');
+                let (id, text) = (columns.next()?.trim(), columns.next()?);
+                let is_number = !id.is_empty() && scan::digits(id).1.is_empty();
+                is_number.then(|| (scan::without_leading_zeros(id).into(), scan::unescape(text.trim_end()).into()))
+            });
+            loader.text_table = Some(Arc::new(Self(entries.collect())));
+        }
+        loader.text_table.clone()
     }
 
     pub(super) fn get(&self, id: &str) -> Option<&str> {
