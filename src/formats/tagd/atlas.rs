@@ -17,7 +17,7 @@ pub(super) struct Atlas<'w> {
     world: &'w World,
     /// By [`room_key`].
     rooms: HashMap<String, RoomId>,
-    /// Indices into [`World::exits`], by [`Names::key`] for those with a name, and by `.ID` for the others.
+    /// Indices into [`World::exits`], by [`exit_key`].
     exits: HashMap<String, usize>,
     /// Each room comes after those that its `items` list asks about.
     pub listing_order: Vec<RoomId>,
@@ -43,18 +43,19 @@ impl<'w> Atlas<'w> {
             }
         }
         for (index, exit) in world.exits.iter().enumerate() {
-            let Names { names, span, .. } = &exit.names;
-            match atlas.exits.entry([if names.is_empty() { "." } else { "" }, &exit.names.key()].concat()) {
+            match atlas.exits.entry(exit_key(&exit.names)) {
                 Entry::Vacant(free) => _ = free.insert(index),
                 Entry::Occupied(taken) => {
                     let first = world.exits[*taken.get()].names.span;
-                    let fault = duplicate(builder, "an exit", &exit.names.written(), *span, first);
+                    let fault = duplicate(builder, "an exit", &exit.names.written(), exit.names.span, first);
                     builder.report(fault.hint("Give one of the two another ID, or join their blocks."));
                 }
             }
         }
         atlas.order_lists(builder);
-        atlas.warn_of_missing_items(builder);
+        if !world.is_incomplete {
+            atlas.warn_of_missing_items(builder);
+        }
         atlas
     }
 
@@ -71,7 +72,7 @@ impl<'w> Atlas<'w> {
         } else {
             let message = format!("I can't find a room called `{}`.", name.text);
             let rooms = self.rooms.keys().map(String::as_str).filter(|_| coordinates(&name.text).is_none());
-            self.report_missing(Fault::error(name.span, message), builder, || {
+            report_missing(Fault::error(name.span, message), builder, || {
                 did_you_mean(&name.text, rooms, &format!("To add that room, write `room({}):`.", name.text))
             });
         }
@@ -90,7 +91,7 @@ impl<'w> Atlas<'w> {
         if block.is_none() {
             let written = entry.written();
             let fault = Fault::error(entry.span, format!("There is no exit block for `{written}`."));
-            self.report_missing(fault, builder, || {
+            report_missing(fault, builder, || {
                 let otherwise = format!("Add `exit({}):`, or leave out the ID for a way that is always open.", id.text);
                 let with_name = |key: &String| match key.starts_with('.') {
                     true => [&entry.names[0].text, key.as_str()].concat(),
@@ -102,6 +103,11 @@ impl<'w> Atlas<'w> {
             });
         }
         block.copied()
+    }
+
+    /// Whether the block is no duplicate, which no entry could use.
+    pub fn is_first_of_its_name(&self, index: usize) -> bool {
+        self.exits.get(&exit_key(&self.world.exits[index].names)) == Some(&index)
     }
 
     /// Where an exit with these names leads from a room, unless its block says.
@@ -117,14 +123,6 @@ impl<'w> Atlas<'w> {
         // A name that is no direction is the likeliest to be a misspelt room.
         let meant = || names.iter().find(|name| language.direction(&name.text).is_none()).unwrap_or(&names[0]);
         beside.map_or_else(|| Destination::Named(meant()), |&room| Destination::Room(room))
-    }
-
-    /// The hint searches all names, so it is worked out only if it will be shown.
-    fn report_missing(&self, fault: Fault, builder: &mut Builder, hint: impl FnOnce() -> String) {
-        if !self.world.is_incomplete {
-            let hint = if builder.faults.is_full_of(fault.code) { String::new() } else { hint() };
-            builder.report(fault.hint(hint));
-        }
     }
 
     fn order_lists(&mut self, builder: &mut Builder) {
@@ -164,12 +162,23 @@ impl<'w> Atlas<'w> {
         for item in missing {
             let (Some(span), name) = (item.uses.needed_at, item.names.written()) else { continue };
             let fault = Fault::warning(span, format!("The item `{name}` is never listed, gained or dropped."));
-            self.report_missing(fault, builder, || {
+            report_missing(fault, builder, || {
                 let otherwise = "Add it to a room's `items`. An item is referred to by its first name and its ID.";
                 did_you_mean(&name, present.iter().map(String::as_str), otherwise)
             });
         }
     }
+}
+
+/// `name.id`, or `.id` for a block without a name.
+fn exit_key(block: &Names) -> String {
+    [if block.names.is_empty() { "." } else { "" }, &block.key()].concat()
+}
+
+/// The hint searches all names, so it is worked out only if it will be shown.
+fn report_missing(fault: Fault, builder: &mut Builder, hint: impl FnOnce() -> String) {
+    let hint = if builder.faults.is_full_of(fault.code) { String::new() } else { hint() };
+    builder.report(fault.hint(hint));
 }
 
 /// The fault of a second definition. `what` has its article.

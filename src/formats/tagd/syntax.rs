@@ -75,7 +75,7 @@ pub(super) struct World {
     pub actions: Vec<Attempt>,
     pub exits: Vec<Attempt>,
     pub reads_turn: bool,
-    /// Whether a fault has cost a file or a block, so that what seems to be missing may only be an echo of it.
+    /// Whether a fault has cost a file or a block, so that a warning of something missing may only be its echo.
     pub is_incomplete: bool,
 }
 
@@ -148,6 +148,13 @@ pub(super) struct Condition {
     pub test: Test,
     pub negated: bool,
     pub span: Span,
+}
+
+impl Condition {
+    /// Whether it holds a sum, which may overflow or divide by zero.
+    pub fn may_fail(&self) -> bool {
+        matches!(&self.test, Test::Compare(_, _, operand) if operand.may_fail())
+    }
 }
 
 pub(super) enum Test {

@@ -158,8 +158,8 @@ impl Vocabulary {
         verbs.filter(|verb| !verb.is_empty()).min_by_key(|verb| verb.len()).map(str::to_owned)
     }
 
-    /// English, with all that can be used of the file.
-    pub fn read(source: &Source, faults: &mut Faults) -> Self {
+    /// English, with all that can be used of the file. `None` if it is no TOML.
+    pub fn read(source: &Source, faults: &mut Faults) -> Option<Self> {
         let (mut vocabulary, mut file) = (Self::default(), File { source, faults });
         let table = match DeTable::parse(&source.text) {
             Ok(table) => table.into_inner(),
@@ -168,7 +168,7 @@ impl Vocabulary {
                 let message = format!("This vocabulary is not valid TOML: {}.", error.message());
                 let hint = "Write each entry as `key = \"word\"` or `key = [\"one\", \"two\"]`, with straight quotes.";
                 file.faults.push(Fault::error(source.range(at.start, at.end), message).hint(hint));
-                return vocabulary;
+                return None;
             }
         };
         let parts = ["articles", "keywords", "verbs", "directions", "messages"];
@@ -189,7 +189,7 @@ impl Vocabulary {
                 ),
             }
         }
-        vocabulary
+        Some(vocabulary)
     }
 
     fn add_keywords(&mut self, table: &DeTable<'_>, file: &mut File<'_>) {

@@ -1,7 +1,7 @@
 //! The code of action blocks, exit blocks and handlers, each in a block that saves can name.
 
 use super::Lowering;
-use crate::formats::tagd::syntax::{Attempt, Condition, Effect, Item, Name, Test, Text};
+use crate::formats::tagd::syntax::{Attempt, Condition, Effect, Item, Name, Text};
 use crate::formats::tagd::vocabulary::Message;
 use crate::source::Span;
 use crate::story::{Addr, ExprId, Op};
@@ -85,8 +85,7 @@ impl Lowering<'_> {
             self.temporaries = 0;
             let holds = self.condition(condition);
             self.builder.emit(Op::JumpUnless(holds, failure));
-            let may_fail = matches!(&condition.test, Test::Compare(_, _, operand) if operand.may_fail());
-            pure = pure.filter(|_| self.temporaries == 0 && !may_fail);
+            pure = pure.filter(|_| self.temporaries == 0 && !condition.may_fail());
             pure.iter_mut().for_each(|all| all.push(holds));
         }
         (failure, pure.map(|each| self.all(each)))

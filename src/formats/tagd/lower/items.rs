@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::Lowering;
+use super::phrasebook::List;
 use crate::formats::tagd::atlas::RoomId;
 use crate::formats::tagd::syntax::{ItemId, Listed};
 use crate::story::{Expr, ExprId, GroupId, Holder, Op, Pair, Thing, ThingId};
@@ -52,7 +53,7 @@ impl<'a> Lowering<'a> {
 
         for &room in &self.atlas.listing_order {
             let mut conditions = BTreeMap::<ItemId, Vec<ExprId>>::new();
-            for (&item, condition) in self.entries(&world.rooms[room].items) {
+            for (&item, condition) in self.entries(&world.rooms[room].items, (List::Items, room)) {
                 conditions.entry(item).or_default().push(condition);
             }
             for (item, conditions) in conditions {
@@ -87,21 +88,31 @@ impl<'a> Lowering<'a> {
     }
 
     /// The entries of a list in order, each with the condition under which the list yields it.
-    pub fn entries<T>(&mut self, list: &'a [Listed<T>]) -> Vec<(&'a T, ExprId)> {
+    pub fn entries<T>(&mut self, list: &'a [Listed<T>], of: (List, RoomId)) -> Vec<(&'a T, ExprId)> {
         let mut entries = Vec::new();
-        self.add_entries(list, self.yes, &mut entries);
+        self.add_entries(list, of, self.yes, &mut entries);
         entries
     }
 
-    fn add_entries<T>(&mut self, list: &'a [Listed<T>], when: ExprId, entries: &mut Vec<(&'a T, ExprId)>) {
+    fn add_entries<T>(
+        &mut self,
+        list: &'a [Listed<T>],
+        of: (List, RoomId),
+        when: ExprId,
+        entries: &mut Vec<(&'a T, ExprId)>,
+    ) {
         for listed in list {
             match listed {
                 Listed::Entry(entry) => entries.push((entry, when)),
                 Listed::Either(either) => {
                     let holds = self.condition(&either.condition);
+                    if either.condition.may_fail() {
+                        let consulted = self.all([when, holds]);
+                        self.phrasebook.note_risk(of.0, of.1, consulted, either.condition.span);
+                    }
                     for (branch, holds) in [(&either.then, holds), (&either.otherwise, self.not(holds))] {
                         let when = self.all([when, holds]);
-                        self.add_entries(branch, when, entries);
+                        self.add_entries(branch, of, when, entries);
                     }
                 }
             }

@@ -7,8 +7,8 @@ use crate::formats::tagd::syntax::{ItemId, Name};
 use crate::formats::tagd::vocabulary::Message;
 use crate::story::{Addr, Builder, Expr, ExprId, Function, Heading, Op, Style, Value};
 
-/// How long a host shows the title by itself, as for a heading in a scene.
-const TITLE_MS: u64 = 3000;
+/// How long a host shows the title by itself. The player has come to type, so it is brief.
+const TITLE_MS: u64 = 2000;
 
 pub(super) struct Messages {
     /// For each message, the code that prints it and goes back to the prompt.
@@ -82,15 +82,13 @@ impl Lowering<'_> {
         let subject = self.builder.read(subject);
         self.builder.emit(Op::Jump(self.messages.label(Message::Carrying)));
 
-        for &(message, ..) in Message::ALL {
+        for &(message, ..) in Message::ALL.iter().filter(|entry| entry.0 != Message::Byline) {
             self.builder.place(self.messages.label(message));
             if matches!(message, Message::Waited | Message::Taken | Message::NoExit) {
                 self.spend_turn();
             }
-            if message != Message::Byline {
-                self.say(message, if message == Message::Carrying { list } else { subject });
-                self.builder.emit(Op::Jump(self.prompt));
-            }
+            self.say(message, if message == Message::Carrying { list } else { subject });
+            self.builder.emit(Op::Jump(self.prompt));
         }
     }
 

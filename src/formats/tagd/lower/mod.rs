@@ -6,13 +6,15 @@ mod attempts;
 mod commands;
 mod items;
 mod messages;
+mod objects;
+mod phrasebook;
 mod rooms;
 mod text;
 mod variables;
 
-use self::commands::Phrasebook;
 use self::items::Items;
 use self::messages::Messages;
+use self::phrasebook::Phrasebook;
 use self::variables::Variables;
 use super::atlas::Atlas;
 use super::printing::{Printing, is_blank};

@@ -1,10 +1,11 @@
 //! The start of play, each room's block, and the exits that lead from it.
 
 use super::Lowering;
+use super::phrasebook::List;
 use crate::formats::tagd::atlas::{Destination, RoomId};
 use crate::formats::tagd::syntax::{Name, Names, Room, coordinates, spell_coordinates};
 use crate::source::Fault;
-use crate::story::{Addr, BlockId, BlockKind, Expr, ExprId, GroupId, Op, Value, Way};
+use crate::story::{Addr, BlockId, BlockKind, Expr, ExprId, Holder, Op, Pair, ThingId, Value, Way};
 
 /// An entry of a room's `exits`.
 pub(super) struct Exit<'a> {
@@ -25,7 +26,8 @@ struct ExitBlock {
 /// What the code of every room needs.
 struct Shared {
     exit_blocks: Vec<ExitBlock>,
-    entered: GroupId,
+    /// Held by the rooms whose `first_enter` has been shown.
+    first_enter: ThingId,
     /// What comes before the first room is shown, if there is anything.
     opening: Option<Addr>,
 }
@@ -44,16 +46,17 @@ impl<'a> Lowering<'a> {
             exit_blocks.push(ExitBlock { code: self.exit(exit), new_location, is_used: false });
         }
         let (opening, titled_start) = self.opening(start);
-        let mut shared = Shared { exit_blocks, entered: self.builder.story.groups.push("entered"), opening };
+        let shown = self.builder.story.groups.push("shown");
+        let mut shared = Shared { exit_blocks, first_enter: self.thing(shown, "first_enter"), opening };
         let mut exits = Vec::new();
         let blocks: Vec<_> = (0..world.rooms.len()).map(|room| self.room(room, &mut shared, &mut exits)).collect();
         self.builder.unit().start = titled_start.or(blocks.get(start).copied());
 
-        for (exit, _) in world.exits.iter().zip(&shared.exit_blocks).filter(|(_, block)| !block.is_used) {
+        for (index, exit) in world.exits.iter().enumerate().filter(|(index, _)| !shared.exit_blocks[*index].is_used) {
             let Names { names, span, .. } = &exit.names;
             let (written, direction) = (exit.names.written(), if names.is_empty() { "north." } else { "" });
             let fault = Fault::warning(*span, format!("No room lists the exit `{written}`."));
-            if !world.is_incomplete {
+            if !world.is_incomplete && self.atlas.is_first_of_its_name(index) {
                 self.builder.report(fault.hint(format!("Use it in a room, as in `exits: {direction}{written}`.")));
             }
         }
@@ -118,7 +121,7 @@ impl<'a> Lowering<'a> {
         self.builder.place(arrival);
         self.builder.emit(Op::Set(self.room, spelt));
         if let Some(text) = &room.first_enter {
-            let entered = self.thing(shared.entered, &name).into();
+            let entered = Pair { holder: Holder::Named(self.rooms[id].0), thing: shared.first_enter };
             let was_entered = self.builder.expr(Expr::Has(entered));
             let is_new = self.not(was_entered);
             self.only_if(is_new, |this| {
@@ -142,7 +145,7 @@ impl<'a> Lowering<'a> {
         }
         self.builder.emit(Op::Jump(arrival));
 
-        for (entry, is_listed) in self.entries(&room.exits) {
+        for (entry, is_listed) in self.entries(&room.exits, (List::Exits, id)) {
             let (names, code) = self.way(id, block, entry, &mut shared.exit_blocks);
             exits.push(Exit { room: id, names, is_listed, code });
         }

@@ -11,6 +11,9 @@ use crate::source::names::did_you_mean;
 use crate::source::{Fault, Span};
 use crate::story::{Access, Binary, Draw, ExprId, Op, Scope, Setting, Unary, Value, VarId};
 
+/// Past this many undeclared variables, no more searches are made for a near name.
+const MOST_HINTED: usize = 100;
+
 #[derive(Default)]
 pub(super) struct Variables<'a> {
     declared: HashMap<&'a str, Span>,
@@ -96,14 +99,15 @@ impl<'a> Lowering<'a> {
     }
 
     pub fn warn_of_undeclared_variables(&mut self) {
-        for (variable, span) in std::mem::take(&mut self.variables.undeclared) {
+        if self.world.is_incomplete {
+            return;
+        }
+        for (count, (variable, span)) in std::mem::take(&mut self.variables.undeclared).into_iter().enumerate() {
             let name = self.builder.story[variable].name.clone();
             let fault = Fault::warning(span, format!("The variable `{name}` is never declared, so it starts at 0."));
             let otherwise = format!("Declare it with `var({name}, 0)`. If you mean the text, write \"{name}\".");
-            let hint = self.nearest_variable(&fault, &name, &otherwise);
-            if !self.world.is_incomplete {
-                self.builder.report(fault.hint(hint));
-            }
+            let hint = if count < MOST_HINTED { self.nearest_variable(&fault, &name, &otherwise) } else { otherwise };
+            self.builder.undeclared(variable, Value::Integer(0), fault.hint(hint));
         }
     }
 

@@ -5,6 +5,7 @@ use foldhash::HashMap;
 use super::lines::Excerpt;
 use super::value::Scanner;
 use super::{Parser, refuse};
+use crate::formats::tagd::atlas::duplicate;
 use crate::formats::tagd::syntax::{
     Attempt, Effect, Name, Names, Room, Text, coordinates, is_space, is_space_or_break,
 };
@@ -113,6 +114,13 @@ impl Parser<'_, '_> {
         if property.keyword == Some(Keyword::Vocabulary) && !text.is_empty() {
             let hint = "Give just the file's name, on the same line as `vocabulary:`.";
             return self.error(line.span(text), "`vocabulary` cannot go on over several lines.", hint);
+        }
+        if let Some((word, _)) = text.strip_suffix("):").and_then(|text| text.split_once('('))
+            && let word = word.trim_end_matches(is_space).to_lowercase()
+            && self.world.vocabulary.keyword(&word).is_some_and(Keyword::is_statement)
+        {
+            let hint = format!("Write `{word}(`: letter case matters, and no space may come before the `(`.");
+            return self.warn(line.span(text), "This line is no statement, so it goes on with the one above.", hint);
         }
         let Some((before, _)) = text.split_once(':') else { return };
         let word = before.trim_end_matches(is_space);
@@ -228,8 +236,7 @@ impl Parser<'_, '_> {
         let item = &mut self.world.items[id];
         if std::mem::replace(&mut item.has_block, true) {
             let first = item.names.span;
-            let fault =
-                crate::formats::tagd::atlas::duplicate(self.builder, "an item", &names.written(), names.span, first);
+            let fault = duplicate(self.builder, "an item", &names.written(), names.span, first);
             return self.builder.report(fault.hint("Join the two blocks, or tell them apart by IDs, as in `key.2`."));
         }
         (item.names, item.allow_take, item.handlers) = (names, allow_take, handlers);

@@ -32,6 +32,8 @@ struct Parser<'a, 'l> {
     world: World,
     /// By [`super::syntax::Names::key`].
     item_ids: HashMap<String, ItemId>,
+    /// The items' aliases so far, without letter case: a door may repeat its own in every room.
+    aliases: HashSet<(ItemId, String)>,
     files_read: HashSet<FileId>,
     has_vocabulary: bool,
     /// Whether the file being read has the liberties of HERITAGE.
@@ -48,6 +50,7 @@ pub(super) fn read(main: &Source, builder: &mut Builder, loader: &mut Loader<'_>
         loader,
         world: World::default(),
         item_ids: HashMap::default(),
+        aliases: HashSet::default(),
         files_read: HashSet::default(),
         has_vocabulary: false,
         is_heritage: false,
@@ -173,8 +176,10 @@ impl Parser<'_, '_> {
             self.error(span, message, format!("Move this line to an `info():` block of `{}`.", self.main.shown));
         } else if std::mem::replace(&mut self.has_vocabulary, true) {
             self.error(span, format!("`{path}` is a second vocabulary."), "Put all the words into one file.");
-        } else if let Some(source) = self.load(path, "", span) {
-            self.world.vocabulary = Vocabulary::read(&source, &mut self.builder.faults);
+        } else if let Some(source) = self.load(path, "", span)
+            && let Some(vocabulary) = Vocabulary::read(&source, &mut self.builder.faults)
+        {
+            self.world.vocabulary = vocabulary;
         } else {
             self.world.is_incomplete = true;
         }

@@ -4,7 +4,7 @@ use super::lines::Excerpt;
 use super::{Parsed, Parser, refuse};
 use crate::formats::tagd::syntax::{Item, ItemId, Name, Names, Uses, coordinates, is_space};
 use crate::formats::tagd::vocabulary::Keyword;
-use crate::source::names::{is_letter_or_digit, is_name_char};
+use crate::source::names::{fold_case, is_letter_or_digit, is_name_char};
 
 /// In bytes. A name is repeated in every phrase that it is a part of.
 const LONGEST_NAME: usize = 250;
@@ -105,7 +105,8 @@ impl Parser<'_, '_> {
             items.push(Item { names, aliases, has_block: false, allow_take: false, handlers, uses: Uses::default() });
             items.len() - 1
         });
-        items[id].aliases.extend_from_slice(&names.names[1..]);
+        let new = names.names[1..].iter().filter(|alias| self.aliases.insert((id, fold_case(&alias.text))));
+        items[id].aliases.extend(new.cloned());
         id
     }
 

@@ -62,7 +62,7 @@ impl<'s> Scanner<'s, '_, '_> {
             }
             parts.push(match self.rest.starts_with('$') {
                 true => Part::Either(self.either(&mut Self::branch)?),
-                false => self.simple_template()?,
+                false => self.head(Self::simple_template)?,
             });
         }
     }
@@ -72,6 +72,17 @@ impl<'s> Scanner<'s, '_, '_> {
         self.parts(level, &mut parts)?;
         let written = &start[..start.len() - self.rest.len()];
         Ok(Text { parts, span: self.excerpt.span(written.trim()) })
+    }
+
+    /// Reads a template, or one up to its branches. If that fails on a later line, it was most likely left unfinished.
+    fn head<T>(&mut self, read: fn(&mut Self) -> Parsed<T>) -> Parsed<T> {
+        let start = self.rest;
+        read(self).map_err(|mut fault| {
+            if start[..start.len() - self.rest.len()].contains('\n') {
+                fault.span = self.excerpt.span(&start[..2]);
+            }
+            fault
+        })
     }
 
     fn simple_template(&mut self) -> Parsed<Part> {
@@ -104,7 +115,8 @@ impl<'s> Scanner<'s, '_, '_> {
 
     fn either<T: Default>(&mut self, branch: &mut dyn FnMut(&mut Self, Level) -> Parsed<T>) -> Parsed<Box<Either<T>>> {
         let start = self.rest;
-        let mut either = Box::new(Either { condition: self.condition()?, then: T::default(), otherwise: T::default() });
+        let mut either =
+            Box::new(Either { condition: self.head(Self::condition)?, then: T::default(), otherwise: T::default() });
         self.nested(|this| {
             either.then = branch(this, Level::Then)?;
             if this.eat("|") {
@@ -167,7 +179,7 @@ impl<'s> Scanner<'s, '_, '_> {
 
     fn forbidden_template(&mut self) -> Parsed<()> {
         let start = self.rest;
-        self.simple_template()?;
+        self.head(Self::simple_template)?;
         let message = format!("A list cannot hold a `{}` template.", &start[..2]);
         self.parser.error(self.since(start), message, "Only `$( )$` may stand in a list, around whole entries.");
         Ok(())

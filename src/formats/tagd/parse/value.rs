@@ -11,6 +11,9 @@ use crate::story::{Binary, Value};
 /// Of templates and parentheses. Parsing and lowering recurse on them, also on a thread with a small stack.
 const DEEPEST_NESTING: usize = 200;
 
+/// In bytes. A closer that is further from a fault than this is taken for another template's.
+const NEAR: usize = 200;
+
 const OPERATORS: [(&str, Binary); 5] = [
     ("+", Binary::Add),
     ("-", Binary::Subtract),
@@ -85,7 +88,8 @@ impl<'s, 'a, 'l> Scanner<'s, 'a, 'l> {
             return Ok(());
         }
         let is_on_a_later_line = before[..before.len() - self.rest.len()].contains('\n');
-        if self.rest.is_empty() || is_on_a_later_line || !self.rest.contains(closer) {
+        let near = &self.rest[..self.rest.floor_char_boundary(NEAR)];
+        if is_on_a_later_line || !near.contains(closer) {
             let message = format!("This `{}` is never closed.", &start[..2]);
             return refuse(self.excerpt.span(&start[..2]), message, format!("End it with `{closer}`. {hint}"));
         }
