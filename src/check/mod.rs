@@ -1,5 +1,137 @@
 //! Explores every way to play a story, and says only what it has proved.
+//!
+//! ```
+//! use raconte::Story;
+//! use raconte::check::Checker;
+//!
+//! let source = ":- hall\n*- Leave. -> out\n*- Go down. -> pit\n:- pit\n*- Shout. -> pit\n:- out\nFree.";
+//! let story = Story::from_sources([("house.intfic", source)])?;
+//! let report = Checker::new(&story).check()?;
+//! let trap = &report.findings[0];
+//! assert_eq!(trap.diagnostic.code, "trap");
+//! assert_eq!(trap.walkthrough.as_ref().unwrap().steps, ["Go down."]);
+//! assert_eq!(Checker::new(&story).solve()?.inputs, ["1"]);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
 mod analysis;
+mod cover;
+mod explicit;
+mod findings;
+mod limits;
+mod report;
+mod search;
 mod survey;
 mod symbolic;
+mod targets;
+#[cfg(test)]
+mod tests;
+mod unseen;
+mod walkthrough;
+
+use std::time::Duration;
+
+pub use cover::Coverage;
+pub use limits::Progress;
+pub use report::{Ending, Finding, Report};
+pub use walkthrough::{Sequel, Walkthrough};
+
+use self::analysis::Analysis;
+use self::limits::Limits;
+use self::search::{Method, Search};
+use self::survey::Question;
+use crate::source::Diagnostic;
+use crate::story::{BlockId, Story};
+
+/// Asks one question of a story. It fails only where a goal names nothing, or where there is no answer to give.
+#[must_use]
+pub struct Checker<'a> {
+    story: &'a Story,
+    goals: Vec<String>,
+    repeats: bool,
+    limits: Limits<'a>,
+    method: Method,
+}
+
+impl<'a> Checker<'a> {
+    /// With no goal, no limit of time, and 2 GiB of memory.
+    pub fn new(story: &'a Story) -> Self {
+        Self { story, goals: Vec::new(), repeats: false, limits: Limits::new(), method: Method::Either }
+    }
+
+    /// Counts reaching this target as the way out, in place of any ending. With several, any one counts.
+    /// A target is `NAME`, `FILE`, `FILE#NAME` or `FILE:LINE`.
+    pub fn goal(mut self, target: &str) -> Self {
+        self.goals.push(target.to_owned());
+        self
+    }
+
+    /// Lets the game begin anew after each ending, with or without `init` and the once-marks.
+    pub fn repeat(self) -> Self {
+        Self { repeats: true, ..self }
+    }
+
+    /// Stops searching after this long. Without it, no clock is read.
+    pub fn time_limit(mut self, time: Duration) -> Self {
+        self.limits.time = Some(time);
+        self
+    }
+
+    /// Stops searching before the states take more bytes than this.
+    pub fn memory_limit(mut self, bytes: usize) -> Self {
+        self.limits.memory = bytes;
+        self
+    }
+
+    /// Calls this many times a second. Once it gives `false`, the search stops and tells what it knows.
+    pub fn on_progress(mut self, may_go_on: impl FnMut(Progress) -> bool + 'a) -> Self {
+        self.limits.watcher = Some(Box::new(may_go_on));
+        self
+    }
+
+    /// All that is wrong with the story, the warnings of compiling it included, and its endings.
+    pub fn check(mut self) -> Result<Report, Box<Diagnostic>> {
+        let starts = targets::starts(&self.story.compiled);
+        self.search(&starts, false, findings::report)
+    }
+
+    /// A shortest way to a goal, or with no goals to an ending. It sets out from the story's own start if it can.
+    pub fn solve(mut self) -> Result<Walkthrough, Box<Diagnostic>> {
+        let starts = targets::starts(&self.story.compiled);
+        match self.search(&starts[..1], true, findings::solution)? {
+            Err(none) if starts.len() > 1 && none.code == findings::NO_ENDING => {
+                self.search(&starts, true, findings::solution)?
+            }
+            solved => solved,
+        }
+    }
+
+    /// A few walkthroughs that together show every line that can be shown.
+    pub fn cover(mut self) -> Result<Coverage, Box<Diagnostic>> {
+        let starts = targets::starts(&self.story.compiled);
+        self.search(&starts, false, cover::cover)
+    }
+
+    fn search<T>(
+        &mut self,
+        starts: &[BlockId],
+        one_way_is_enough: bool,
+        tell: impl FnOnce(&Story, &mut Search<'_, 'a>) -> T,
+    ) -> Result<T, Box<Diagnostic>> {
+        let story = &*self.story.compiled;
+        let goals = self.goals.iter().map(|goal| targets::find(story, goal)).collect::<Result<Vec<_>, _>>()?.concat();
+        let repeats = self.repeats || targets::are_several_conversations(story, starts);
+        let question = Question { story, starts, goals: &goals, repeats };
+        self.limits.start();
+        let analysis = Analysis::new(story, if repeats { starts } else { &[] });
+        let mut search = Search::new(&question, &analysis, &mut self.limits);
+        search.run(self.method, one_way_is_enough);
+        Ok(tell(self.story, &mut search))
+    }
+}
+
+impl std::fmt::Debug for Checker<'_> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Checker").field("story", self.story).field("goals", &self.goals).finish_non_exhaustive()
+    }
+}

@@ -30,6 +30,16 @@ pub(super) struct Route {
     pub outcomes: Vec<Value>,
     /// The game's variables that the route depends on.
     pub settings: Vec<(VarId, Value)>,
+    /// How the game begins anew after each ending on the way.
+    pub sequels: Vec<Sequel>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Sequel {
+    pub start: BlockId,
+    /// Whether the file's setup runs even if it has run before.
+    pub runs_setup: bool,
+    pub keeps_marks: bool,
 }
 
 /// The input after which no way out is left.

@@ -1,11 +1,92 @@
 //! `raconte solve`.
 
-use crate::report::{Failure, Outcome};
+use std::fs;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
 
-/// Print a shortest way through a story
+use raconte::Story;
+use raconte::check::{Checker, Walkthrough};
+
+use crate::check::{INCOMPLETE, SearchArgs, joined, wrong_usage};
+use crate::files::write_atomically;
+use crate::report::{Failure, Outcome, show};
+use crate::story_args::StoryArgs;
+use crate::transcript;
+
+/// The first line of each transcript of `--all`. Only a file that starts so is ever replaced or removed.
+const MARK: &str = "# Written by `raconte solve --all`, which will replace it.\n";
+
+/// Print a shortest way through a story, as a transcript
 #[derive(clap::Args)]
-pub struct Args {}
+#[command(after_help = "Example:\n  raconte solve story.intfic --to wedding\n  raconte solve story.intfic --all tests")]
+pub struct Args {
+    /// A story's file, or its folder
+    story: PathBuf,
+    /// Go here, and not to an ending: NAME, FILE#NAME or FILE:LINE
+    #[arg(long, value_name = "TARGET")]
+    to: Vec<String>,
+    /// Write transcripts that together show every line into this folder
+    #[arg(long, value_name = "FOLDER", conflicts_with = "to")]
+    all: Option<PathBuf>,
+    #[command(flatten)]
+    search_args: SearchArgs,
+    #[command(flatten)]
+    story_args: StoryArgs,
+}
 
-pub fn run(_: Args) -> Outcome {
-    Err(Failure::new("This command is not built yet.", "Try `raconte play`."))
+pub fn run(args: Args) -> Outcome {
+    let story = args.story_args.compiler(&[&args.story])?.compile()?;
+    if let Some(folder) = &args.all {
+        return write_all(&args, &story, folder);
+    }
+    match args.search_args.run(&story, &args.to, Checker::solve) {
+        Ok(walkthrough) => {
+            write!(anstream::stdout(), "{}", record(&args, &walkthrough, Path::new("."))?)?;
+            Ok(ExitCode::SUCCESS)
+        }
+        Err(why) if why.code == "unknown-target" => Ok(wrong_usage(&why)),
+        Err(why) => {
+            show(&why);
+            Ok(if why.code == "incomplete" { INCOMPLETE.into() } else { ExitCode::FAILURE })
+        }
+    }
+}
+
+fn record(args: &Args, walkthrough: &Walkthrough, folder: &Path) -> Result<String, Failure> {
+    let mut flags = joined(&args.story_args.flags(folder)?, &walkthrough.args);
+    if walkthrough.draws() {
+        flags.extend(["--seed", "1"].map(str::to_owned));
+    }
+    transcript::record(folder, &args.story, &flags, &walkthrough.inputs)
+}
+
+fn write_all(args: &Args, story: &Story, folder: &Path) -> Outcome {
+    fs::create_dir_all(folder).map_err(|error| Failure::file("write", folder, &error))?;
+    let coverage = args.search_args.run(story, &[], Checker::cover).map_err(|why| Failure::Diagnostics(vec![*why]))?;
+    let main = story.sources().next().map_or("", |(name, _)| name);
+    let stem = Path::new(main).file_stem().unwrap_or_default().to_string_lossy();
+    let is_ours = |path: &Path| fs::read_to_string(path).is_ok_and(|text| text.lines().next() == MARK.lines().next());
+    let mut paths = (1..)
+        .map(|number| folder.join(format!("{stem}-{number}.transcript")))
+        .filter(|path| !path.exists() || is_ours(path));
+    for (walkthrough, path) in coverage.walkthroughs.iter().zip(&mut paths) {
+        write_atomically(&path, MARK.to_owned() + &record(args, walkthrough, folder)?)?;
+    }
+    // What an earlier run left would fail as soon as the story changes.
+    for stale in paths.take_while(|path| path.exists()).filter(|_| coverage.complete) {
+        fs::remove_file(&stale).map_err(|error| Failure::file("write", &stale, &error))?;
+    }
+
+    let (count, lines) = (coverage.walkthroughs.len(), coverage.lines_shown);
+    let (transcripts, show) = if count == 1 { ("transcript", "It shows") } else { ("transcripts", "They show") };
+    let extent =
+        if coverage.complete { "all that can be shown" } else { "but the search was incomplete, so there may be more" };
+    let (folder, s) = (folder.to_string_lossy(), if lines == 1 { "" } else { "s" });
+    writeln!(
+        anstream::stdout(),
+        "Wrote {count} {transcripts} to `{}`. {show} {lines} line{s}, {extent}.",
+        raconte::printable(&folder)
+    )?;
+    Ok(if coverage.complete { ExitCode::SUCCESS } else { INCOMPLETE.into() })
 }

@@ -49,6 +49,7 @@ fn successors(story: &Compiled, at: Addr, found: &mut Vec<Addr>) {
         }
         Op::JumpUnless(_, to) | Op::Call(to) | Op::Visit(to) => found.push(to),
         Op::Switch(_, table) => found.extend(story[table].values()),
+        Op::SkipsTo(block) => found.extend(block.map(|block| story[block].start)),
         Op::Ask(menu) => {
             found.extend(story.choices.within(story[menu].choices.clone()).map(|(_, choice)| choice.target));
             found.extend(story[menu].otherwise);
@@ -67,7 +68,6 @@ fn successors(story: &Compiled, at: Addr, found: &mut Vec<Addr>) {
         | Op::CallHost(_)
         | Op::Run(_)
         | Op::Unwind { .. }
-        | Op::SkipsTo(_)
         | Op::Offer(_)
         | Op::Read(_) => {}
     }

@@ -85,7 +85,7 @@ pub(crate) fn written(story: &Compiled, op: Op) -> Option<VarId> {
 }
 
 /// The writer's variables that an instruction's code may reach.
-pub(super) fn touched(story: &Compiled, op: Op) -> Vec<VarId> {
+pub(crate) fn touched(story: &Compiled, op: Op) -> Vec<VarId> {
     let Op::Run(script) = op else { return Vec::new() };
     match &story[script].variables {
         Some(variables) => variables.to_vec(),
@@ -121,7 +121,7 @@ impl Input {
 }
 
 /// All that the instruction names for reading, whether or not it matters. Sorted.
-pub(super) fn mentioned(story: &Compiled, op: Op) -> Vec<Slot> {
+pub(crate) fn mentioned(story: &Compiled, op: Op) -> Vec<Slot> {
     let (mut slots, mut pending, mut seen) = (Vec::new(), Vec::new(), HashSet::default());
     for input in inputs(story, op) {
         pending.extend(input.expr());

@@ -10,7 +10,7 @@ mod shapes;
 mod uses;
 
 pub(super) use flow::Flow;
-pub(super) use inputs::{Input, inputs, parts, written};
+pub(super) use inputs::{Input, inputs, mentioned, parts, touched, written};
 pub(super) use live::Live;
 pub(super) use outcomes::Outcomes;
 pub(super) use uses::Uses;
@@ -91,7 +91,6 @@ impl Analysis {
                     pending.extend(shape.may_be(true).then_some(at.next()));
                     pending.extend(shape.may_be(false).then_some(to));
                 }
-                Op::SkipsTo(Some(block)) => pending.extend([at.next(), story[block].start]),
                 _ => pending.extend(self.flow.successors(at)),
             }
         }

@@ -233,7 +233,7 @@ fn binary(operator: Binary, a: &Shape, b: &Shape, counts_on: bool) -> Shape {
         }
         Binary::Multiply => {
             let size = a.size.max(1.0) * b.size.max(1.0);
-            let most = if a.is_bounded() && b.is_bounded() { size } else { f64::INFINITY };
+            let most = a.low.abs().max(a.high.abs()).max(1.0) * b.low.abs().max(b.high.abs()).max(1.0);
             Shape { size, ..Shape::between(if negative { -most } else { 0.0 }, most) }
         }
         Binary::Divide => Shape { size: a.size, low: if negative { unbounded.low } else { 0.0 }, ..unbounded },

@@ -1,0 +1,82 @@
+//! `raconte check`.
+
+mod searching;
+mod text;
+
+use std::io::Write;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use raconte::Severity;
+use raconte::check::{Checker, Report};
+
+pub use searching::{SearchArgs, joined, wrong_usage};
+
+use crate::report::{Failure, Outcome};
+use crate::story_args::StoryArgs;
+
+/// The exit status of a run that found no error, but did not cover everything.
+pub const INCOMPLETE: u8 = 3;
+
+/// Find faults, traps and lines that nobody can see
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  raconte check story.intfic --goal wedding\n\n\
+    Exit status: 0 no errors, 1 errors, 2 wrong usage, 3 no errors but incomplete.")]
+pub struct Args {
+    /// A story's file or its folder; several files are one story
+    #[arg(required = true, value_name = "STORY")]
+    stories: Vec<PathBuf>,
+    /// Count only reaching this as a way out: NAME, FILE#NAME or FILE:LINE
+    #[arg(long, value_name = "TARGET")]
+    goal: Vec<String>,
+    /// Print the report as JSON
+    #[arg(long)]
+    json: bool,
+    /// Fail on warnings too
+    #[arg(long)]
+    deny_warnings: bool,
+    #[command(flatten)]
+    search_args: SearchArgs,
+    #[command(flatten)]
+    story_args: StoryArgs,
+}
+
+pub fn run(args: Args) -> Outcome {
+    let compiled = match args.story_args.compiler(&args.stories) {
+        Ok(compiler) => compiler.compile(),
+        Err(Failure::Diagnostics(_)) if let Err(error) = raconte::Compiler::for_paths(&args.stories) => Err(error),
+        Err(failure) => return Err(failure),
+    };
+    let mut report = match &compiled {
+        Ok(story) => match args.search_args.run(story, &args.goal, Checker::check) {
+            Ok(report) => report,
+            Err(unknown) => return Ok(wrong_usage(&unknown)),
+        },
+        Err(error) => Report::from(error),
+    };
+    let others = args.stories[1..].iter().map(|path| path.to_string_lossy().into_owned());
+    let flags: Vec<String> = others.chain(args.story_args.flags(".".as_ref())?).collect();
+    let endings = report.endings.iter_mut().map(|ending| &mut ending.walkthrough);
+    for walkthrough in endings.chain(report.findings.iter_mut().map(|finding| &mut finding.walkthrough)).flatten() {
+        walkthrough.args = joined(&flags, &walkthrough.args);
+    }
+
+    let mut out = anstream::stdout().lock();
+    let printed = match args.json {
+        true => writeln!(out, "{}", serde_json::to_string_pretty(&report).map_err(std::io::Error::from)?),
+        false => text::write(&mut out, &report, &args.stories[0], compiled.is_ok(), !args.goal.is_empty()),
+    };
+    // The verdict stands even if nobody reads to the end.
+    printed.or_else(|error| if error.kind() == std::io::ErrorKind::BrokenPipe { Ok(()) } else { Err(error) })?;
+    let warnings = report.count(Severity::Warning);
+    Ok(match report.count(Severity::Error) {
+        0 if warnings == 0 || !args.deny_warnings => {
+            if report.complete {
+                ExitCode::SUCCESS
+            } else {
+                INCOMPLETE.into()
+            }
+        }
+        _ => ExitCode::FAILURE,
+    })
+}

@@ -1,0 +1,116 @@
+//! The report, in words for a writer.
+
+use std::io::{self, Write};
+use std::path::Path;
+
+use clap::builder::styling::{AnsiColor, Style};
+use raconte::check::{Report, Walkthrough};
+use raconte::{Severity, printable};
+
+use super::searching::count;
+
+/// A longer way is shown by its two ends; the line of inputs below it is always whole.
+const MOST_STEPS: usize = 30;
+/// Nobody reads more of one kind at a time. `--json` has them all.
+const MOST_OF_A_KIND: usize = 100;
+
+pub fn write(out: &mut impl Write, report: &Report, story: &Path, was_played: bool, has_goal: bool) -> io::Result<()> {
+    let mut kinds = std::collections::BTreeMap::new();
+    for finding in &report.findings {
+        let shown = kinds.entry(finding.diagnostic.code).or_insert(0);
+        *shown += 1;
+        if *shown <= MOST_OF_A_KIND || finding.diagnostic.place.is_none() {
+            writeln!(out, "{}", finding.diagnostic.coloured())?;
+            finding.walkthrough.iter().try_for_each(|walkthrough| way_there(out, walkthrough, story))?;
+            writeln!(out)?;
+        }
+    }
+    let hidden = |code: &str| {
+        report
+            .findings
+            .iter()
+            .filter(|found| found.diagnostic.code == code && found.diagnostic.place.is_some())
+            .skip(MOST_OF_A_KIND)
+            .count()
+    };
+    for (code, more) in kinds.into_keys().map(|code| (code, hidden(code))).filter(|(_, more)| *more > 0) {
+        writeln!(out, "{more} more of the kind `{code}` are left out here; `--json` lists them.\n")?;
+    }
+    summary(out, report, was_played, has_goal)
+}
+
+fn way_there(out: &mut impl Write, walkthrough: &Walkthrough, story: &Path) -> io::Result<()> {
+    let bold = Style::new().bold();
+    let mut lines = Vec::new();
+    let mut number = 1;
+    for same in walkthrough.steps.chunk_by(|a, b| a == b) {
+        let times = if same.len() > 1 { format!(" ({} times)", same.len()) } else { String::new() };
+        lines.push(format!("{number:>6}. {}{times}", printable(&same[0].replace('\n', " "))));
+        number += same.len();
+    }
+    if lines.len() > MOST_STEPS {
+        lines.splice(MOST_STEPS / 3..lines.len() - MOST_STEPS / 2, ["        …".to_owned()]);
+    }
+    match lines.is_empty() {
+        true => writeln!(out, "  {bold}It takes no input to get there.{bold:#}")?,
+        false => writeln!(out, "  {bold}The way there:{bold:#}\n{}", lines.join("\n"))?,
+    }
+    let story = story.to_string_lossy();
+    let args = ["raconte", "play", &story].into_iter().chain(walkthrough.args.iter().map(String::as_str));
+    // Quoting is needless for the characters that flags usually hold, and would only clutter them.
+    let quoted = args.map(|arg| match arg.chars().all(|c| c.is_alphanumeric() || "-_=,./+".contains(c)) {
+        true => arg.into(),
+        false => shlex::try_quote(arg).unwrap_or(arg.into()),
+    });
+    write!(out, "  {bold}To see it:{bold:#} {}", printable(&quoted.collect::<Vec<_>>().join(" ")))?;
+    if !walkthrough.inputs.is_empty() {
+        write!(out, "\n  {bold}and type:{bold:#} {}", printable(&walkthrough.inputs.join(", ")))?;
+    }
+    writeln!(out)
+}
+
+fn summary(out: &mut impl Write, report: &Report, was_played: bool, has_goal: bool) -> io::Result<()> {
+    let (errors, warnings) = (report.count(Severity::Error), report.count(Severity::Warning));
+    let tally = format!("{}, {}", counted(errors, "error").replacen("no", "No", 1), counted(warnings, "warning"));
+    let colour = if errors > 0 {
+        AnsiColor::Red
+    } else if warnings > 0 {
+        AnsiColor::Yellow
+    } else {
+        AnsiColor::Green
+    };
+    let style = colour.on_default().bold();
+    if !was_played {
+        return writeln!(
+            out,
+            "{style}{tally}.{style:#} The story cannot be played until its errors are mended, so I did not explore it."
+        );
+    }
+    let states = format!("{} state{}", count(report.states), if report.states == 1.0 { "" } else { "s" });
+    let has = |code: &str| report.findings.iter().any(|finding| finding.diagnostic.code == code);
+    let verdict = if errors + warnings == 0 { "No faults".to_owned() } else { tally };
+    match report.complete {
+        true => writeln!(out, "{style}{verdict}.{style:#} I tried every way to play ({states}).")?,
+        false => writeln!(
+            out,
+            "{style}{verdict}.{style:#} I could not try every way to play ({states}), so there may be more."
+        )?,
+    }
+    if report.complete && errors == 0 && !has("no-ending") {
+        writeln!(out, "The player can always reach {}.", if has_goal { "the goal" } else { "an ending" })?;
+    }
+    let (endings, lines) = (counted(report.endings.len(), "ending"), counted(report.lines, "line"));
+    match report.lines_shown {
+        shown if !report.complete => writeln!(out, "Found so far: {endings}, and {shown} of {lines}."),
+        shown if shown < report.lines => writeln!(out, "It has {endings}, and {shown} of its {lines} can be seen."),
+        _ => writeln!(out, "It has {endings} and {lines}, all of which can be seen."),
+    }
+}
+
+fn counted(number: usize, noun: &str) -> String {
+    format!(
+        "{} {noun}{}",
+        if number == 0 { "no".to_owned() } else { number.to_string() },
+        if number == 1 { "" } else { "s" }
+    )
+}

@@ -1,0 +1,86 @@
+//! What a check has found, as data.
+
+use serde::{Serialize, Serializer};
+
+use super::Walkthrough;
+use crate::compile::CompileError;
+use crate::source::{Diagnostic, Place, Severity};
+
+/// What is known of a story. Serialized, it is what `raconte check --json` prints.
+#[derive(Clone, Debug, Default, Serialize)]
+#[non_exhaustive]
+pub struct Report {
+    /// Whether every way to play was covered. If not, all that is listed is still true, but more may exist.
+    pub complete: bool,
+    /// How many states were covered, counting as one those that differ in nothing that matters.
+    #[serde(serialize_with = "whole_if_exact")]
+    pub states: f64,
+    /// How many lines and options the writer wrote.
+    pub lines: usize,
+    /// How many of those some playthrough shows.
+    pub lines_shown: usize,
+    /// The places where the story can stop, in the order of the source.
+    pub endings: Vec<Ending>,
+    /// In the order of the source, but that `no-ending` and `incomplete` come last.
+    pub findings: Vec<Finding>,
+    /// The blocks that no playthrough enters, as `FILE#NAME`.
+    pub unreached_blocks: Vec<String>,
+}
+
+/// A place where the story stops.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Ending {
+    /// Where it is.
+    #[serde(flatten)]
+    pub place: Place,
+    /// The block that it stands in, as `FILE#NAME`.
+    pub block: Option<String>,
+    /// A shortest way there. Only the first 500 endings have one.
+    #[serde(flatten)]
+    pub walkthrough: Option<Walkthrough>,
+}
+
+/// Something that is wrong with a story.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Finding {
+    /// What and where. Besides those of compiling, its code is `trap`, `endless-loop`, `runtime-error`,
+    /// `never-shown`, `no-ending` or `incomplete`.
+    #[serde(flatten)]
+    pub diagnostic: Diagnostic,
+    /// The block that it stands in, as `FILE#NAME`.
+    pub block: Option<String>,
+    /// A way to play that runs into it.
+    #[serde(flatten)]
+    pub walkthrough: Option<Walkthrough>,
+}
+
+impl Report {
+    /// How many findings are this severe.
+    pub fn count(&self, severity: Severity) -> usize {
+        self.findings.iter().filter(|finding| finding.diagnostic.severity == severity).count()
+    }
+}
+
+impl Finding {
+    /// A broken link lets a draft play, but it fails a check.
+    pub(super) fn new(mut diagnostic: Diagnostic) -> Self {
+        if diagnostic.code == crate::source::Fault::BROKEN_LINK {
+            diagnostic.severity = Severity::Error;
+        }
+        Self { diagnostic, block: None, walkthrough: None }
+    }
+}
+
+/// The report on a story that cannot be played.
+impl From<&CompileError> for Report {
+    fn from(error: &CompileError) -> Self {
+        Self { findings: error.diagnostics().iter().cloned().map(Finding::new).collect(), ..Self::default() }
+    }
+}
+
+fn whole_if_exact<S: Serializer>(number: &f64, serializer: S) -> Result<S::Ok, S::Error> {
+    let is_exact = *number < (1u64 << f64::MANTISSA_DIGITS) as f64;
+    if is_exact { serializer.serialize_u64(*number as u64) } else { serializer.serialize_f64(number.min(f64::MAX)) }
+}

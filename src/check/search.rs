@@ -1,0 +1,173 @@
+//! Picks the method, and joins what the two searches know.
+//!
+//! Listing states comes first: it handles every story, and its routes are the shortest. Where that takes long, the search
+//! on sets gets its turn; if that does not settle the story, the listing goes on for as long as it may.
+
+use super::analysis::Analysis;
+use super::explicit::{Explorer, Until};
+use super::limits::{Limits, Stopped};
+use super::survey::{Fatal, Question, Route, Survey};
+use super::symbolic;
+use crate::source::Fault;
+use crate::story::{Addr, Id, List, Op, VarId};
+
+/// Each walkthrough is worked out and replayed, so no more than these are given of one kind of finding.
+pub(super) const MOST_WALKTHROUGHS: usize = 500;
+/// Past a million states, a walkthrough need not be the shortest.
+const LISTED_STATES: usize = 1_200_000;
+/// About two seconds. It is counted in instructions, so that a story gets the same answer on any machine.
+const LISTING_WORK: u64 = 120_000_000;
+/// By when, as parts of the time limit, the first listing and the search on sets must make way.
+const FIRST_SHARE: f64 = 0.25;
+const SECOND_SHARE: f64 = 0.75;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Method {
+    Either,
+    #[cfg(test)]
+    Explicit,
+    /// Wherever it can settle the story.
+    #[cfg(test)]
+    Symbolic,
+}
+
+pub(super) struct Search<'q, 'l> {
+    pub question: &'q Question<'q>,
+    pub analysis: &'q Analysis,
+    pub limits: &'q mut Limits<'l>,
+    pub explorer: Explorer<'q>,
+    symbolic: Option<Survey>,
+    /// Whether the listing has run out of states.
+    is_listed: bool,
+}
+
+impl<'q, 'l> Search<'q, 'l> {
+    pub fn new(question: &'q Question<'q>, analysis: &'q Analysis, limits: &'q mut Limits<'l>) -> Self {
+        Self {
+            question,
+            analysis,
+            limits,
+            explorer: Explorer::new(question, analysis),
+            symbolic: None,
+            is_listed: false,
+        }
+    }
+
+    pub fn run(&mut self, method: Method, way_out: bool) {
+        let (states, work) = match method {
+            Method::Either => (Some(LISTED_STATES), Some(LISTING_WORK)),
+            #[cfg(test)]
+            Method::Explicit => return self.list(1.0, Until { way_out, ..Until::default() }),
+            #[cfg(test)]
+            Method::Symbolic => (Some(0), None),
+        };
+        let is_done = |this: &Self| {
+            this.is_complete() || (way_out && this.has_way_out()) || this.limits.stopped == Some(Stopped::Asked)
+        };
+        self.list(FIRST_SHARE, Until { states, work, way_out });
+        if !is_done(self) {
+            self.symbolic = symbolic::search(self.question, self.limits.until(SECOND_SHARE, self.explorer.bytes()));
+        }
+        if !is_done(self) && !self.is_listed {
+            self.list(1.0, Until { way_out, ..Until::default() });
+        }
+    }
+
+    fn list(&mut self, share: f64, until: Until) {
+        self.is_listed = self.explorer.explore(self.limits.until(share, 0), until);
+    }
+
+    fn settled_on_sets(&self) -> Option<&Survey> {
+        self.symbolic.as_ref().filter(|survey| survey.complete)
+    }
+
+    pub fn is_complete(&self) -> bool {
+        (self.is_listed && self.explorer.doubts.is_empty()) || self.settled_on_sets().is_some()
+    }
+
+    /// Whether states were left untried, as against outcomes.
+    pub fn was_cut_short(&self) -> bool {
+        !self.is_listed && !self.is_complete()
+    }
+
+    pub fn states(&self) -> f64 {
+        let listed = self.explorer.states() as f64;
+        self.settled_on_sets()
+            .map_or(self.symbolic.as_ref().map_or(listed, |survey| survey.states.max(listed)), |survey| survey.states)
+    }
+
+    pub fn has_run(&self, at: Addr) -> bool {
+        self.explorer.reached()[at] || self.symbolic.as_ref().is_some_and(|survey| survey.reached[at])
+    }
+
+    /// The instructions that get the player out: the goals, or else the endings that were found.
+    pub fn ways_out(&self) -> Vec<Addr> {
+        if self.question.goals.is_empty() { self.endings() } else { self.question.goals.to_vec() }
+    }
+
+    pub fn has_way_out(&self) -> bool {
+        self.ways_out().into_iter().any(|at| self.has_run(at))
+    }
+
+    /// For each instruction, `false` only if it is proved never to run in plain play.
+    pub fn might_run(&self) -> List<Addr, bool> {
+        self.settled_on_sets().map_or_else(|| self.explorer.might_run(), |survey| survey.reached.clone())
+    }
+
+    /// Adds what might run if the host skips ahead, and gives what is then known to run.
+    pub fn allow_for_skips(&mut self, might_run: &mut List<Addr, bool>) -> List<Addr, bool> {
+        let story = self.question.story;
+        let mut has_run: List<Addr, bool> = story.ops.iter().map(|(at, _)| self.has_run(at)).collect();
+        let label = |(at, op): (Addr, &Op)| match op {
+            Op::SkipsTo(Some(block)) if might_run[at] => Some(story[*block].start),
+            _ => None,
+        };
+        let labels: Vec<Addr> = story.ops.iter().filter_map(label).collect();
+        if labels.is_empty() {
+            return has_run;
+        }
+        // A skip within a visit comes back from it.
+        let returns = story.ops.iter().filter(|(at, op)| might_run[*at] && matches!(op, Op::Call(_) | Op::Visit(_)));
+        let after_skips = self.analysis.might_run(story, labels.into_iter().chain(returns.map(|(at, _)| at.next())));
+        let mut explorer = Explorer::new(self.question, self.analysis).with_skips();
+        let until = Until { work: Some(LISTING_WORK), ..Until::default() };
+        explorer.explore(self.limits.until(1.0, self.explorer.bytes()), until);
+        let with_skips = explorer.might_run();
+        for at in (0..story.ops.len()).map(Addr::new) {
+            might_run[at] |= after_skips[at] && with_skips[at];
+            has_run[at] |= explorer.reached()[at];
+        }
+        has_run
+    }
+
+    pub fn endings(&self) -> Vec<Addr> {
+        let mut endings = self.explorer.endings();
+        endings.extend(self.symbolic.iter().flat_map(|survey| &survey.endings));
+        endings.sort_unstable();
+        endings.dedup();
+        endings
+    }
+
+    /// A place may come twice, and then the first route is the shorter.
+    pub fn faults(&mut self) -> Vec<(Fault, Route)> {
+        let mut faults = self.explorer.faults();
+        faults.extend(self.symbolic.iter_mut().flat_map(|survey| survey.faults.drain(..)));
+        faults
+    }
+
+    /// As [`Search::faults`].
+    pub fn traps(&mut self) -> Vec<(Fatal, Route)> {
+        let mut traps = if self.settled_on_sets().is_some() { Vec::new() } else { self.explorer.traps() };
+        traps.extend(self.symbolic.iter_mut().flat_map(|survey| survey.traps.drain(..)));
+        traps
+    }
+
+    pub fn route_to(&mut self, targets: &[Addr]) -> Option<Route> {
+        self.explorer.route_to(targets).or_else(|| self.symbolic.as_mut()?.routes.to(self.question.story, targets))
+    }
+
+    pub fn culprits(&mut self) -> Vec<VarId> {
+        let on_sets = self.symbolic.as_ref().map(|survey| survey.culprits.clone());
+        on_sets.filter(|culprits| !culprits.is_empty()).unwrap_or_else(|| self.explorer.culprits())
+    }
+}

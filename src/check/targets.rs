@@ -1,0 +1,97 @@
+//! Where play may set out from, and what a goal's name means.
+
+use foldhash::HashSet;
+
+use crate::source::{Diagnostic, Severity, Source, Span};
+use crate::story::{Addr, BlockId, Compiled, Op};
+
+/// The story's own start comes first. Unless that was chosen, each file that no link leads into starts too,
+/// and so does each block of it that a game may begin at and that no link names.
+pub(super) fn starts(story: &Compiled) -> Vec<BlockId> {
+    let mut starts = vec![story.start];
+    if story.units[0].start != Some(story.start) {
+        return starts;
+    }
+    let links = || story.links.0.iter().filter_map(|link| Some((link.from, link.block?)));
+    let named: HashSet<BlockId> = links().map(|(_, block)| block).collect();
+    // A file is compiled after the first that links to it, unless it was named for itself.
+    let linked: HashSet<_> =
+        links().filter(|&(from, block)| from < story[block].unit).map(|(_, block)| story[block].unit).collect();
+    for unit in story.units.iter().filter(|unit| !linked.contains(&unit.file)) {
+        let unnamed = unit.entrances.iter().filter(|&block| !named.contains(block) && Some(*block) != unit.start);
+        starts.extend(unit.start.filter(|&start| start != story.start).into_iter().chain(unnamed.copied()));
+    }
+    starts
+}
+
+/// Whether the starts lie in several files that a game begins. It may then hold them in any order.
+pub(super) fn are_several_conversations(story: &Compiled, starts: &[BlockId]) -> bool {
+    let files = || starts.iter().map(|&block| story[block].unit);
+    files().any(|file| file != story[starts[0]].unit) && files().any(|file| is_a_conversation(story, file))
+}
+
+pub(super) fn is_a_conversation(story: &Compiled, file: crate::source::FileId) -> bool {
+    story.unit(file).is_some_and(|unit| !unit.entrances.is_empty())
+}
+
+/// The block as `--start` takes it.
+pub(super) fn name(story: &Compiled, block: BlockId) -> String {
+    let (own, file) = (&story[story[block].name], &story.sources[story[block].unit].name);
+    let names = [own.to_owned(), story.block_path(block), file.clone()];
+    names.into_iter().find(|name| !name.is_empty() && story.find_target(name) == Ok(block)).unwrap_or_default()
+}
+
+/// The instructions of which any one reaches the target.
+pub(super) fn find(story: &Compiled, target: &str) -> Result<Vec<Addr>, Box<Diagnostic>> {
+    let at_line = target.rsplit_once(':').and_then(|(file, line)| Some((source(story, file)?, line.parse().ok()?)));
+    let found = match (story.find_target(target), at_line) {
+        (Ok(block), _) => Ok(vec![story[block].start]),
+        (Err(_), Some((source, line))) => on_line(story, source, line),
+        (Err(unknown), None) => Err(unknown),
+    };
+    found.map_err(|(message, hint)| {
+        Box::new(Diagnostic { code: "unknown-target", ..Diagnostic::new(Severity::Error, message).with_hint(hint) })
+    })
+}
+
+/// By its name in the story's folder, or as messages name it.
+fn source<'a>(story: &'a Compiled, name: &str) -> Option<&'a Source> {
+    let name = name.strip_prefix("./").unwrap_or(name);
+    let sources = || story.sources.0.iter().map(|source| &**source);
+    sources().find(|source| source.shown == name).or_else(|| sources().find(|source| source.name == name))
+}
+
+fn on_line(story: &Compiled, source: &Source, line: u32) -> Result<Vec<Addr>, (String, String)> {
+    let first = |span: Span| source.line_at(span.start).0;
+    let covers = |span: Span| {
+        span.file == source.id
+            && span.start < span.end
+            && (first(span)..=source.line_at(span.end - 1).0).contains(&line)
+    };
+    let texts: Vec<(Addr, Span)> = story
+        .ops
+        .iter()
+        .filter_map(|(at, &op)| Some((at, story[super::unseen::shown_by(story, op)?].span)))
+        .filter(|&(_, span)| covers(span))
+        .collect();
+    let innermost = texts.iter().map(|&(_, span)| first(span)).max();
+    let shows = texts.iter().filter(|&&(_, span)| Some(first(span)) == innermost).map(|&(at, _)| at).collect();
+    let opens =
+        story.blocks.0.iter().filter(|block| block.kind != crate::story::BlockKind::Hidden && covers(block.span));
+    let those = |is_wanted: &dyn Fn(Op) -> bool| -> Vec<Addr> {
+        story.ops.iter().filter(|&(at, &op)| is_wanted(op) && covers(story.spans[at])).map(|(at, _)| at).collect()
+    };
+    // A line's conditions are tested whether or not it then does anything, so they count last.
+    let does = those(&|op| match op {
+        Op::JumpUnless(..) | Op::Draw(..) => false,
+        op => super::analysis::written(story, op)
+            .is_none_or(|variable| story[variable].scope != crate::story::Scope::Temporary),
+    });
+    let found = [shows, opens.map(|block| block.start).collect(), does, those(&|_| true)]
+        .into_iter()
+        .find(|found| !found.is_empty());
+    found.ok_or_else(|| {
+        let message = format!("Nothing is shown or done on line {line} of `{}`.", source.shown);
+        (message, "Give the number of a line of text, or the name of a block.".to_owned())
+    })
+}

@@ -1,0 +1,210 @@
+//! A way to play that has been tried on a real playthrough.
+
+use std::fmt;
+use std::str::FromStr;
+
+use serde::Serialize;
+
+use super::survey::Route;
+use super::targets;
+use crate::play::{Begin, Error, Event, Playthrough};
+use crate::source::Diagnostic;
+use crate::story::{Addr, Op, Story, Value};
+
+/// The lines to type into `raconte play STORY ARGS`.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Walkthrough {
+    /// What the player types. An option is given by its number.
+    #[serde(rename = "walkthrough")]
+    pub inputs: Vec<String>,
+    /// The flags that it needs besides those that the story was compiled with: `--start`, `--set`, `--outcomes`, `--then`.
+    pub args: Vec<String>,
+    /// The same inputs for a reader: an option is given by its words.
+    pub steps: Vec<String>,
+    /// The block that its last turn leaves the player in, as `FILE#NAME`.
+    pub leads_to: Option<String>,
+    #[serde(skip)]
+    script: Script,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+struct Script {
+    start: Option<String>,
+    settings: Vec<(String, Value)>,
+    outcomes: Vec<Value>,
+    sequels: Vec<Sequel>,
+    /// How many events come before the target's.
+    events: usize,
+    /// Whether anything was drawn.
+    draws: bool,
+}
+
+/// How a game begins anew after an ending: `TARGET`, then `+init` if that runs again, then `+marks` if those are kept.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Sequel {
+    target: String,
+    runs_init: bool,
+    keeps_marks: bool,
+}
+
+impl Sequel {
+    /// Begins it.
+    pub fn begin(&self, play: &mut Playthrough) -> Result<(), Error> {
+        let how = if self.runs_init { Begin::default().init(true) } else { Begin::default() };
+        play.begin_with(&self.target, if self.keeps_marks { how.keep_marks() } else { how })
+    }
+}
+
+impl fmt::Display for Sequel {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let flag = |is_set: bool, text| if is_set { text } else { "" };
+        write!(f, "{}{}{}", self.target, flag(self.runs_init, "+init"), flag(self.keeps_marks, "+marks"))
+    }
+}
+
+impl FromStr for Sequel {
+    type Err = std::convert::Infallible;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let (text, keeps_marks) = text.strip_suffix("+marks").map_or((text, false), |rest| (rest, true));
+        let (text, runs_init) = text.strip_suffix("+init").map_or((text, false), |rest| (rest, true));
+        Ok(Self { target: text.to_owned(), runs_init, keeps_marks })
+    }
+}
+
+impl Walkthrough {
+    /// Plays it in silence on a playthrough that has not begun. The next event is then the first at its target:
+    /// the goal, the ending, the error, or the prompt of the trap.
+    pub fn play(&self, play: &mut Playthrough) -> Result<(), Error> {
+        let mut driver = Driver::new(self, play)?;
+        for _ in 0..self.script.events {
+            driver.next(play, |_| {})?;
+        }
+        Ok(())
+    }
+
+    /// Whether chance has a say in what it shows, so that a transcript of it needs a seed.
+    pub fn draws(&self) -> bool {
+        self.script.draws
+    }
+}
+
+/// Answers a playthrough's prompts from a walkthrough.
+struct Driver<'a> {
+    inputs: std::slice::Iter<'a, String>,
+    sequels: std::slice::Iter<'a, Sequel>,
+    steps: Vec<String>,
+}
+
+/// Where a replay has come to rest.
+#[derive(Debug)]
+pub(super) enum Rest {
+    Prompt(Addr),
+    End(Addr),
+    Error(Box<Diagnostic>),
+}
+
+impl<'a> Driver<'a> {
+    fn new(walkthrough: &'a Walkthrough, play: &mut Playthrough) -> Result<Self, Error> {
+        let script = &walkthrough.script;
+        script.start.iter().try_for_each(|start| play.begin(start))?;
+        script.settings.iter().try_for_each(|(name, value)| play.set_variable(name, value.clone()))?;
+        if !script.outcomes.is_empty() {
+            play.set_outcomes(script.outcomes.iter().cloned());
+        }
+        Ok(Self { inputs: walkthrough.inputs.iter(), sequels: script.sequels.iter(), steps: Vec::new() })
+    }
+
+    /// Pulls one event, and answers it. It gives a prompt or an ending for which nothing is left.
+    fn next(&mut self, play: &mut Playthrough, mut watch: impl FnMut(Addr)) -> Result<Option<Rest>, Error> {
+        let mut last = Addr(0);
+        let watch = |at| {
+            last = at;
+            watch(at);
+        };
+        let words = match play.next_event_watching(watch)? {
+            Event::Options(options) => {
+                let index =
+                    self.inputs.as_slice().first().and_then(|typed| typed.parse::<usize>().ok()?.checked_sub(1));
+                index.and_then(|index| options.iter().nth(index)).map(|option| option.text().to_owned())
+            }
+            Event::Input(_) => None,
+            Event::End => {
+                return self
+                    .sequels
+                    .next()
+                    .map_or(Ok(Some(Rest::End(last))), |sequel| sequel.begin(play).map(|()| None));
+            }
+            _ => return Ok(None),
+        };
+        let Some(typed) = self.inputs.next() else { return Ok(Some(Rest::Prompt(last))) };
+        self.steps.push(words.unwrap_or_else(|| typed.clone()));
+        play.answer(typed).map(|()| None)
+    }
+}
+
+/// A route, played.
+pub(super) struct Replay {
+    pub walkthrough: Walkthrough,
+    pub rest: Rest,
+    /// Whether one of the targets has run.
+    pub has_arrived: bool,
+}
+
+/// `None` if the route does not fit the story. `is_target` is told of each instruction that runs.
+pub(super) fn replay(story: &Story, route: &Route, mut is_target: impl FnMut(Addr) -> bool) -> Option<Replay> {
+    let mut walkthrough = spell(story, route);
+    let mut play = Playthrough::with_seed(story, 1);
+    let mut driver = Driver::new(&walkthrough, &mut play).ok()?;
+    let (mut events, mut arrival, mut draws) = (0, None, false);
+    let rest = loop {
+        let watch = |at| {
+            arrival = arrival.or(is_target(at).then_some(events));
+            draws |= match story.compiled[at] {
+                Op::Run(script) => story.compiled[story.compiled[script].code].contains("random"),
+                op => matches!(op, Op::Draw(..)),
+            };
+        };
+        match driver.next(&mut play, watch) {
+            Ok(None) => events += 1,
+            Ok(Some(rest)) => break rest,
+            Err(Error::Story(diagnostic)) => break Rest::Error(diagnostic),
+            Err(_) => return None,
+        }
+    };
+    let Driver { steps, inputs, sequels } = driver;
+    if inputs.len() + sequels.len() > 0 {
+        return None;
+    }
+    (walkthrough.steps, walkthrough.leads_to) = (steps, play.block());
+    (walkthrough.script.events, walkthrough.script.draws) = (arrival.unwrap_or(events), draws);
+    Some(Replay { walkthrough, rest, has_arrived: arrival.is_some() })
+}
+
+fn spell(story: &Story, route: &Route) -> Walkthrough {
+    let story = &*story.compiled;
+    let sequel = |sequel: &super::survey::Sequel| Sequel {
+        target: targets::name(story, sequel.start),
+        runs_init: sequel.runs_setup,
+        keeps_marks: sequel.keeps_marks,
+    };
+    let script = Script {
+        start: (route.start != story.start).then(|| targets::name(story, route.start)),
+        settings: route.settings.iter().map(|(id, value)| (story[*id].name.to_string(), value.clone())).collect(),
+        outcomes: route.outcomes.clone(),
+        sequels: route.sequels.iter().map(sequel).collect(),
+        ..Script::default()
+    };
+    let spelt = |value: &Value| value.to_setting().unwrap_or_default();
+    let outcomes = script.outcomes.iter().map(spelt).collect::<Vec<_>>().join(",");
+    let flags = (script.start.iter().map(|start| ("--start", start.clone())))
+        .chain(script.settings.iter().map(|(name, value)| ("--set", format!("{name}={}", spelt(value)))))
+        .chain((!outcomes.is_empty()).then_some(("--outcomes", outcomes)))
+        .chain(script.sequels.iter().map(|sequel| ("--then", sequel.to_string())));
+    let args = flags.flat_map(|(flag, value)| match value.starts_with('-') {
+        true => vec![format!("{flag}={value}")],
+        false => vec![flag.to_owned(), value],
+    });
+    Walkthrough { inputs: route.inputs.clone(), args: args.collect(), script, ..Walkthrough::default() }
+}
