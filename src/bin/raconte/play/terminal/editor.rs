@@ -81,9 +81,11 @@ impl Editor {
                     Completion::Choices(choices) => {
                         screen.rewrite_row("", 0)?;
                         screen.print(&layout::columns(&choices, screen.width()))?;
+                        screen.gap()?;
                     }
                 },
-                KeyCode::Char(c) if c.is_control() => {}
+                // A space at the start was meant to hurry the text.
+                KeyCode::Char(c) if c.is_control() || (c == ' ' && input.value().is_empty()) => {}
                 _ => {
                     input.handle_event(&Event::Key(key));
                     if let Some((cut, _)) = input.value().char_indices().nth(LONGEST_LINE) {
