@@ -86,3 +86,20 @@ fn seeds_may_be_negative_and_outcomes_may_hold_commas() {
     let ran = raconte(story.path(), &["play", "a.yack", "--seed", "-5", "--outcomes", r#""yes, \", sir",-3"#], "");
     assert_eq!(ran.stdout, "bo: yes, \", sir\nbo: -3\n[end]\n", "{}", ran.stderr);
 }
+
+#[test]
+fn play_hands_over_at_a_target_with_what_it_took_to_get_there() {
+    let source = WELL.replace("You drink.", "-> bed")
+        + ":- bed\nBed.\n*- Lie down. -> lie -> night\n:- night\n#- buckets == 1 => Sated.";
+    let story = folder(&[("well.intfic", &source)]);
+    let ran = play(&story, &["--to", "bed", "--record", "a.transcript"], "1\n");
+    assert_eq!(ran.stdout, "Bed.\n1) Lie down.\n> 1\nSated.\n[end]\n", "{}", ran.stderr);
+    assert!(read(&story, "a.transcript").ends_with(&ran.stdout));
+    assert_has(&play(&story, &["--to", "bedd"], "").stderr, "Did you mean `bed`?");
+}
+
+#[test]
+fn a_sequel_begins_at_the_ending_and_keeps_the_variables() {
+    let ran = play(&well(), &["--then", "home"], "draw\nback\nhome\n");
+    assert!(ran.stdout.ends_with("You drink.\n[end]\nYou drink.\n[end]\n"), "{}", ran.stdout);
+}

@@ -14,13 +14,8 @@ fn assert_passes(ran: Ran) {
 }
 
 #[test]
-fn the_cases_pass() {
-    assert_passes(test(&well(), &[concat!(env!("CARGO_MANIFEST_DIR"), "/tests/cases")]));
-}
-
-#[test]
-fn the_stories_pass() {
-    assert_passes(test(&well(), &[concat!(env!("CARGO_MANIFEST_DIR"), "/stories")]));
+fn the_cases_and_the_stories_pass() {
+    assert_passes(raconte(Path::new(env!("CARGO_MANIFEST_DIR")), &["test", "tests/cases", "stories"], ""));
 }
 
 #[test]

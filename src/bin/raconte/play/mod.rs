@@ -13,7 +13,9 @@ mod words;
 use std::hash::{BuildHasher, RandomState};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
+use std::time::Duration;
 
+use raconte::check::{Checker, Sequel, Walkthrough};
 use raconte::{Playthrough, Story, Value, printable};
 
 pub use console::Console;
@@ -30,6 +32,8 @@ use crate::story_args::StoryArgs;
 
 /// Any more broken links are only counted, so that a draft's first lines stay on the screen.
 const MOST_NAMED_LINKS: usize = 10;
+/// How long `--to` seeks its way: as long as `solve` does by default.
+const SEARCH_TIME: Duration = Duration::from_secs(60);
 
 /// Play a story
 #[derive(clap::Args)]
@@ -55,6 +59,12 @@ pub struct Args {
     /// Write a transcript, which `raconte test` replays
     #[arg(long, value_name = "FILE")]
     pub record: Option<PathBuf>,
+    /// Play a shortest way here in silence, and hand over: NAME, FILE#NAME or FILE:LINE
+    #[arg(long, value_name = "TARGET", conflicts_with_all = ["load", "resume", "outcomes"])]
+    to: Option<String>,
+    /// After an ending, begin here as a game would; add +init to run `init` again, +marks to keep the once-marks
+    #[arg(long, value_name = "TARGET")]
+    then: Vec<Sequel>,
     /// Make every random draw repeat
     #[arg(long, value_name = "N", allow_negative_numbers = true, value_parser = seed)]
     seed: Option<u64>,
@@ -67,52 +77,70 @@ pub struct Args {
 
 pub fn run(args: Args) -> Outcome {
     interrupt::catch();
+    let game = Game::new(&args)?;
     let mut console: Box<dyn Console> = match !args.plain && Terminal::is_there() {
         true => Box::new(Terminal::new(!args.instant, args.words())?),
         false => Box::new(Plain::new()),
     };
-    play(&args, &mut *console, saves::data_folder().as_deref())?;
+    game.play(&mut *console, saves::data_folder().as_deref())?;
     Ok(interrupt::exit_code().unwrap_or(ExitCode::SUCCESS))
 }
 
-/// Plays until the story or the input ends. Named saves are kept below `data_folder`.
-pub fn play(args: &Args, console: &mut dyn Console, data_folder: Option<&Path>) -> Result<(), Failure> {
-    let words = args.words();
-    let compiler = args.story_args.compiler(&[&args.story])?;
-    let story = compiler.compile()?;
-    let sources: Vec<PathBuf> = story.sources().map(|(name, _)| compiler.folder().join(name)).collect();
-    for output in [&args.save, &args.record].into_iter().flatten() {
-        if sources.iter().any(|source| same_file(source, output)) {
-            let message = format!("`{}` is a file of the story, so I won't write over it.", output.display());
-            return Err(Failure::new(message, "Choose another name."));
-        }
-    }
+/// A story that is compiled and set up as the flags say.
+pub struct Game<'a> {
+    args: &'a Args,
+    main_file: PathBuf,
+    play: Playthrough,
+    recorder: Option<Recorder>,
+}
 
-    // A transcript replays only with a seed.
-    let seed = args.seed.or_else(|| args.record.as_ref().map(|_| RandomState::new().hash_one(()) % 1_000_000));
-    let mut play = seed.map_or_else(|| Playthrough::new(&story), |seed| Playthrough::with_seed(&story, seed));
-    play.set_outcomes(args.outcomes.iter().flat_map(|list| outcomes(list)));
-    let recorder = match &args.record {
-        Some(path) => Some(Recorder::new(path, &sources[0], &args.story_args, args.chance_flags(seed))?),
-        None => None,
-    };
-
-    mention_warnings(&story, &args.story, console, words);
-    let mut session = Session::new(play, console, Saves::new(data_folder, &sources[0], words), recorder, words);
-    match &args.load {
-        Some(path) => session.start_from(path),
-        None if args.resume => session.resume(),
-        None => session.start_afresh()?,
-    }
-    let played = session.run();
-    let kept = session.leave(args.save.as_deref(), played.is_ok());
-    match (played.and_then(|()| Ok(console.flush()?)), kept) {
-        (Ok(()) | Err(Failure::ClosedPipe), kept) => kept,
-        (Err(failure), kept) => {
-            if let Err(also) = kept {
-                console.warn(&also.drawn());
+impl<'a> Game<'a> {
+    pub fn new(args: &'a Args) -> Result<Self, Failure> {
+        let compiler = args.story_args.compiler(&[&args.story])?;
+        let story = compiler.compile()?;
+        let mut sources: Vec<PathBuf> = story.sources().map(|(name, _)| compiler.folder().join(name)).collect();
+        for output in [&args.save, &args.record].into_iter().flatten() {
+            if sources.iter().any(|source| same_file(source, output)) {
+                let message = format!("`{}` is a file of the story, so I won't write over it.", output.display());
+                return Err(Failure::new(message, "Choose another name."));
             }
-            Err(failure)
+        }
+        let main_file = sources.swap_remove(0);
+
+        // A transcript replays only with a seed.
+        let seed = args.seed.or_else(|| args.record.as_ref().map(|_| RandomState::new().hash_one(()) % 1_000_000));
+        let recorder = |path| Recorder::new(path, &main_file, &args.story_args, args.course_flags(seed));
+        let recorder = args.record.as_deref().map(recorder).transpose()?;
+        let mut play = seed.map_or_else(|| Playthrough::new(&story), |seed| Playthrough::with_seed(&story, seed));
+        play.set_outcomes(args.outcomes.iter().flat_map(|list| outcomes(list)));
+        if let Some(target) = &args.to {
+            way_to(target, &story)?.play(&mut play)?;
+            play.take_notices();
+        }
+        Ok(Self { args, main_file, play, recorder })
+    }
+
+    /// Plays until the story or the input ends. Named saves are kept below `data_folder`.
+    pub fn play(self, console: &mut dyn Console, data_folder: Option<&Path>) -> Result<(), Failure> {
+        let (args, words) = (self.args, self.args.words());
+        mention_warnings(self.play.story(), &args.story, console, words);
+        let saves = Saves::new(data_folder, &self.main_file, words);
+        let mut session = Session::new(self.play, console, saves, self.recorder, words);
+        match &args.load {
+            Some(path) => session.start_from(path),
+            None if args.resume => session.resume(),
+            None => session.start_afresh()?,
+        }
+        let played = session.run(&args.then);
+        let kept = session.leave(args.save.as_deref(), played.is_ok());
+        match (played.and_then(|()| Ok(console.flush()?)), kept) {
+            (Ok(()) | Err(Failure::ClosedPipe), kept) => kept,
+            (Err(failure), kept) => {
+                if let Err(also) = kept {
+                    console.warn(&also.drawn());
+                }
+                Err(failure)
+            }
         }
     }
 }
@@ -122,11 +150,19 @@ impl Args {
         &words::ENGLISH
     }
 
-    /// The flags that make the draws come out as they do now.
-    fn chance_flags(&self, seed: Option<u64>) -> Vec<String> {
-        let outcomes = self.outcomes.iter().map(|list| ["--outcomes".to_owned(), list.clone()]);
-        seed.map(|seed| ["--seed".to_owned(), seed.to_string()]).into_iter().chain(outcomes).flatten().collect()
+    /// The flags that make play take the course that it takes now.
+    fn course_flags(&self, seed: Option<u64>) -> Vec<String> {
+        let seed = seed.map(|seed| ("--seed", seed.to_string()));
+        let to = self.to.clone().map(|target| ("--to", target));
+        let outcomes = self.outcomes.iter().map(|list| ("--outcomes", list.clone()));
+        let then = self.then.iter().map(|sequel| ("--then", sequel.to_string()));
+        seed.into_iter().chain(to).chain(outcomes).chain(then).flat_map(|(flag, value)| [flag.into(), value]).collect()
     }
+}
+
+fn way_to(target: &str, story: &Story) -> Result<Walkthrough, Failure> {
+    let checker = Checker::new(story).goal(target).time_limit(SEARCH_TIME).on_progress(|_| !interrupt::has_come());
+    checker.solve().map_err(|why| Failure::Diagnostics(vec![*why]))
 }
 
 fn seed(text: &str) -> Result<u64, &'static str> {

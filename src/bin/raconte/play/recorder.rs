@@ -24,14 +24,14 @@ pub struct Recorder {
 }
 
 impl Recorder {
-    pub fn new(path: &Path, main_file: &Path, story_args: &StoryArgs, chance: Vec<String>) -> Result<Self, Failure> {
+    pub fn new(path: &Path, main_file: &Path, story_args: &StoryArgs, course: Vec<String>) -> Result<Self, Failure> {
         // Better to hear of it now than after an hour's play.
         let trial = if path.exists() { File::options().append(true).open(path) } else { tempfile_in(folder_of(path)) };
         trial.map_err(|error| Failure::file("write", path, &error))?;
         Ok(Self {
             path: path.to_owned(),
             main_file: main_file.to_owned(),
-            flags: [story_args.flags(folder_of(path))?, chance].concat(),
+            flags: [story_args.flags(folder_of(path))?, course].concat(),
             inputs: Vec::new(),
             saved: HashMap::default(),
             enclosed: Vec::new(),

@@ -3,6 +3,7 @@
 use std::io;
 use std::path::Path;
 
+use raconte::check::Sequel;
 use raconte::{Error, Event, Input, Playthrough, printable};
 
 use super::command::Command;
@@ -78,7 +79,9 @@ impl<'a> Session<'a> {
         self.console.warn(&warning(&format!("{reason} {}", self.words.from_the_start)));
     }
 
-    pub fn run(&mut self) -> Result<(), Failure> {
+    /// Each sequel begins at one ending, in order.
+    pub fn run(&mut self, sequels: &[Sequel]) -> Result<(), Failure> {
+        let mut sequels = sequels.iter();
         loop {
             let prompt = match self.tell() {
                 Err(failure @ Failure::Diagnostics(_)) if self.console.is_attended() && self.play.undo() => {
@@ -92,6 +95,10 @@ impl<'a> Session<'a> {
             };
             if self.console.is_interrupted() {
                 return Ok(());
+            }
+            if let Some(sequel) = (prompt == Prompt::Ending).then(|| sequels.next()).flatten() {
+                sequel.begin(&mut self.play)?;
+                continue;
             }
             self.has_seen_the_end = prompt == Prompt::Ending;
             if self.has_seen_the_end {

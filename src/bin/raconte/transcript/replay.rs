@@ -8,7 +8,7 @@ use anstream::adapter::strip_str;
 use clap::Parser;
 use raconte::printable;
 
-use crate::play::{self, Console};
+use crate::play::{self, Console, Game};
 use crate::report::Failure;
 
 /// What play printed.
@@ -38,7 +38,7 @@ impl Replay {
         let enter = |folder: &Path| env::set_current_dir(folder).map_err(|error| Failure::file("read", folder, &error));
         let home = env::current_dir().map_err(|error| Failure::file("read", Path::new("."), &error))?;
         enter(&home.join(folder))?;
-        let played = play::play(&args, &mut replay, Some(&home.join(data.path())));
+        let played = Game::new(&args).and_then(|game| game.play(&mut replay, Some(&home.join(data.path()))));
         enter(&home)?;
         if let Err(failure) = played {
             replay.warn(&failure.drawn());
