@@ -1,4 +1,4 @@
-// The raconte engine for a page or for Node: load raconte.wasm.gz, open a story, and pull its events.
+// The raconte engine for a page or for Node: load raconte.wasm, open a story, and pull its events.
 
 /**
  * A story's files, and how to compile them. All but `files` and `main` are as the flags of `raconte play`.
@@ -80,17 +80,15 @@ export class RaconteError extends Error {
   }
 }
 
-/** @param {BlobPart} gzipped */
-export function gunzip(gzipped) {
-  return new Response(new Blob([gzipped]).stream().pipeThrough(new DecompressionStream("gzip")));
-}
-
 /**
- * Compiles the engine, which then serves any number of games.
- * @param {BlobPart} gzipped The content of raconte.wasm.gz.
+ * Unpacks and compiles the engine, which then serves any number of games.
+ * @param {BufferSource} packed The content of raconte.wasm.
  */
-export async function loadEngine(gzipped) {
-  return WebAssembly.compile(await gunzip(gzipped).arrayBuffer());
+export async function loadEngine(packed) {
+  const { instance } = await WebAssembly.instantiate(packed);
+  const wasm = /** @type {{memory: WebAssembly.Memory, engine(): number, engine_length(): number}} */ (instance.exports);
+  const [at, length] = [wasm.engine(), wasm.engine_length()];
+  return WebAssembly.compile(new Uint8Array(wasm.memory.buffer, at, length));
 }
 
 /** A story in play. Each has its own memory, which is freed with it. Every method may throw a {@link RaconteError}. */

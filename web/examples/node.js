@@ -15,7 +15,7 @@ sandy: "Two coins."
 -> exit
 `;
 
-const engine = await loadEngine(await readFile(new URL("../raconte.wasm.gz", import.meta.url)));
+const engine = await loadEngine(await readFile(new URL("../raconte.wasm", import.meta.url)));
 const game = new Game(engine, { files: { "diner.yack": diner }, main: "diner.yack", set: ["coins=5"] });
 
 for (let event = game.next(); event.type !== "end"; event = game.next()) {

@@ -1,12 +1,13 @@
 // Starts the page that `raconte export` writes.
 
-import { gunzip, loadEngine } from "../raconte.js";
+import { loadEngine } from "../raconte.js";
 import { byId, embedded, make } from "./dom.js";
 import { Edition } from "./edition.js";
 
 try {
+  const unpacked = new Response(new Blob([embedded("pack")]).stream().pipeThrough(new DecompressionStream("gzip")));
   /** @type {[WebAssembly.Module, import("./edition.js").Pack]} */
-  const [engine, pack] = await Promise.all([loadEngine(embedded("engine")), gunzip(embedded("pack")).json()]);
+  const [engine, pack] = await Promise.all([loadEngine(embedded("engine")), unpacked.json()]);
   const home = `${location.pathname.replace(/index\.html$/, "")}#${pack.sources.main}`;
   new Edition(engine, pack, JSON.parse(byId("pictures").textContent ?? ""), home);
 } catch (error) {

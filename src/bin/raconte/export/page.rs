@@ -17,7 +17,7 @@ macro_rules! web {
     };
 }
 
-const ENGINE: &[u8] = include_bytes!("../../../../web/raconte.wasm.gz");
+const ENGINE: &[u8] = include_bytes!("../../../../web/raconte.wasm");
 const TEMPLATE: &str = web!("player/page.html");
 const STYLE: &str = web!("player/theme.css", "player/column.css", "player/stage.css");
 /// The modules become one by losing their `import` lines. So an import takes one line and renames nothing.
