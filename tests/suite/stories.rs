@@ -30,11 +30,20 @@ fn sample_stories_play_as_their_transcripts_say() {
 }
 
 #[test]
-fn each_format_has_a_starter_that_plays_as_its_transcript_says() {
+fn sample_stories_are_proved_free_of_faults() {
+    for story in sample_stories() {
+        // A busy machine must not turn the proof into "incomplete".
+        output(&story, &["check", "--deny-warnings", "--time", "600", "."]);
+    }
+}
+
+#[test]
+fn each_format_has_a_starter_that_passes_check_and_test() {
     for format in Format::all() {
         let home = folder(&[]);
         let said = output(home.path(), &["new", "drafts/first", "--format", format.name()]);
         assert!(said.contains(&format!("story.{}", format.extensions()[0])), "{said}");
+        output(home.path(), &["check", "--deny-warnings", "drafts/first"]);
         output(home.path(), &["test", "drafts/first"]);
     }
 }
