@@ -15,6 +15,8 @@ pub(super) const CHUNK_NAME: &str = "block";
 /// How much garbage blocks may leave, and how much their compiled code may take.
 const MOST_GARBAGE: usize = 1 << 20;
 const MOST_COMPILED: usize = 8 << 20;
+/// Calls that pass through the library or a metamethod may nest 200 deep, less this, so that they fit a stack of 1 MiB.
+const FORGONE_NESTING: u32 = 100;
 /// An interpreter whose stack has grown past this is not kept.
 const LARGEST_KEPT_STACK: usize = 1024;
 
@@ -92,6 +94,7 @@ impl Engine {
         api::set_top(&mut state, 0)?;
         api::set_top(&mut state, Root::Userdata as i32)?;
         library::install(&mut state)?;
+        state.n_ccalls += FORGONE_NESTING;
         let strings = state.global().mt[LuaType::String as usize];
         Root::Strings.set(&mut state, strings.map_or(LuaValue::Nil, LuaValue::Table));
         let kept = state.global().total_bytes();
@@ -167,7 +170,8 @@ impl Engine {
 
     /// Runs a block, and gives its first result.
     pub fn run(&mut self, code: &str, is_expression: bool, userdata: GcRef<LuaTable>) -> Result<LuaValue, Failure> {
-        meter::charge_bytes(&mut self.state, code.len())?;
+        // Reading code takes time by the square of its length, and every run pays as if it were the first.
+        meter::charge(&mut self.state, code.len() / meter::BYTES_PER_INSTRUCTION + (code.len() / 256).pow(2))?;
         let (function, named) = self.compile(&chunk(code, is_expression))?;
         let state = &mut self.state;
         let globals = fresh_globals(state, named)?;

@@ -80,6 +80,7 @@ fn shown(engine: &mut Engine, value: LuaValue, code: &str) -> Result<Value, Fail
         LuaValue::Str(text) => text,
         other => library::to_text(&mut engine.state, other)?,
     };
+    meter::charge_bytes(&mut engine.state, 4 * text.len())?;
     str::from_utf8(text.as_bytes()).map(Value::from).map_err(|_| refuse("not UTF-8 text", copy::CUT_BY_BYTES))
 }
 

@@ -1,15 +1,13 @@
 //! A story's Lua: checked when the story is loaded, and made into plain instructions or else into a script.
 
+mod layout;
 mod simple;
 mod tokens;
 mod uses;
 
-use std::borrow::Cow;
-
 use self::simple::Simple;
 use super::excerpt::Excerpt;
 use super::syntax::Tag;
-use crate::source::names::nfc;
 use crate::source::{Fault, Source, Span};
 use crate::story::{Builder, ExprId, Language, Op, Purpose, Scope, Script, ScriptId, VarId};
 
@@ -141,26 +139,6 @@ impl<'c> Code<'c> {
             first_line: tokens.first().filter(|_| self.has_lines).map(|first| self.locate(first)),
             variables: are_all.then(|| variables.into()),
         })
-    }
-
-    /// The code from the first of these tokens to the last, each on its line of the file, which XML's comments and
-    /// references may have upset. No-break spaces between tokens become spaces, and variables' names are put in NFC.
-    fn lay_out(&self, tokens: &[&'c str]) -> Cow<'c, str> {
-        let (Some(first), Some(last)) = (tokens.first(), tokens.last()) else { return "".into() };
-        let offset = |token: &str| self.within.offset_of(token);
-        let line = |token: &str| self.source.line_at(self.within.place(offset(token))).0 as usize;
-        let written = &self.within.text[offset(first)..offset(last) + last.len()];
-        if written.is_ascii() && (matches!(self.within.text, Cow::Borrowed(_)) || !self.has_lines) {
-            return written.into();
-        }
-        let (mut code, mut reached, mut end) = (String::new(), line(first), offset(first));
-        for (index, token) in tokens.iter().enumerate() {
-            let breaks = line(token).saturating_sub(reached);
-            code.push_str(&if breaks == 0 && offset(token) > end { " ".to_owned() } else { "\n".repeat(breaks) });
-            code.push_str(&if tokens[..index].ends_with(&["userdata", "["]) { nfc(token) } else { (*token).into() });
-            (reached, end) = (reached + breaks + token.matches('\n').count(), offset(token) + token.len());
-        }
-        code.into()
     }
 
     fn syntax_fault(&self, script: ScriptId, builder: &Builder) -> Option<Fault> {

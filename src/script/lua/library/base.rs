@@ -180,9 +180,7 @@ pub(super) fn next(state: &mut LuaState) -> Outcome<usize> {
 }
 
 pub(super) fn ipairs(state: &mut LuaState, step: usize) -> Outcome<usize> {
-    if api::get_top(state) == 0 {
-        return Err(wrong_type(state, 1, "table"));
-    }
+    state.check_arg_any(1)?;
     returning(state, [LuaValue::Function(LuaClosure::LightC(step)), argument(state, 1), LuaValue::Int(0)])
 }
 
@@ -200,7 +198,9 @@ pub(super) fn pairs(state: &mut LuaState, step: usize) -> Outcome<usize> {
         returning(state, [method, argument(state, 1)])?;
         return api::call_k(state, 1, 3, 0, None).map(|()| 3);
     }
-    let table = table_argument(state, 1)?;
+    state.check_arg_any(1)?;
+    // As in Lua, it is the iterator that refuses what is no table.
+    let table = argument(state, 1).as_table().copied().unwrap_or_else(|| state.new_table());
     let (mut keys, mut bytes) = (Vec::new(), 0);
     for (key, _) in access::entries(&table) {
         let rank = match key {
@@ -217,7 +217,7 @@ pub(super) fn pairs(state: &mut LuaState, step: usize) -> Outcome<usize> {
     keys.sort_unstable_by(|a, b| a.0.cmp(&b.0).then_with(|| order(&a.1, &b.1)));
     // The iterator remembers how many keys it has passed, and then the keys.
     let remembered = [LuaValue::Int(0)].into_iter().chain(keys.into_iter().map(|(_, key)| key)).collect();
-    returning(state, [closure(step, remembered), LuaValue::Table(table), LuaValue::Nil])
+    returning(state, [closure(step, remembered), argument(state, 1), LuaValue::Nil])
 }
 
 /// Of two keys that are both numbers or both strings.
