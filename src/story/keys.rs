@@ -56,9 +56,14 @@ impl Keys {
             }
         }
 
-        let own = story.lines.iter().filter(|(_, line)| !line.is_stock());
-        let mut ranked: Vec<(bool, u32)> =
-            own.map(|(id, line)| (story.written(line).len() < TELLING_LENGTH, lines[id].hash)).collect();
+        let mut ranked = Vec::with_capacity(lines.len());
+        for (id, line) in story.lines.iter().filter(|(_, line)| !line.is_stock()) {
+            let text = story.written(line);
+            ranked.push((text.len() < TELLING_LENGTH, lines[id].hash));
+            // A small story may be one long text, and adding to that must not make it another story.
+            let parts = text.lines().filter(|part| (TELLING_LENGTH..text.len()).contains(&part.len()));
+            ranked.extend(parts.map(|part| (false, hash(&["", part]))));
+        }
         ranked.sort_unstable();
         ranked.dedup();
         let mut known: Vec<u32> = ranked.iter().map(|&(_, hash)| hash).collect();

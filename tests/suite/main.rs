@@ -4,6 +4,7 @@ mod check;
 mod embedding;
 mod intfic;
 mod publish;
+mod saves;
 mod scenario;
 mod scenes;
 mod stories;

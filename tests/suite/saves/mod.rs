@@ -1,0 +1,7 @@
+//! Saves and undo, in every format.
+
+mod edits;
+mod fixtures;
+mod model;
+mod refusals;
+mod round_trips;
