@@ -190,11 +190,22 @@ impl Telling<'_, '_, '_> {
         let story = &*self.story.compiled;
         let (traps, mut known) = (self.search.traps(), HashSet::default());
         for (fatal, route) in self.first_of(traps, "trap", "traps") {
-            let span = fatal_span(story, fatal, &route);
-            if !known.insert(span) {
-                continue;
-            }
-            match replay(self.story, &route, |_| false).map(|played| (played.rest, played.walkthrough)) {
+            // Where the last command that is answered room by room has led.
+            let (mut recent, mut case) = ([None; 2], None);
+            let watch = |at| {
+                if let [Some(Op::Command(_)), Some(op)] = recent {
+                    case = matches!(op, Op::Switch(..)).then_some(at);
+                }
+                recent = [recent[1], Some(story[at])];
+                false
+            };
+            let played = replay(self.story, &route, watch).map(|played| (played.rest, played.walkthrough));
+            let span = match (fatal, case) {
+                (Fatal::Phrase(..), Some(case)) if story.spans[case].start < story.spans[case].end => story.spans[case],
+                _ => fatal_span(story, fatal, &route),
+            };
+            match played {
+                _ if !known.insert(span) => {}
                 Some((Rest::Prompt(_), walkthrough)) => {
                     let diagnostic = story.diagnostic(self.trap(fatal, span, &walkthrough));
                     self.findings.push(Finding { walkthrough: Some(walkthrough), ..Finding::new(diagnostic) });

@@ -10,7 +10,7 @@ use super::Slot;
 use super::cells::Cells;
 use super::inputs::{Input, inputs, mentioned, parts};
 use super::shapes::{RISKY_SIZE, Shape, Shapes};
-use crate::story::{Addr, Binary, Compiled, Expr, ExprId, Holder, Id, List, Op, Scope, ThingId, Unary, Value, VarId};
+use crate::story::{Addr, Binary, Compiled, Expr, ExprId, Holder, Id, List, Op, ThingId, Unary, Value, VarId};
 
 /// Below this, a float holds every whole number, and those beside it.
 const LARGEST_CUT: f64 = 1e15;
@@ -286,7 +286,8 @@ impl Walk<'_> {
         self.found.reads.push(Read { at: self.at, slot: Slot::Variable(variable), is_carried });
         let (uses, from) = (&mut self.found.uses[cell], need.uses);
         let before = uses.size();
-        if need.of != Some(cell) || need.shift != 0.0 {
+        // A cell that is kept whole hands on no cuts, which ends any circle that shifts them.
+        if need.of.is_none() || !(from.whole || need.of == Some(cell)) {
             from.cuts.iter().for_each(|cut| uses.cut(cut.0 - need.shift));
             uses.texts.extend(from.texts.iter().cloned());
             uses.ranged |= from.ranged || (need.shift != 0.0 && from.cuts.iter().any(|cut| cut.0.fract() != 0.0));
@@ -391,9 +392,7 @@ impl Walk<'_> {
             return self.need(expr, (&Uses::whole()).into());
         }
         // Shifting the cuts of a value that is kept could go round and round.
-        let is_kept = need.of.is_some_and(|cell| {
-            cell < self.story.variables.len() && self.story[VarId::new(cell)].scope != Scope::Temporary
-        });
+        let is_kept = need.of.is_some_and(|cell| cell < self.story.variables.len() || self.cells.writers[cell].len() > 1);
         let need = Need { numeric: true, ..need };
         match other.integer().map(|n| n as f64 * sign).filter(|shift| !is_kept && shift.abs() < LARGEST_CUT) {
             Some(shift) => self.need(expr, Need { shift: need.shift + shift, ..need }),

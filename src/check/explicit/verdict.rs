@@ -10,7 +10,7 @@ use super::{Explorer, Step};
 use crate::check::search::MOST_WALKTHROUGHS;
 use crate::check::survey::{Fatal, Route};
 use crate::source::Fault;
-use crate::story::{Addr, Scope, Value, VarId};
+use crate::story::{Addr, Op, Scope, Value, VarId};
 
 /// How many states are looked at to tell which variables multiply them.
 const SAMPLED_STATES: usize = 2000;
@@ -119,16 +119,21 @@ impl Explorer<'_> {
                     .notes
                     .iter()
                     .find_map(|note| if let Note::Input(_, fatal) = note { Some(*fatal) } else { None });
-                if input.is_none_or(|fatal| !known.contains(&fatal)) {
+                // One command may have an answer of its own for each room.
+                let case = match this.player.ran[..] {
+                    [first, case, ..] if matches!(this.player.story[first], Op::Switch(..)) => Some(case),
+                    _ => None,
+                };
+                if input.is_none_or(|fatal| !known.contains(&(fatal, case))) {
                     let to = this.landed_in(landing).filter(|&to| is_fatal[to as usize]);
-                    fatal_moves.extend(to.map(|to| (index as u32, input, to)));
+                    fatal_moves.extend(to.map(|to| (index as u32, input, case, to)));
                 }
                 false
             });
-            for (index, input, to) in fatal_moves {
+            for (index, input, case, to) in fatal_moves {
                 let rest = self.way_to_trap(to, is_fatal);
                 let fatal = input.unwrap_or_else(|| Fatal::Start(self.place(rest[rest.len() - 1])));
-                if !known.insert(fatal) {
+                if !known.insert((fatal, case)) {
                     continue;
                 }
                 let route = (traps.len() < MOST_WALKTHROUGHS).then(|| {
