@@ -57,10 +57,10 @@ impl<'a> Survey<'a> {
             Action::Limit(most) => {
                 self.outline.lowest_limit = Some(most.min(self.outline.lowest_limit.unwrap_or(most)))
             }
-            Action::Jump(target) | Action::Override(target) | Action::Say { then: Some(target), .. } => {
-                if !target.is_link && !target.is_exit() {
-                    self.ways.push((self.section, Way::Label(target.raw)));
-                }
+            Action::Jump(target) | Action::Override(target) | Action::Say { then: Some(target), .. }
+                if !target.is_link && !target.is_exit() =>
+            {
+                self.ways.push((self.section, Way::Label(target.raw)));
             }
             Action::If => self.open.push(self.section),
             Action::Else | Action::EndIf => {

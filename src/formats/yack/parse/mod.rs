@@ -1,25 +1,13 @@
 //! Reads both dialects a line at a time. A line with an error is reported, and reading goes on with the next.
 
+mod messages;
+
 use super::code::literal;
 use super::scan;
 use super::syntax::{Action, Condition, Form, Item, Line, Statement, Target, Text};
-use crate::source::names::{did_you_mean, is_letter_or_digit};
+use crate::source::names::is_letter_or_digit;
 use crate::source::{Fault, Faults, Source};
 
-const KEYWORDS: [&str; 12] = [
-    "if",
-    "else",
-    "endif",
-    "parrot",
-    "dialog",
-    "limit",
-    "override",
-    "allowobjects",
-    "shutup",
-    "pause",
-    "waitfor",
-    "waitwhile",
-];
 pub(super) const CURLY_QUOTES: [char; 5] = ['“', '”', '„', '‘', '’'];
 pub(super) const STRAIGHTEN: &str =
     "Use straight quotes (\"). A word processor turns them curly; a text editor does not.";
@@ -221,8 +209,8 @@ impl<'a> Parser<'a> {
         if start.starts_with('"') {
             return self.string();
         }
-        if start.starts_with('$') {
-            self.required_code(&start[..1], &start[1..])?;
+        if let Some(code) = start.strip_prefix('$') {
+            self.required_code(&start[..1], code)?;
             return Ok(Text { raw: self.since(start), form: Form::Bare, has_escapes: false });
         }
         let (word @ ("SAY" | "TEXT"), after) = scan::name(start) else {
@@ -351,48 +339,6 @@ impl<'a> Parser<'a> {
         }
         Ok(())
     }
-
-    fn fault(&self, at: &str, message: impl Into<String>, hint: impl Into<String>) -> Box<Fault> {
-        Box::new(Fault::error(self.source.span(at), message).hint(hint))
-    }
-
-    fn expected(&self, what: &str, hint: &str) -> Box<Fault> {
-        let word = first_word(self.rest);
-        if word.starts_with(CURLY_QUOTES) {
-            self.fault(word, format!("I need {what} here, but this starts with a curly quote."), STRAIGHTEN)
-        } else if self.at_end() {
-            self.fault(&self.rest[..0], format!("I need {what} here, but the line ends."), hint)
-        } else {
-            self.fault(word, format!("I need {what} here, not `{word}`."), hint)
-        }
-    }
-
-    fn unknown_statement(&self, line: &str, name: &str) -> Box<Fault> {
-        let word = if name.is_empty() { first_word(line) } else { name };
-        let hint = match self.rest.chars().next() {
-            Some('"' | '“') if !name.is_empty() => format!("For speech, add a colon: `{name}: \"…\"`."),
-            Some('"' | '“') => "Put an actor before speech (`ada: \"…\"`), or a number before an option.".to_owned(),
-            Some('(' | '=' | '.' | '<' | '+') if !name.is_empty() => "To run code, start the line with `!`.".to_owned(),
-            Some('[') if name.is_empty() => "Put conditions after their statement, on its line.".to_owned(),
-            _ => did_you_mean(word, KEYWORDS, "Speech is written `ada: \"Hello.\"`, and a comment starts with `;`."),
-        };
-        self.fault(word, format!("I don't know the statement `{word}`."), hint)
-    }
-
-    fn left_over(&self, item: &Item<'_>) -> Box<Fault> {
-        let hint = match item {
-            Item::Statement(Statement { action, conditions, .. }) => match action {
-                Action::Else => "Put another `if` on the next line, with its own `endif`.",
-                Action::Say { .. } if !conditions.is_empty() && self.rest.starts_with("->") => {
-                    "Put the conditions last, after the jump."
-                }
-                Action::Say { then: None, .. } if self.rest.contains('"') => "Write a quote within a text as `\\\"`.",
-                _ => "Give each statement a line of its own. A comment starts with `;`.",
-            },
-            _ => "A label has a line to itself, and its name is letters, digits and `_`.",
-        };
-        self.fault(self.rest, format!("`{}` is left over at the end of this line.", self.rest), hint)
-    }
 }
 
 fn condition(text: &str) -> Condition<'_> {
@@ -410,10 +356,6 @@ fn condition(text: &str) -> Condition<'_> {
         }
         _ => Condition::Code(text),
     }
-}
-
-fn first_word(text: &str) -> &str {
-    &text[..text.char_indices().skip(1).find(|(_, c)| c.is_whitespace()).map_or(text.len(), |(at, _)| at)]
 }
 
 fn before_next_label(text: &str) -> &str {
