@@ -41,6 +41,9 @@ const SEARCH_TIME: Duration = Duration::from_secs(60);
 pub struct Args {
     /// A story's file, or its folder
     story: PathBuf,
+    /// More files of the same story, which no link leads to
+    #[arg(value_name = "FILE", conflicts_with = "record")]
+    more: Vec<PathBuf>,
     /// No colour, wrapping or delay; the default in a pipe
     #[arg(long)]
     plain: bool,
@@ -96,7 +99,7 @@ pub struct Game<'a> {
 
 impl<'a> Game<'a> {
     pub fn new(args: &'a Args) -> Result<Self, Failure> {
-        let compiler = args.story_args.compiler(&[&args.story])?;
+        let compiler = args.story_args.compiler(&[&args.story].into_iter().chain(&args.more).collect::<Vec<_>>())?;
         let story = compiler.compile()?;
         let mut sources: Vec<PathBuf> = story.sources().map(|(name, _)| compiler.folder().join(name)).collect();
         for output in [&args.save, &args.record].into_iter().flatten() {

@@ -53,6 +53,11 @@ impl Lowering<'_> {
         let (init_block, begin) = (self.builder.unit().block("init"), self.builder.label());
         let init = self.init.zip(init_block);
         let has_run = init.map(|_| self.builder.hidden(&format!("{}#init has run", self.source.name)));
+        let mut labels: Vec<BlockId> = self.builder.unit().names.values().copied().chain([start]).collect();
+        labels.sort_unstable();
+        labels.dedup();
+        labels.retain(|&block| Some(block) != init_block);
+        self.builder.unit().entrances = labels;
         self.builder.block("(entry)", nowhere, BlockKind::Hidden);
         for block in std::mem::take(&mut self.entrances) {
             self.builder.at = self.builder.story[block].span;
