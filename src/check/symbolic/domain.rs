@@ -1,0 +1,168 @@
+//! The values that each variable is given room for. It is a guess: a search that finds another value widens it.
+
+use super::term::Atom;
+use super::word::width;
+use crate::check::analysis::{Analysis, parts, written};
+use crate::story::{Addr, Binary, Compiled, Draw, Expr, ExprId, List, Op, Scope, Unary, Value, VarId};
+
+/// A counter climbs one search step at a time, so a wider range is tried only while searches are quick.
+const WIDEST_RANGE: i128 = 1 << 17;
+/// Each widening multiplies a range by this, so that all the earlier searches cost less than the last.
+const GROWTH: i128 = 8;
+
+#[derive(Clone, Default, PartialEq)]
+pub(super) struct Domain {
+    /// All but the integers.
+    pub listed: Vec<Value>,
+    /// The least and the greatest integer.
+    pub range: Option<(i128, i128)>,
+}
+
+impl Domain {
+    pub fn flag() -> Domain {
+        Domain { listed: vec![false.into(), true.into()], range: None }
+    }
+
+    fn of(value: &Value) -> Domain {
+        let mut domain = Domain::default();
+        domain.add(value);
+        domain
+    }
+
+    fn between(low: i128, high: i128) -> Domain {
+        let clamp = |n: i128| n.clamp(i64::MIN.into(), i64::MAX.into());
+        Domain { listed: Vec::new(), range: Some((clamp(low), clamp(high))) }
+    }
+
+    pub fn add(&mut self, value: &Value) {
+        match *value {
+            Value::Integer(n) => self.cover(n.into(), n.into()),
+            _ if self.listed.contains(value) => {}
+            _ => self.listed.push(value.clone()),
+        }
+    }
+
+    fn cover(&mut self, low: i128, high: i128) {
+        self.range = Some(self.range.map_or((low, high), |(least, most)| (least.min(low), most.max(high))));
+    }
+
+    fn join(&mut self, other: &Domain) {
+        other.listed.iter().for_each(|value| self.add(value));
+        other.range.into_iter().for_each(|(low, high)| self.cover(low, high));
+    }
+
+    /// The bounds of what arithmetic reads.
+    fn bounds(&self) -> (i128, i128) {
+        let mut numbers = Domain { listed: Vec::new(), range: self.range };
+        self.listed.iter().filter_map(Value::as_integer).for_each(|n| numbers.add(&n.into()));
+        numbers.range.unwrap_or((0, 0))
+    }
+
+    /// Makes room for these values, and for more integers beyond them.
+    pub fn widen(&mut self, atoms: &[Atom], is_quick: bool) {
+        for atom in atoms {
+            let (low, high) = match atom {
+                Atom::Integer(word) => (word.low, word.high),
+                Atom::Known(Value::Integer(n)) => (i128::from(*n), i128::from(*n)),
+                Atom::Known(value) => {
+                    self.add(value);
+                    continue;
+                }
+                Atom::Failed | Atom::Beyond => continue,
+            };
+            let (least, most) = *self.range.get_or_insert((low, high));
+            let size = 1 << width(most - least);
+            if size < WIDEST_RANGE || is_quick {
+                let more = size * (GROWTH - 1);
+                let (top, more) = (least + size - 1, if low < least && high >= least + size { more / 2 } else { more });
+                let low = if low < least { low.min(least - more) } else { least };
+                self.join(&Domain::between(low, if high > top { high.max(top + more) } else { top }));
+            }
+        }
+    }
+}
+
+/// Follows the code once from top to bottom, which is exact for a story that never goes back.
+pub(super) fn guess(story: &Compiled, analysis: &Analysis) -> List<VarId, Domain> {
+    let mut domains: List<VarId, Domain> = story.variables.0.iter().map(|variable| Domain::of(&variable.initial)).collect();
+    // A temporary starts afresh with each use, so only its latest value bears on what is worked out from it.
+    let mut latest = domains.clone();
+    for (at, &op) in story.ops.iter() {
+        let Some(variable) = written(story, op).filter(|&id| analysis.uses_of_stored(at, id).matters) else { continue };
+        let stored = stored_by(story, analysis, at, variable, &latest);
+        domains[variable].join(&stored);
+        match story[variable].scope {
+            Scope::Temporary => latest[variable] = stored,
+            Scope::Story | Scope::Hidden => latest[variable].join(&stored),
+        }
+    }
+    for (id, variable) in story.variables.iter().filter(|(_, variable)| variable.scope != Scope::Temporary) {
+        let (uses, domain) = (analysis.uses(id), &mut domains[id]);
+        if analysis.is_the_games[id] {
+            uses.of_the_game().values.iter().for_each(|value| domain.add(value));
+        }
+        let Some((low, high)) = domain.range else { continue };
+        let counted = i128::from(variable.initial.as_integer().unwrap_or(0));
+        let [least, most] = [uses.cuts.first(), uses.cuts.last()].map(|cut| cut.map_or(counted, |cut| cut.0 as i128));
+        let beyond = i128::from(uses.period) + 1;
+        let low = if uses.falls { low.min(least - beyond).max(low - WIDEST_RANGE) } else { low };
+        let high = if uses.rises { high.max(most + beyond).min(high + WIDEST_RANGE) } else { high };
+        domain.cover(low, high);
+    }
+    domains
+}
+
+fn stored_by(story: &Compiled, analysis: &Analysis, at: Addr, variable: VarId, known: &List<VarId, Domain>) -> Domain {
+    let uses = analysis.uses_of_stored(at, variable);
+    let outcomes = match story[at] {
+        Op::Set(_, value) => return of_expr(story, value, known),
+        Op::Draw(_, draw) => match story[draw] {
+            Draw::Odds(_) => return Domain::flag(),
+            Draw::Between(a, b) => {
+                let [(low, _), (_, high)] = [a, b].map(|bound| of_expr(story, bound, known).bounds());
+                return Domain::between(low.min(high), low.max(high));
+            }
+        },
+        Op::Read(_) => uses.of_typing(),
+        Op::CallHost(_) | Op::Run(_) => uses.of_the_game(),
+        _ => return Domain::default(),
+    };
+    let mut domain = Domain::default();
+    outcomes.values.iter().for_each(|value| domain.add(value));
+    domain
+}
+
+fn of_expr(story: &Compiled, expr: ExprId, known: &List<VarId, Domain>) -> Domain {
+    let of = |part: ExprId| of_expr(story, part, known);
+    let any_of = |parts: &[ExprId]| {
+        let mut domain = Domain::default();
+        parts.iter().for_each(|&part| domain.join(&of(part)));
+        domain
+    };
+    match &story[expr] {
+        Expr::Constant(value) => Domain::of(value),
+        Expr::Variable(variable) => known[*variable].clone(),
+        Expr::If(_, then, otherwise) => any_of(&[*then, *otherwise]),
+        node @ (Expr::All(_) | Expr::Any(_) | Expr::Case(..)) => any_of(&parts(node)),
+        Expr::Apply(..) => Domain::default(),
+        Expr::Unary(operator @ (Unary::Count | Unary::LenientCount | Unary::Number | Unary::Negate), a) => {
+            let (low, high) = of(*a).bounds();
+            if *operator == Unary::Negate { Domain::between(-high, -low) } else { Domain::between(low, high) }
+        }
+        Expr::Binary(operator @ (Binary::Add | Binary::Subtract | Binary::Remainder), a, b) => {
+            let ((a, b), (c, d)) = (of(*a).bounds(), of(*b).bounds());
+            let (low, high) = match operator {
+                Binary::Add => (a + c, b + d),
+                Binary::Subtract => (a - d, b - c),
+                _ => (a.clamp(1 - d.max(1), 0), d.max(1) - 1),
+            };
+            Domain::between(low, high.min(low + WIDEST_RANGE))
+        }
+        // A product would soon guess far too much, so it is left to widening.
+        Expr::Binary(Binary::Multiply | Binary::Divide, a, _) => {
+            let (low, high) = of(*a).bounds();
+            Domain::between(low.min(0), high.max(0))
+        }
+        Expr::Has(_) | Expr::Unary(..) | Expr::Binary(..) => Domain::flag(),
+    }
+}

@@ -1,0 +1,153 @@
+//! Which bits of the state hold what.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
+
+use foldhash::HashMap;
+
+use super::domain::Domain;
+use super::order::Unit;
+use super::sets::{Bit, MOST_BITS, Set, Sets};
+use super::term::{Atom, Term};
+use super::word::{Word, width};
+use crate::check::analysis::{Analysis, Slot};
+use crate::story::{ChoiceId, Compiled, Holder, List, NameId, Op, ThingId, Value, VarId};
+
+/// A part of the state that has one value.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(super) enum Field {
+    Variable(VarId),
+    /// Whether one of the game's variables has been read.
+    Decided(VarId),
+    Pair(ThingId, NameId),
+    Pending(ChoiceId),
+}
+
+impl Field {
+    pub fn initial(self, story: &Compiled) -> Value {
+        if let Field::Variable(variable) = self { story[variable].initial.clone() } else { false.into() }
+    }
+}
+
+/// A field's bits: a tag that says which of the listed values it has, or that it is an integer, and then the integer.
+pub(super) struct Code {
+    domain: Domain,
+    tag: Range<Bit>,
+    number: Range<Bit>,
+}
+
+pub(super) struct Layout {
+    codes: HashMap<Field, Code>,
+    /// The field that each bit belongs to.
+    pub fields: Vec<Field>,
+}
+
+impl Layout {
+    /// `None` if there are too many bits.
+    pub fn new(story: &Compiled, analysis: &Analysis, order: &[Unit], domains: &List<VarId, Domain>) -> Option<Layout> {
+        let mut holders: BTreeMap<ThingId, BTreeSet<NameId>> = BTreeMap::new();
+        let puts: foldhash::HashSet<_> =
+            story.ops.0.iter().filter_map(|op| if let Op::Put(pair) = op { Some(pair) } else { None }).collect();
+        for pair in puts.into_iter().filter(|pair| analysis.thing_matters(pair.thing)) {
+            let names = holders.entry(pair.thing).or_default();
+            match pair.holder {
+                Holder::Named(name) => _ = names.insert(name),
+                Holder::In(variable) => {
+                    names.extend(domains[variable].listed.iter().map(|value| story.name_of(value)).chain([NameId::NONE]))
+                }
+            }
+            if names.len() > MOST_BITS {
+                return None;
+            }
+        }
+        let mut layout = Layout { codes: HashMap::default(), fields: Vec::new() };
+        for &unit in order {
+            match unit {
+                Unit::Slot(Slot::Variable(variable)) => {
+                    if analysis.is_the_games[variable] {
+                        layout.add(Field::Decided(variable), Domain::flag())?;
+                    }
+                    layout.add(Field::Variable(variable), domains[variable].clone())?
+                }
+                Unit::Slot(Slot::Thing(thing)) => {
+                    let names = holders.remove(&thing).unwrap_or_default();
+                    names.into_iter().try_for_each(|name| layout.add(Field::Pair(thing, name), Domain::flag()))?
+                }
+                Unit::Pending(choice) => layout.add(Field::Pending(choice), Domain::flag())?,
+            }
+        }
+        Some(layout)
+    }
+
+    fn add(&mut self, field: Field, domain: Domain) -> Option<()> {
+        let tags = domain.listed.len() + usize::from(domain.range.is_some());
+        let mut take = |count: usize| {
+            let first = self.fields.len();
+            self.fields.resize(first + count, field);
+            (self.fields.len() <= MOST_BITS).then_some(first as Bit..self.fields.len() as Bit)
+        };
+        let tag = take(width(tags as i128 - 1))?;
+        let number = take(domain.range.map_or(0, |(low, high)| width(high - low)))?;
+        self.codes.insert(field, Code { domain, tag, number });
+        Some(())
+    }
+
+    pub fn code(&self, field: Field) -> Option<&Code> {
+        self.codes.get(&field)
+    }
+}
+
+impl Code {
+    pub fn bits(&self) -> Range<Bit> {
+        self.tag.start..self.number.end
+    }
+
+    /// The integers that it can hold, with the bits that hold them.
+    fn word(&self, sets: &Sets<'_>) -> Option<Word> {
+        let word = Word::new(self.domain.range?.0, self.number.clone().rev().map(|bit| sets.bit(bit)).collect());
+        Some(Word { high: word.high.min(i64::MAX.into()), ..word })
+    }
+
+    /// The field's value in each state.
+    pub fn read(&self, sets: &Sets<'_>) -> Term {
+        let tag = Word::new(0, self.tag.clone().rev().map(|bit| sets.bit(bit)).collect());
+        let atoms: Vec<Atom> =
+            self.domain.listed.iter().cloned().map(Atom::Known).chain(self.word(sets).map(Atom::Integer)).collect();
+        // The last value takes the spare tags too, so that the branches of a condition add up to all states again.
+        let last = atoms.len() - 1;
+        let when = |index: usize| match index == last {
+            true => sets.not(&tag.below(index as i128, sets)),
+            false => tag.equals(index as i128, sets),
+        };
+        Term(atoms.into_iter().enumerate().map(|(index, atom)| (when(index), atom)).collect())
+    }
+
+    /// The states in which each of its bits is set to hold the term, and the cases of the term that it cannot hold.
+    pub fn write(&self, term: &Term, sets: &Sets<'_>) -> (Vec<Set>, Term) {
+        let (mut bits, mut misfits) = (vec![Vec::new(); self.bits().len()], Vec::new());
+        let room = self.word(sets);
+        for (when, atom) in &term.0 {
+            let listed = self.domain.listed.iter().position(|value| matches!(atom, Atom::Known(known) if known == value));
+            let (tag, number) = match (listed, atom.integer(), &room) {
+                (Some(tag), ..) => (tag, Vec::new()),
+                (None, Some(word), Some(room)) => {
+                    // Each misfit shows only the side on which it lies, so that the range grows that way.
+                    let (under, within) = (word.below(room.low, sets), word.below(room.high + 1, sets));
+                    let sides = [(sets.and(when, &under), room.low - 1), (sets.minus(when, &within), room.high + 1)];
+                    let side = |n| Atom::Integer(if word.bits.is_empty() { word.clone() } else { Word::constant(n) });
+                    misfits.extend(sides.into_iter().filter(|(when, _)| !when.is_empty()).map(|(when, n)| (when, side(n))));
+                    (self.domain.listed.len(), word.above(room.low, room.bits.len(), sets))
+                }
+                (None, ..) => {
+                    misfits.push((when.clone(), atom.clone()));
+                    continue;
+                }
+            };
+            let tag = (0..self.tag.len()).rev().map(|place| Set::from(tag >> place & 1 == 1));
+            for (all, bit) in bits.iter_mut().zip(tag.chain(number.into_iter().rev())) {
+                all.push(sets.and(when, &bit));
+            }
+        }
+        (bits.into_iter().map(|cases| sets.any(cases)).collect(), Term(misfits))
+    }
+}

@@ -1,0 +1,199 @@
+//! Finds a path with the fewest inputs, by spreading from the starts and from the targets until the two meet.
+//!
+//! One of the two is usually far cheaper, and which one depends on the story, so the cheaper one goes next.
+
+use std::collections::BTreeMap;
+
+use foldhash::HashMap;
+
+use super::graph::{Direction, Graph, Step};
+use super::sets::{Bit, Set, Sets, Spent};
+use crate::story::BlockId;
+
+/// Some states of a node, and a last step to take from them.
+#[derive(Clone)]
+pub(super) struct Target {
+    pub node: usize,
+    pub states: Set,
+    pub step: Step,
+}
+
+/// A node, and the bits that are set in one of its states.
+pub(super) type State = (usize, Vec<Bit>);
+
+pub(super) struct Path {
+    pub start: BlockId,
+    /// The target's own step is the last.
+    pub steps: Vec<Step>,
+    /// Which target it reaches, and in which state.
+    pub target: usize,
+    pub end: State,
+}
+
+/// States that were found together.
+struct Ring {
+    /// How many inputs away they are.
+    distance: usize,
+    /// Each state has a neighbour in a ring of a lower number, unless the spread began with it.
+    number: usize,
+    states: Set,
+}
+
+/// The states around some first ones, by their distance.
+pub(super) struct Spread {
+    direction: Direction,
+    rings: HashMap<usize, Vec<Ring>>,
+    ring_count: usize,
+    seen: HashMap<usize, Set>,
+    /// The states at the greatest distance so far.
+    rim: BTreeMap<usize, Set>,
+    /// How many distances are done.
+    depth: usize,
+    /// The work that the last of them took.
+    cost: u64,
+}
+
+impl Spread {
+    pub fn new(direction: Direction) -> Self {
+        let (rings, seen, rim) = Default::default();
+        Self { direction, rings, ring_count: 0, seen, rim, depth: 0, cost: 0 }
+    }
+
+    /// The states of the node that it has come to.
+    pub fn seen(&self, node: usize) -> Set {
+        self.seen.get(&node).cloned().unwrap_or_default()
+    }
+
+    /// Adds the next distance: these states, those one input from the rim, and all that need no further input.
+    /// It keeps within the `reachable` states. After an error it is of no more use.
+    pub fn widen(
+        &mut self,
+        first: impl IntoIterator<Item = (usize, Set)>,
+        graph: &Graph,
+        reachable: &[Set],
+        sets: &Sets<'_>,
+    ) -> Result<(), Spent> {
+        let (began, direction) = (sets.steps(), self.direction);
+        let mut due: BTreeMap<usize, Vec<Set>> = BTreeMap::new();
+        let follow = |due: &mut BTreeMap<usize, Vec<Set>>, node, states: &Set, by_input| {
+            for (_, edge) in graph.leaving(node, direction).filter(|(_, edge)| edge.step.is_input() == by_input) {
+                due.entry(edge.ends(direction).1).or_default().push(edge.follow(states, direction, sets));
+            }
+        };
+        first.into_iter().for_each(|(node, states)| due.entry(node).or_default().push(states));
+        std::mem::take(&mut self.rim).iter().for_each(|(&node, states)| follow(&mut due, node, states, true));
+        while let Some((node, found)) = if direction == Direction::Forward { due.pop_first() } else { due.pop_last() } {
+            let states = sets.minus(&sets.and(&sets.any(found), &reachable[node]), &self.seen(node));
+            sets.spend(1)?;
+            if !states.is_empty() {
+                follow(&mut due, node, &states, false);
+                for all in [self.seen.entry(node).or_default(), self.rim.entry(node).or_default()] {
+                    *all = sets.or(all, &states);
+                }
+                self.rings.entry(node).or_default().push(Ring { distance: self.depth, number: self.ring_count, states });
+                self.ring_count += 1;
+            }
+        }
+        (self.depth, self.cost) = (self.depth + 1, sets.steps() - began);
+        sets.check()
+    }
+
+    fn rings(&self, node: usize) -> &[Ring] {
+        self.rings.get(&node).map_or(&[], |rings| rings)
+    }
+
+    fn rings_at(&self, node: usize, distance: usize) -> impl Iterator<Item = &Ring> {
+        let rings = self.rings(node);
+        let from = rings.partition_point(|ring| ring.distance < distance);
+        rings[from..].iter().take_while(move |ring| ring.distance == distance)
+    }
+
+    /// The steps from a state that it has come to, to one that it began with; and that state.
+    pub fn trace(&self, mut state: State, graph: &Graph, sets: &Sets<'_>) -> Option<(Vec<Step>, State)> {
+        let (back, mut steps) = (self.direction.reversed(), Vec::new());
+        let mut ring = self.rings(state.0).iter().find(|ring| ring.states.contains(&state.1))?;
+        loop {
+            let only = sets.only(&state.1, &graph.nodes[state.0].bits);
+            let earlier = graph.leaving(state.0, back).find_map(|(_, edge)| {
+                let (node, distance) = (edge.ends(back).1, ring.distance.checked_sub(edge.step.is_input().into())?);
+                let mut rings = self.rings_at(node, distance).filter(|other| other.number < ring.number).peekable();
+                let neighbours = rings.peek().map(|_| edge.follow(&only, back, sets))?;
+                rings.find_map(|ring| Some((&edge.step, ring, (node, sets.and(&neighbours, &ring.states).pick()?))))
+            });
+            sets.check().ok()?;
+            let Some((step, earlier, neighbour)) = earlier else { return Some((steps, state)) };
+            steps.push(step.clone());
+            (ring, state) = (earlier, neighbour);
+        }
+    }
+
+    /// Of the states of the other's rim, one that is nearest to where this began, with its distance.
+    fn nearest(&self, other: &Spread, sets: &Sets<'_>) -> Option<(usize, State)> {
+        let meetings = other.rim.iter().filter(|&(&node, states)| sets.meet(states, &self.seen(node)));
+        let nearest = meetings.filter_map(|(&node, states)| {
+            self.rings(node).iter().find_map(|ring| Some((ring.distance, (node, sets.and(states, &ring.states).pick()?))))
+        });
+        nearest.min()
+    }
+}
+
+/// Keeps what it has found around the starts for the next path.
+pub(super) struct Pathfinder {
+    pub reachable: Vec<Set>,
+    from_starts: Spread,
+}
+
+impl Pathfinder {
+    pub fn new(reachable: Vec<Set>) -> Self {
+        Self { reachable, from_starts: Spread::new(Direction::Forward) }
+    }
+
+    /// `None` if there is no path, or the budget is spent.
+    pub fn find(&mut self, targets: &[Target], graph: &Graph, sets: &Sets<'_>) -> Option<Path> {
+        let mut to_targets = Spread::new(Direction::Backward);
+        let Ok(meeting) = self.meet(&mut to_targets, targets, graph, sets) else {
+            self.from_starts = Spread::new(Direction::Forward);
+            return None;
+        };
+        let meeting = meeting?;
+        let (mut steps, (node, state)) = self.from_starts.trace(meeting.clone(), graph, sets)?;
+        let (start, ..) = *graph.starts.iter().find(|(_, at, only)| *at == node && only.contains(&state))?;
+        let (rest, end) = to_targets.trace(meeting, graph, sets)?;
+        let reached = targets.iter().enumerate().filter(|(_, it)| it.node == end.0 && it.states.contains(&end.1));
+        let (target, Target { step, .. }) = reached.min_by_key(|(_, it)| it.step.is_input())?;
+        steps.reverse();
+        steps.extend(rest.into_iter().chain([step.clone()]));
+        Some(Path { start, steps, target, end })
+    }
+
+    /// A state on a shortest path.
+    fn meet(
+        &mut self,
+        to_targets: &mut Spread,
+        targets: &[Target],
+        graph: &Graph,
+        sets: &Sets<'_>,
+    ) -> Result<Option<State>, Spent> {
+        let (from_starts, reachable) = (&mut self.from_starts, &self.reachable);
+        if from_starts.depth == 0 {
+            from_starts.widen(graph.starts.iter().map(|(_, node, only)| (*node, only.clone())), graph, reachable, sets)?;
+        }
+        // A target whose step is an input lies at distance 1, so only then can the first meeting be trusted.
+        let mut best = None;
+        for distance in 0..2 {
+            let first = targets.iter().filter(|target| usize::from(target.step.is_input()) == distance);
+            to_targets.widen(first.map(|target| (target.node, target.states.clone())), graph, reachable, sets)?;
+            let meeting = from_starts.nearest(to_targets, sets).map(|(rest, state)| (distance + rest, state));
+            best = best.into_iter().chain(meeting).min();
+        }
+        while best.is_none() && !from_starts.rim.is_empty() && !to_targets.rim.is_empty() {
+            let (near, far) = match from_starts.cost <= to_targets.cost {
+                true => (&mut *from_starts, &*to_targets),
+                false => (&mut *to_targets, &*from_starts),
+            };
+            near.widen([], graph, reachable, sets)?;
+            best = far.nearest(near, sets);
+        }
+        sets.check().map(|()| best.map(|(_, state)| state))
+    }
+}

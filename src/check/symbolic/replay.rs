@@ -1,0 +1,123 @@
+//! Plays a path on the real machine, which gives the options their numbers and a fault its words.
+
+use super::graph::Step;
+use crate::check::survey::{Fatal, Route};
+use crate::play::input::{Answer, apply, interpret};
+use crate::play::loops::LoopGuard;
+use crate::play::machine::{Stop, World};
+use crate::play::state::Core;
+use crate::script::{Chance, Code, ScriptError, Surroundings, Variables};
+use crate::source::Fault;
+use crate::story::{Addr, BlockId, Compiled, HostCall, Value};
+
+/// The route, and the prompt, ending or fault that it comes to. `None` if the machine does not take these steps.
+pub(super) fn replay(story: &Compiled, start: BlockId, steps: &[Step]) -> Option<(Route, Result<Addr, Fault>)> {
+    let (mut core, mut guard) = (Core::new(story, start), LoopGuard::default());
+    let mut route = Route { start, ..Route::default() };
+    for step in steps {
+        if let Step::Setting(variable, value) = step
+            && *value != Value::Null
+        {
+            core.store.values[*variable] = value.clone();
+            route.settings.push((*variable, value.clone()));
+        }
+    }
+    let mut steps = steps.iter().filter(|step| matches!(step, Step::Input(..) | Step::Outcomes(..))).peekable();
+    let (mut world, mut needed) = (Scripted::default(), 0);
+    let end = loop {
+        let outcomes = steps.next_if(|step| matches!(step, Step::Outcomes(at, _) if *at == core.next));
+        world.given = if let Some(Step::Outcomes(_, values)) = outcomes { values.iter() } else { [].iter() };
+        let stop = guard.step(story, &mut core, &mut world);
+        if outcomes.is_some() {
+            needed = world.outcomes.len();
+        }
+        match stop {
+            Err(fault) => break Err(*fault),
+            Ok(Some(Stop::End)) => break Ok(core.next),
+            Ok(Some(Stop::Prompt)) => {
+                let Some(step) = steps.next() else { break Ok(core.next) };
+                let (typed, answer) = answer(story, &core, step)?;
+                apply(story, &mut core, &answer);
+                route.inputs.push(typed);
+                guard.new_turn();
+            }
+            Ok(_) => {}
+        }
+    };
+    // Whatever is drawn after the last outcome that matters may be left to chance.
+    world.outcomes.truncate(needed);
+    steps.next().is_none().then_some((Route { outcomes: world.outcomes, ..route }, end))
+}
+
+fn answer(story: &Compiled, core: &Core, step: &Step) -> Option<(String, Answer)> {
+    let understood = |typed: String| interpret(story, core, &typed, None).map(|answer| (typed, answer));
+    match step {
+        Step::Input(_, Some(typed)) => understood(typed.to_string()),
+        Step::Input(Fatal::Option(choice), None) => {
+            understood((core.pending.iter().position(|option| option.choice == *choice)? + 1).to_string())
+        }
+        Step::Input(_, None) => {
+            let numbers = core.pending.len() + 1..=2 * core.pending.len() + 1;
+            numbers.filter_map(|number| understood(number.to_string())).find(|(_, it)| matches!(it, Answer::Other(..)))
+        }
+        Step::Silent | Step::Outcomes(..) | Step::Setting(..) => None,
+    }
+}
+
+/// Gives the outcomes that it is handed for an instruction, or else any, and notes them all.
+#[derive(Default)]
+struct Scripted<'a> {
+    given: std::slice::Iter<'a, Value>,
+    outcomes: Vec<Value>,
+    is_consulted: bool,
+    spent: u64,
+}
+
+impl Scripted<'_> {
+    fn next_or(&mut self, any: Value) -> Value {
+        let value = self.given.next().cloned().unwrap_or(any);
+        self.outcomes.push(value.clone());
+        self.is_consulted = true;
+        value
+    }
+}
+
+impl Surroundings for Scripted<'_> {
+    fn draw(&mut self, chance: Chance) -> Value {
+        self.next_or(match chance {
+            Chance::Integer(low, _) => low.into(),
+            Chance::Float(low, _) => low.into(),
+            Chance::Odds(odds) => (odds >= 1.0).into(),
+        })
+    }
+
+    fn reseed(&mut self, _: i64) {}
+
+    fn print(&mut self, _: String) {}
+
+    fn spent(&mut self) -> &mut u64 {
+        &mut self.spent
+    }
+}
+
+impl World for Scripted<'_> {
+    fn call(&mut self, _: Addr, call: &HostCall, _: &[Value]) -> Option<Result<Value, ScriptError>> {
+        self.is_consulted = true;
+        call.result.map(|_| Ok(self.next_or(Value::Null)))
+    }
+
+    fn run(&mut self, _: Addr, code: Code<'_>, variables: &mut Variables<'_>) -> Option<Result<Value, ScriptError>> {
+        self.is_consulted = true;
+        if !code.is_statement() {
+            return Some(Ok(self.next_or(Value::Null)));
+        }
+        for &variable in code.script.variables.iter().flatten() {
+            variables.store.values[variable] = self.next_or(Value::Null);
+        }
+        None
+    }
+
+    fn take_consulted(&mut self) -> bool {
+        std::mem::take(&mut self.is_consulted)
+    }
+}

@@ -1,0 +1,346 @@
+//! Sets of states as binary decision diagrams. No other module names the library, and no operation outlasts the budget.
+
+use std::cell::{Cell, RefCell};
+use std::rc::Rc;
+
+use biodivine_lib_bdd::{Bdd, BddNode, BddPointer, BddVariable, op_function};
+
+use crate::check::survey::Budget;
+
+/// One bit of the state. Its number is its place in the diagrams' order.
+pub(super) type Bit = u16;
+
+/// The library numbers its variables in 16 bits, and each bit takes two: its value now, and its next value.
+pub(super) const MOST_BITS: usize = 32_000;
+const VARIABLES: u16 = 2 * MOST_BITS as u16;
+/// About a fifth of a millisecond's work.
+const STEPS_BETWEEN_POLLS: u64 = 8192;
+/// What the library's tables grow by for each step of an operation, at the worst moment of their doubling.
+const BYTES_PER_STEP: usize = 40;
+
+/// A set of states, or a relation between states and next states.
+#[derive(Clone, Default)]
+pub(super) enum Set {
+    #[default]
+    Empty,
+    Full,
+    Some(Rc<Diagram>),
+}
+
+pub(super) struct Diagram {
+    bdd: Bdd,
+    _weight: Weight,
+}
+
+/// Counts some bytes as held for as long as it lives.
+pub(super) struct Weight {
+    bytes: usize,
+    held: Held,
+}
+
+/// The bytes that a search holds.
+pub(super) type Held = Rc<Cell<usize>>;
+
+impl Drop for Weight {
+    fn drop(&mut self) {
+        self.held.set(self.held.get() - self.bytes);
+    }
+}
+
+/// The budget has run out.
+pub(super) struct Spent;
+
+impl Set {
+    pub fn is_empty(&self) -> bool {
+        matches!(self, Set::Empty)
+    }
+
+    /// The number of its diagram's nodes.
+    pub fn size(&self) -> usize {
+        self.bdd().map_or(1, Bdd::size)
+    }
+
+    fn bdd(&self) -> Option<&Bdd> {
+        if let Set::Some(diagram) = self { Some(&diagram.bdd) } else { None }
+    }
+
+    /// How many states it holds. `bits` is sorted, and has all that the set depends on.
+    pub fn count(&self, bits: &[Bit]) -> f64 {
+        let Some(bdd) = self.bdd() else { return if self.is_empty() { 0.0 } else { (bits.len() as f64).exp2() } };
+        let rank = |node| bits.partition_point(|&bit| 2 * usize::from(bit) < bdd.var_of(node).to_index());
+        let mut counts = vec![0.0, 1.0];
+        let below = |counts: &[f64], node: BddPointer, from: usize| match node.is_zero() {
+            true => 0.0,
+            false => counts[node.to_index()] * (rank(node).saturating_sub(from) as f64).exp2(),
+        };
+        for node in bdd.pointers().skip(2) {
+            let links = [bdd.low_link_of(node), bdd.high_link_of(node)];
+            counts.push(links.into_iter().map(|link| below(&counts, link, rank(node) + 1)).sum());
+        }
+        below(&counts, bdd.root_pointer(), 0)
+    }
+
+    /// Whether it holds the state in which just these bits, which are sorted, are set.
+    pub fn contains(&self, state: &[Bit]) -> bool {
+        let Some(bdd) = self.bdd() else { return !self.is_empty() };
+        let mut node = bdd.root_pointer();
+        while !node.is_terminal() {
+            let is_set = state.binary_search(&bit_of(bdd.var_of(node))).is_ok();
+            node = if is_set { bdd.high_link_of(node) } else { bdd.low_link_of(node) };
+        }
+        node.is_one()
+    }
+
+    /// The bits that are set in one of its states, sorted.
+    pub fn pick(&self) -> Option<Vec<Bit>> {
+        let Some(bdd) = self.bdd() else { return (!self.is_empty()).then(Vec::new) };
+        let (mut node, mut state) = (bdd.root_pointer(), Vec::new());
+        while !node.is_terminal() {
+            let is_set = bdd.low_link_of(node).is_zero();
+            state.extend(is_set.then(|| bit_of(bdd.var_of(node))));
+            node = if is_set { bdd.high_link_of(node) } else { bdd.low_link_of(node) };
+        }
+        Some(state)
+    }
+
+    /// The bit that each of its diagram's nodes tests.
+    pub fn tested_bits(&self) -> impl Iterator<Item = Bit> {
+        self.bdd().into_iter().flat_map(|bdd| bdd.pointers().skip(2).map(|node| bit_of(bdd.var_of(node))))
+    }
+}
+
+impl From<bool> for Set {
+    fn from(is_full: bool) -> Self {
+        if is_full { Set::Full } else { Set::Empty }
+    }
+}
+
+/// Equal diagrams are equal sets. Equal sets may differ in the order of their nodes, so this serves shortcuts only.
+impl PartialEq for Set {
+    fn eq(&self, other: &Set) -> bool {
+        match (self, other) {
+            (Set::Some(a), Set::Some(b)) => Rc::ptr_eq(a, b) || a.bdd == b.bdd,
+            _ => std::mem::discriminant(self) == std::mem::discriminant(other),
+        }
+    }
+}
+
+/// Operations on sets. Once the budget is spent they give nonsense, so [`Sets::check`] before keeping a result.
+pub(super) struct Sets<'a> {
+    allows: Box<dyn Fn(f64, usize) -> bool + 'a>,
+    pub held: Held,
+    /// The states covered so far, for the budget to show.
+    pub covered: Cell<f64>,
+    steps: Cell<u64>,
+    /// The steps before the latest operation.
+    earlier_steps: Cell<u64>,
+    is_spent: Cell<bool>,
+}
+
+impl<'a> Sets<'a> {
+    pub fn new(budget: &'a mut dyn Budget, held: Held) -> Self {
+        let (covered, steps, earlier_steps, is_spent) = Default::default();
+        let budget = RefCell::new(budget);
+        let allows = Box::new(move |states, bytes| budget.borrow_mut().allows(states, bytes));
+        Self { allows, held, covered, steps, earlier_steps, is_spent }
+    }
+
+    pub fn check(&self) -> Result<(), Spent> {
+        if self.is_spent.get() { Err(Spent) } else { Ok(()) }
+    }
+
+    /// A measure of the work done, which is the same in every run.
+    pub fn steps(&self) -> u64 {
+        self.steps.get()
+    }
+
+    /// Counts work that is done outside the library.
+    pub fn spend(&self, steps: usize) -> Result<(), Spent> {
+        let before = self.steps.replace(self.steps.get() + steps as u64);
+        self.earlier_steps.set(self.steps.get());
+        if before / STEPS_BETWEEN_POLLS != self.steps.get() / STEPS_BETWEEN_POLLS {
+            self.poll();
+        }
+        self.check()
+    }
+
+    #[cold]
+    fn poll(&self) {
+        let bytes = self.held.get() + (self.steps.get() - self.earlier_steps.get()) as usize * BYTES_PER_STEP;
+        if !(self.allows)(self.covered.get(), bytes) {
+            self.is_spent.set(true);
+        }
+    }
+
+    pub fn weigh(&self, bytes: usize) -> Weight {
+        self.held.set(self.held.get() + bytes);
+        Weight { bytes, held: self.held.clone() }
+    }
+
+    /// The library asks this of every pair of nodes, so answering `false` for all ends an operation at once.
+    fn metered(
+        &self,
+        operator: impl Fn(Option<bool>, Option<bool>) -> Option<bool>,
+    ) -> impl Fn(Option<bool>, Option<bool>) -> Option<bool> {
+        move |left, right| {
+            self.steps.set(self.steps.get() + 1);
+            if self.steps.get().is_multiple_of(STEPS_BETWEEN_POLLS) {
+                self.poll();
+            }
+            if self.is_spent.get() { Some(false) } else { operator(left, right) }
+        }
+    }
+
+    fn keep(&self, bdd: Bdd) -> Set {
+        self.earlier_steps.set(self.steps.get());
+        bdd.as_bool().map(Set::from).unwrap_or_else(|| {
+            let mut nodes = bdd.size().next_power_of_two() * size_of::<BddNode>();
+            nodes += size_of::<Diagram>() + size_of::<[usize; 4]>();
+            Set::Some(Rc::new(Diagram { bdd, _weight: self.weigh(nodes) }))
+        })
+    }
+
+    /// The states in which these variables, which are in order, have these values.
+    fn cube(&self, literals: impl DoubleEndedIterator<Item = (usize, bool)>) -> Set {
+        let mut nodes = vec![BddNode::mk_zero(VARIABLES), BddNode::mk_one(VARIABLES)];
+        for (variable, is_set) in literals.rev() {
+            let (rest, none) = (BddPointer::from_index(nodes.len() - 1), BddPointer::zero());
+            let (low, high) = if is_set { (none, rest) } else { (rest, none) };
+            nodes.push(BddNode::mk_node(BddVariable::from_index(variable), low, high));
+        }
+        self.keep(assemble(&nodes))
+    }
+
+    /// The states in which the bit is set.
+    pub fn bit(&self, bit: Bit) -> Set {
+        self.cube([(2 * usize::from(bit), true)].into_iter())
+    }
+
+    /// The steps after which the bit is set.
+    pub fn next_bit(&self, bit: Bit) -> Set {
+        self.cube([(2 * usize::from(bit) + 1, true)].into_iter())
+    }
+
+    /// The state in which, of `bits`, just those of `state` are set. Both are sorted.
+    pub fn only(&self, state: &[Bit], bits: &[Bit]) -> Set {
+        self.cube(bits.iter().map(|bit| (2 * usize::from(*bit), state.binary_search(bit).is_ok())))
+    }
+
+    pub fn not(&self, set: &Set) -> Set {
+        set.bdd().map_or(set.is_empty().into(), |bdd| self.keep(bdd.not()))
+    }
+
+    fn apply(&self, a: &Set, b: &Set, operator: impl Fn(Option<bool>, Option<bool>) -> Option<bool>) -> Set {
+        let of_one = |set: &Set, result: &dyn Fn(bool) -> Option<bool>| match (result(false), result(true)) {
+            (Some(false), Some(true)) => set.clone(),
+            (Some(true), Some(false)) => self.not(set),
+            (constant, _) => (constant == Some(true)).into(),
+        };
+        match (a.bdd(), b.bdd()) {
+            (Some(a), Some(b)) => self.keep(Bdd::binary_op(a, b, self.metered(operator))),
+            (None, _) => of_one(b, &|b| operator(Some(!a.is_empty()), Some(b))),
+            (_, None) => of_one(a, &|a| operator(Some(a), Some(!b.is_empty()))),
+        }
+    }
+
+    pub fn and(&self, a: &Set, b: &Set) -> Set {
+        self.apply(a, b, op_function::and)
+    }
+
+    pub fn or(&self, a: &Set, b: &Set) -> Set {
+        self.apply(a, b, op_function::or)
+    }
+
+    pub fn minus(&self, a: &Set, b: &Set) -> Set {
+        self.apply(a, b, op_function::and_not)
+    }
+
+    pub fn differ(&self, a: &Set, b: &Set) -> Set {
+        self.apply(a, b, op_function::xor)
+    }
+
+    pub fn agree(&self, a: &Set, b: &Set) -> Set {
+        self.apply(a, b, op_function::iff)
+    }
+
+    pub fn meet(&self, a: &Set, b: &Set) -> bool {
+        !self.and(a, b).is_empty()
+    }
+
+    pub fn choose(&self, condition: &Set, then: &Set, otherwise: &Set) -> Set {
+        if then == otherwise { then.clone() } else { self.or(&self.and(condition, then), &self.minus(otherwise, condition)) }
+    }
+
+    pub fn all(&self, sets: impl IntoIterator<Item = Set>) -> Set {
+        in_pairs(sets, |a, b| self.and(&a, &b)).unwrap_or(Set::Full)
+    }
+
+    pub fn any(&self, sets: impl IntoIterator<Item = Set>) -> Set {
+        in_pairs(sets, |a, b| self.or(&a, &b)).unwrap_or(Set::Empty)
+    }
+
+    /// What both sets hold, with the variables that `forgets` names left free.
+    fn and_forgetting(&self, a: &Set, b: &Set, forgets: impl Fn(BddVariable) -> bool) -> Set {
+        let (a, b) = match (a.bdd(), b.bdd()) {
+            _ if a.is_empty() || b.is_empty() => return Set::Empty,
+            (Some(a), Some(b)) => (a, b),
+            (Some(only), None) | (None, Some(only)) => (only, only),
+            (None, None) => return Set::Full,
+        };
+        self.keep(Bdd::binary_op_nested(a, b, forgets, self.metered(op_function::and), self.metered(op_function::or)))
+    }
+
+    /// A bit's two variables are neighbours in the order, so one can take the other's place.
+    fn renamed(&self, set: &Set, rename: impl Fn(usize) -> usize) -> Set {
+        let Some(bdd) = set.bdd() else { return set.clone() };
+        let mut nodes = bdd.clone().to_nodes();
+        for node in &mut nodes[2..] {
+            node.var = BddVariable::from_index(rename(node.var.to_index()));
+        }
+        self.keep(assemble(&nodes))
+    }
+
+    /// The states that the change leads to from these.
+    pub fn after(&self, states: &Set, change: &Change) -> Set {
+        let is_old = |variable: BddVariable| {
+            variable.to_index().is_multiple_of(2) && change.forgotten.binary_search(&bit_of(variable)).is_ok()
+        };
+        self.renamed(&self.and_forgetting(states, &change.relation, is_old), |variable| variable & !1)
+    }
+
+    /// The states from which the change leads to these.
+    pub fn before(&self, states: &Set, change: &Change) -> Set {
+        let is_written = |variable: usize| change.written.binary_search(&((variable / 2) as Bit)).is_ok();
+        let next = self.renamed(states, |variable| variable + usize::from(is_written(variable)));
+        self.and_forgetting(&next, &change.relation, |variable| variable.to_index() % 2 == 1)
+    }
+}
+
+/// What a step does to a state.
+#[derive(PartialEq)]
+pub(super) struct Change {
+    /// Where it applies, and the next values of the bits that it writes.
+    pub relation: Set,
+    /// Sorted.
+    pub written: Vec<Bit>,
+    /// The bits that it writes or that no longer matter, sorted.
+    pub forgotten: Vec<Bit>,
+}
+
+/// Joins neighbours, then neighbouring pairs and so on, since joining one at a time would copy a growing result.
+pub(super) fn in_pairs<T>(items: impl IntoIterator<Item = T>, join: impl Fn(T, T) -> T) -> Option<T> {
+    let mut items: Vec<T> = items.into_iter().collect();
+    while items.len() > 1 {
+        let mut rest = items.into_iter();
+        items = std::iter::from_fn(|| rest.next().into_iter().chain(rest.next()).reduce(&join)).collect();
+    }
+    items.pop()
+}
+
+fn bit_of(variable: BddVariable) -> Bit {
+    (variable.to_index() / 2) as Bit
+}
+
+fn assemble(nodes: &[BddNode]) -> Bdd {
+    Bdd::from_nodes(nodes).expect("the nodes keep the order of their variables")
+}
