@@ -5,18 +5,25 @@ use foldhash::{HashMap, HashSet};
 use super::graph::{Happening, Step};
 use super::layout::Field;
 use super::sets::Set;
-use super::term::Term;
+use super::term::{Atom, Term};
 use super::values::{Context, Thread};
 use super::walk::{Place, Walk, is_live};
-use crate::check::analysis::{Outcomes, Slot, written};
-use crate::check::survey::Fatal;
+use crate::check::analysis::{Input, Outcomes, Slot, Uses, inputs, written};
+use crate::check::survey::{Fatal, Sequel};
 use crate::play::input::fitting;
 use crate::play::machine::between;
 use crate::script::Chance;
-use crate::story::{Addr, Commands, Draw, Op, Purpose, Value, VarId};
+use crate::story::{Addr, BlockId, Commands, Op, Script, Value, VarId};
 
-/// How many combinations of values are tried for the variables that one piece of the game's code names.
-const MOST_COMBINATIONS: usize = 4096;
+fn sequels(start: BlockId) -> [Sequel; 4] {
+    [0, 1, 2, 3].map(|way| Sequel { start, runs_setup: way & 1 == 1, keeps_marks: way & 2 == 2 })
+}
+
+/// How the host tells the story of a sequel.
+pub(super) fn settings_of(sequel: Sequel) -> [(VarId, Value); 2] {
+    let flags = [(VarId::RUN_SETUP, sequel.runs_setup), (VarId::KEEP_MARKS, sequel.keeps_marks)];
+    flags.map(|(variable, is_set)| (variable, if is_set { true.into() } else { Value::Null }))
+}
 
 /// The same calls, and another instruction.
 fn moved(place: &Place, to: Addr) -> Place {
@@ -38,106 +45,106 @@ impl<'a> Walk<'a> {
         outcomes.values
     }
 
-    /// Branches where the instruction is the first to read one of the game's variables, and gives the rest of the thread.
+    /// Branches where the instruction reads a variable that the game has yet to decide, and gives the rest of the thread.
     pub fn decide_games_variables(&mut self, place: &Place, mut thread: Thread<'a>) -> Option<Thread<'a>> {
-        let analysis = self.context.analysis;
-        for slot in analysis.reads(*place.last()?) {
-            let Slot::Variable(variable) = slot else { continue };
-            if !analysis.is_the_games[variable] {
-                continue;
-            }
-            let decided = thread.holds(Field::Decided(variable));
-            let undecided = thread.within(&self.context.sets.not(&decided));
-            if let Some(undecided) = undecided.and_then(|thread| self.if_free(place, thread)) {
-                for value in self.all_of(analysis.uses(variable).of_the_game(), &undecided) {
-                    let mut thread = undecided.clone();
-                    self.store(&mut thread, variable, &value);
-                    self.branches.push((Step::Setting(variable, value), place.clone(), thread));
+        let (Context { story, analysis, sets, .. }, at) = (self.context, *place.last()?);
+        let is_open = |slot| matches!(slot, Slot::Variable(id) if thread.variable(at, id).troubles().next().is_some());
+        for input in if analysis.reads(at).any(is_open) { inputs(story, story[at]) } else { Vec::new() } {
+            let term = match input {
+                Input::Whole(variable) | Input::Holder(_, variable) => Term::clone(&thread.variable(at, variable)),
+                _ => thread.evaluate(at, input.expr()?),
+            };
+            for (when, variable) in term.troubles().filter_map(|(when, atom)| Some((when, atom.undecided()?))) {
+                if let Some(open) = thread.within(&when).and_then(|open| self.if_free(place, open)) {
+                    for value in self.all_of(analysis.uses(variable).of_the_game(), &open) {
+                        let mut decided = open.clone();
+                        decided.set(Field::Variable(variable), value.clone());
+                        self.branches.push((Step::Setting(variable, value), place.clone(), decided));
+                    }
                 }
+                thread = thread.within(&sets.not(&when))?;
             }
-            thread = thread.within(&decided)?;
         }
         Some(thread)
     }
 
-    fn store(&self, thread: &mut Thread<'a>, variable: VarId, value: &Value) {
-        thread.set(Field::Variable(variable), value.clone());
-        if self.context.analysis.is_the_games[variable] {
-            thread.set(Field::Decided(variable), true);
-        }
-    }
-
-    /// A draw, a call of the host or a piece of its code.
-    pub fn consult(&mut self, place: &Place, thread: Thread<'a>) {
-        let (context @ &Context { story, analysis, sets, .. }, at) = (self.context, place[place.len() - 1]);
-        let (operands, variables): (Vec<_>, Vec<_>) = match story[at] {
-            Op::Draw(variable, draw) => match story[draw] {
-                Draw::Between(a, b) => (vec![a, b], vec![variable]),
-                Draw::Odds(odds) => (vec![odds], vec![variable]),
-            },
-            Op::CallHost(call) => (story[call].arguments.to_vec(), story[call].result.into_iter().collect()),
-            Op::Run(script) if story[script].purpose == Purpose::Statement => {
-                (Vec::new(), story[script].variables.iter().flatten().copied().collect())
-            }
-            op => (Vec::new(), written(story, op).into_iter().collect()),
-        };
-        let operands: Vec<Term> = operands.into_iter().map(|operand| thread.evaluate(at, operand)).collect();
-        let thread = operands.iter().try_fold(thread, |thread, term| self.unless_troubled(at, thread, term.troubles()));
-        let Some(mut thread) = thread else { return };
+    /// A statement of the game's code, which may set any variable that it names.
+    pub fn run_games_code(&mut self, place: &Place, script: &Script, thread: Thread<'a>) {
+        let (at, variables) = (place[place.len() - 1], script.variables.iter().flatten());
         let next = moved(place, at.next());
-        let matters = |variable| is_live(context, &next, Field::Variable(variable));
-
-        let mut outcomes: Vec<(Set, Vec<Value>)> = vec![(Set::Full, Vec::new())];
-        if let Op::Draw(variable, _) = story[at] {
-            let (bounds, mut troubles) = Term::combinations(&operands, sets);
-            let mut states_of: HashMap<Value, Vec<Set>> = HashMap::default();
-            outcomes.clear();
-            for (when, bounds) in bounds {
-                let Some(within) = thread.within(&when) else { continue };
-                match bounds.get(1).map_or_else(|| bounds[0].number().map(Chance::Odds), |high| between(&bounds[0], high)) {
-                    Ok(chance) => {
-                        for value in self.all_of(analysis.uses_of_stored(at, variable).of_draw(chance), &within) {
-                            let states = states_of.entry(value.clone()).or_default();
-                            outcomes.extend(states.is_empty().then(|| (Set::Empty, vec![value])));
-                            states.push(when.clone());
-                        }
-                    }
-                    Err(trouble) => troubles.push((when, Err(trouble).into())),
-                }
-                if sets.spend(states_of.len()).is_err() {
-                    return;
-                }
-            }
-            outcomes.iter_mut().for_each(|(when, values)| *when = sets.any(states_of.remove(&values[0]).unwrap_or_default()));
-            let Some(rest) = self.unless_troubled(at, thread, troubles) else { return };
-            thread = rest;
-        } else {
-            for &variable in &variables {
-                let values = match matters(variable) {
-                    true => self.all_of(analysis.uses_of_stored(at, variable).of_the_game(), &thread),
-                    false => vec![Value::Null],
-                };
-                let longer = |(_, so_far): &(Set, Vec<Value>)| {
-                    values.iter().map(|value| (Set::Full, [so_far, std::slice::from_ref(value)].concat())).collect::<Vec<_>>()
-                };
-                outcomes = outcomes.iter().flat_map(longer).collect();
-                if outcomes.len() > MOST_COMBINATIONS {
-                    outcomes.truncate(MOST_COMBINATIONS);
-                    self.note(thread.states.clone(), Happening::Unknown);
-                }
-            }
-        }
-        if !variables.iter().any(|&variable| matters(variable)) {
-            // What is only shown must still be of the right type.
-            let any = outcomes.first().into_iter().flat_map(|(_, values)| values);
-            variables.iter().zip(any).for_each(|(&variable, value)| self.store(&mut thread, variable, value));
+        self.note(if script.variables.is_some() { Set::Empty } else { thread.states.clone() }, Happening::Unknown);
+        if !variables.clone().any(|&variable| is_live(self.context, &next, Field::Variable(variable))) {
             return self.go(place, next, thread);
         }
-        let Some(thread) = self.if_free(place, thread) else { return };
-        for (when, values) in outcomes {
-            let Some(mut thread) = thread.within(&when) else { continue };
-            variables.iter().zip(&values).for_each(|(&variable, value)| self.store(&mut thread, variable, value));
-            self.branches.push((Step::Outcomes(at, values), next.clone(), thread));
+        let Some(mut thread) = self.if_free(place, thread) else { return };
+        variables.for_each(|&variable| thread.set(Field::Variable(variable), Term::of(Atom::Undecided(variable))));
+        self.branches.push((Step::Outcome(at, Value::Null), next, thread));
+    }
+
+    /// A draw, or a question to the game.
+    pub fn consult(&mut self, place: &Place, thread: Thread<'a>) -> Option<()> {
+        let (Context { story, analysis, .. }, at) = (self.context, *place.last()?);
+        let operands = inputs(story, story[at]).into_iter().filter_map(Input::expr);
+        let operands: Vec<Term> = operands.map(|operand| thread.evaluate(at, operand)).collect();
+        let mut thread = operands.iter().try_fold(thread, |thread, term| self.unless_troubled(at, thread, term.troubles()))?;
+        let next = moved(place, at.next());
+        if let Some(variable) = written(story, story[at]) {
+            let (field, uses) = (Field::Variable(variable), analysis.uses_of_stored(at, variable));
+            let outcomes = if let Op::Draw(..) = story[at] {
+                let (outcomes, troubles) = self.draws(&operands, uses, &thread);
+                thread = self.unless_troubled(at, thread, troubles)?;
+                outcomes
+            } else {
+                self.all_of(uses.of_the_game(), &thread).into_iter().map(|value| (Set::Full, value)).collect()
+            };
+            if is_live(self.context, &next, field) {
+                let thread = self.if_free(place, thread)?;
+                for (mut thread, value) in outcomes.into_iter().filter_map(|(when, value)| Some((thread.within(&when)?, value))) {
+                    thread.set(field, value.clone());
+                    self.branches.push((Step::Outcome(at, value), next.clone(), thread));
+                }
+                return Some(());
+            }
+            // What is only shown must still be of the right type.
+            thread.set(field, outcomes.into_iter().next()?.1);
+        }
+        self.go(place, next, thread);
+        Some(())
+    }
+
+    /// Each value that a draw with these odds or bounds may give, with the states in which it may; and where it fails.
+    fn draws(&mut self, operands: &[Term], uses: &Uses, thread: &Thread<'a>) -> (Vec<(Set, Value)>, Vec<(Set, Atom)>) {
+        let sets = self.context.sets;
+        let (combinations, mut troubles) = Term::combinations(operands, sets);
+        let (mut outcomes, mut indices): (Vec<(Vec<Set>, Value)>, _) = (Vec::new(), HashMap::default());
+        for (when, operands) in combinations {
+            let Some(within) = thread.within(&when).filter(|_| sets.spend(outcomes.len()).is_ok()) else { continue };
+            let chance = match &operands[..] {
+                [low, high] => between(low, high),
+                _ => operands[0].number().map(Chance::Odds),
+            };
+            let Ok(chance) = chance else {
+                troubles.push((when, Atom::Failed));
+                continue;
+            };
+            for value in self.all_of(uses.of_draw(chance), &within) {
+                let index = *indices.entry(value.clone()).or_insert(outcomes.len());
+                outcomes.extend((index == outcomes.len()).then_some((Vec::new(), value)));
+                outcomes[index].0.push(when.clone());
+            }
+        }
+        (outcomes.into_iter().map(|(whens, value)| (sets.any(whens), value)).collect(), troubles)
+    }
+
+    /// The story's end, after which the game may begin anew.
+    pub fn end(&mut self, place: &Place, thread: Thread<'a>) {
+        let Context { story, again, .. } = self.context;
+        self.note(thread.states.clone(), Happening::Ends(place[place.len() - 1]));
+        let Some(mut thread) = Some(thread).filter(|_| !again.is_empty()).and_then(|it| self.if_free(place, it)) else { return };
+        Walk::pending(&thread).into_iter().for_each(|(choice, _)| thread.set(Field::Pending(choice), false));
+        for sequel in again.iter().flat_map(|&start| sequels(start)) {
+            settings_of(sequel).into_iter().for_each(|(variable, value)| thread.set(Field::Variable(variable), value));
+            self.branches.push((Step::Begin(sequel), vec![story[sequel.start].entry], thread.clone()));
         }
     }
 

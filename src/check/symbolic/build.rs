@@ -71,7 +71,7 @@ fn find_nodes<'a>(context: &'a Context<'a>, starts: &[BlockId]) -> Result<BTreeM
                 false => known[&field].clone(),
             };
             let brought: Known =
-                fields.map(|field| (field, value(field))).filter(|(field, value)| *value != Some(field.initial(story))).collect();
+                fields.map(|field| (field, value(field))).filter(|(field, value)| *value != Some(context.initial(*field))).collect();
             sets.spend(4 * known.len())?;
             let (joined, before) = match places.get(&place) {
                 Some(before) => (agreed(before, &brought), Some(before)),
@@ -139,7 +139,7 @@ fn change(thread: &Thread<'_>, target: &Known, step: &Step, events: &mut Vec<Eve
                 let (values, misfits) = code.write(&term, sets);
                 (code.bits().zip(values).collect(), misfits)
             }
-            None => (Vec::new(), Term(term.0.into_iter().filter(|case| case.1 != Atom::Known(field.initial(thread.context.story))).collect())),
+            None => (Vec::new(), Term(term.0.into_iter().filter(|case| case.1 != thread.context.initial(field)).collect())),
         };
         for (when, atom) in misfits.0 {
             parts[0].1 = sets.minus(&parts[0].1, &when);

@@ -3,7 +3,7 @@
 use super::term::Atom;
 use super::word::width;
 use crate::check::analysis::{Analysis, parts, written};
-use crate::story::{Addr, Binary, Compiled, Draw, Expr, ExprId, List, Op, Scope, Unary, Value, VarId};
+use crate::story::{Addr, Binary, Compiled, Draw, Expr, ExprId, Language, List, Op, Scope, Unary, Value, VarId};
 
 /// A counter climbs one search step at a time, so a wider range is tried only while searches are quick.
 const WIDEST_RANGE: i128 = 1 << 17;
@@ -16,11 +16,12 @@ pub(super) struct Domain {
     pub listed: Vec<Value>,
     /// The least and the greatest integer.
     pub range: Option<(i128, i128)>,
+    pub may_be_undecided: bool,
 }
 
 impl Domain {
     pub fn flag() -> Domain {
-        Domain { listed: vec![false.into(), true.into()], range: None }
+        Domain { listed: vec![false.into(), true.into()], ..Domain::default() }
     }
 
     fn of(value: &Value) -> Domain {
@@ -31,7 +32,7 @@ impl Domain {
 
     fn between(low: i128, high: i128) -> Domain {
         let clamp = |n: i128| n.clamp(i64::MIN.into(), i64::MAX.into());
-        Domain { listed: Vec::new(), range: Some((clamp(low), clamp(high))) }
+        Domain { range: Some((clamp(low), clamp(high))), ..Domain::default() }
     }
 
     pub fn add(&mut self, value: &Value) {
@@ -53,7 +54,7 @@ impl Domain {
 
     /// The bounds of what arithmetic reads.
     fn bounds(&self) -> (i128, i128) {
-        let mut numbers = Domain { listed: Vec::new(), range: self.range };
+        let mut numbers = Domain { range: self.range, ..Domain::default() };
         self.listed.iter().filter_map(Value::as_integer).for_each(|n| numbers.add(&n.into()));
         numbers.range.unwrap_or((0, 0))
     }
@@ -68,7 +69,7 @@ impl Domain {
                     self.add(value);
                     continue;
                 }
-                Atom::Failed | Atom::Beyond => continue,
+                Atom::Failed | Atom::Beyond | Atom::Undecided(_) => continue,
             };
             let (least, most) = *self.range.get_or_insert((low, high));
             let size = 1 << width(most - least);
@@ -96,9 +97,12 @@ pub(super) fn guess(story: &Compiled, analysis: &Analysis) -> List<VarId, Domain
             Scope::Story | Scope::Hidden => latest[variable].join(&stored),
         }
     }
+    let scripts = story.scripts.0.iter().filter(|script| script.language == Language::Host);
+    let named_by_the_game: foldhash::HashSet<_> = scripts.flat_map(|script| script.variables.iter().flatten()).collect();
     for (id, variable) in story.variables.iter().filter(|(_, variable)| variable.scope != Scope::Temporary) {
         let (uses, domain) = (analysis.uses(id), &mut domains[id]);
-        if analysis.is_the_games[id] {
+        if analysis.is_the_games[id] || named_by_the_game.contains(&id) {
+            domain.may_be_undecided = true;
             uses.of_the_game().values.iter().for_each(|value| domain.add(value));
         }
         let Some((low, high)) = domain.range else { continue };

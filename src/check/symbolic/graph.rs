@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::layout::Field;
 use super::sets::{Bit, Change, Set, Sets, Weight};
 use super::term::Atom;
-use crate::check::survey::Fatal;
+use crate::check::survey::{Fatal, Sequel};
 use crate::story::{Addr, BlockId, Value, VarId};
 
 /// The one thing on an edge that the state does not decide.
@@ -15,14 +15,16 @@ pub(super) enum Step {
     /// With what to type, unless it is an option or an answer that is none of them.
     Input(Fatal, Option<Arc<str>>),
     /// What chance or the game answers to this instruction.
-    Outcomes(Addr, Vec<Value>),
+    Outcome(Addr, Value),
     /// The value that one of the game's variables turns out to have.
     Setting(VarId, Value),
+    Begin(Sequel),
 }
 
 impl Step {
+    /// Whether it begins a turn.
     pub fn is_input(&self) -> bool {
-        matches!(self, Step::Input(..))
+        matches!(self, Step::Input(..) | Step::Begin(_))
     }
 }
 

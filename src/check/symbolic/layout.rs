@@ -11,27 +11,20 @@ use super::sets::{Bit, MOST_BITS, Set, Sets};
 use super::term::{Atom, Term};
 use super::word::{Word, width};
 use crate::check::analysis::{Analysis, Slot};
-use crate::story::{ChoiceId, Compiled, Holder, List, NameId, Op, ThingId, Value, VarId};
+use crate::story::{ChoiceId, Compiled, Holder, List, NameId, Op, ThingId, VarId};
 
 /// A part of the state that has one value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) enum Field {
     Variable(VarId),
-    /// Whether one of the game's variables has been read.
-    Decided(VarId),
     Pair(ThingId, NameId),
     Pending(ChoiceId),
 }
 
-impl Field {
-    pub fn initial(self, story: &Compiled) -> Value {
-        if let Field::Variable(variable) = self { story[variable].initial.clone() } else { false.into() }
-    }
-}
-
 /// A field's bits: a tag that says which of the listed values it has, or that it is an integer, and then the integer.
 pub(super) struct Code {
-    domain: Domain,
+    listed: Vec<Atom>,
+    least_integer: Option<i128>,
     tag: Range<Bit>,
     number: Range<Bit>,
 }
@@ -63,12 +56,7 @@ impl Layout {
         let mut layout = Layout { codes: HashMap::default(), fields: Vec::new() };
         for &unit in order {
             match unit {
-                Unit::Slot(Slot::Variable(variable)) => {
-                    if analysis.is_the_games[variable] {
-                        layout.add(Field::Decided(variable), Domain::flag())?;
-                    }
-                    layout.add(Field::Variable(variable), domains[variable].clone())?
-                }
+                Unit::Slot(Slot::Variable(variable)) => layout.add(Field::Variable(variable), domains[variable].clone())?,
                 Unit::Slot(Slot::Thing(thing)) => {
                     let names = holders.remove(&thing).unwrap_or_default();
                     names.into_iter().try_for_each(|name| layout.add(Field::Pair(thing, name), Domain::flag()))?
@@ -80,7 +68,11 @@ impl Layout {
     }
 
     fn add(&mut self, field: Field, domain: Domain) -> Option<()> {
-        let tags = domain.listed.len() + usize::from(domain.range.is_some());
+        let mut listed: Vec<Atom> = domain.listed.into_iter().map(Atom::Known).collect();
+        if let (Field::Variable(variable), true) = (field, domain.may_be_undecided) {
+            listed.push(Atom::Undecided(variable));
+        }
+        let tags = listed.len() + usize::from(domain.range.is_some());
         let mut take = |count: usize| {
             let first = self.fields.len();
             self.fields.resize(first + count, field);
@@ -88,7 +80,7 @@ impl Layout {
         };
         let tag = take(width(tags as i128 - 1))?;
         let number = take(domain.range.map_or(0, |(low, high)| width(high - low)))?;
-        self.codes.insert(field, Code { domain, tag, number });
+        self.codes.insert(field, Code { listed, least_integer: domain.range.map(|(low, _)| low), tag, number });
         Some(())
     }
 
@@ -104,7 +96,7 @@ impl Code {
 
     /// The integers that it can hold, with the bits that hold them.
     fn word(&self, sets: &Sets<'_>) -> Option<Word> {
-        let word = Word::new(self.domain.range?.0, self.number.clone().rev().map(|bit| sets.bit(bit)).collect());
+        let word = Word::new(self.least_integer?, self.number.clone().rev().map(|bit| sets.bit(bit)).collect());
         Some(Word { high: word.high.min(i64::MAX.into()), ..word })
     }
 
@@ -112,7 +104,7 @@ impl Code {
     pub fn read(&self, sets: &Sets<'_>) -> Term {
         let tag = Word::new(0, self.tag.clone().rev().map(|bit| sets.bit(bit)).collect());
         let atoms: Vec<Atom> =
-            self.domain.listed.iter().cloned().map(Atom::Known).chain(self.word(sets).map(Atom::Integer)).collect();
+            self.listed.iter().cloned().chain(self.word(sets).map(Atom::Integer)).collect();
         // The last value takes the spare tags too, so that the branches of a condition add up to all states again.
         let last = atoms.len() - 1;
         let when = |index: usize| match index == last {
@@ -127,7 +119,7 @@ impl Code {
         let (mut bits, mut misfits) = (vec![Vec::new(); self.bits().len()], Vec::new());
         let room = self.word(sets);
         for (when, atom) in &term.0 {
-            let listed = self.domain.listed.iter().position(|value| matches!(atom, Atom::Known(known) if known == value));
+            let listed = self.listed.iter().position(|listed| listed == atom);
             let (tag, number) = match (listed, atom.integer(), &room) {
                 (Some(tag), ..) => (tag, Vec::new()),
                 (None, Some(word), Some(room)) => {
@@ -136,7 +128,7 @@ impl Code {
                     let sides = [(sets.and(when, &under), room.low - 1), (sets.minus(when, &within), room.high + 1)];
                     let side = |n| Atom::Integer(if word.bits.is_empty() { word.clone() } else { Word::constant(n) });
                     misfits.extend(sides.into_iter().filter(|(when, _)| !when.is_empty()).map(|(when, n)| (when, side(n))));
-                    (self.domain.listed.len(), word.above(room.low, room.bits.len(), sets))
+                    (self.listed.len(), word.above(room.low, room.bits.len(), sets))
                 }
                 (None, ..) => {
                     misfits.push((when.clone(), atom.clone()));

@@ -59,10 +59,8 @@ struct Round {
 /// `None` if the story needs what only the explicit search can do, or if the budget ran out before anything was known.
 pub(super) fn search(question: &Question<'_>, budget: &mut dyn Budget) -> Option<Survey> {
     let Question { story, starts, goals, repeats } = *question;
-    if repeats {
-        return None;
-    }
-    let analysis = Analysis::new(story, &[]);
+    let again = if repeats { starts } else { &[] };
+    let analysis = Analysis::new(story, again);
     let regions = Regions::new(story, &analysis.flow, goals);
     let order = order::order(story, &analysis, &regions);
     let mut domains = domain::guess(story, &analysis);
@@ -73,7 +71,7 @@ pub(super) fn search(question: &Question<'_>, budget: &mut dyn Budget) -> Option
     loop {
         let (began, layout) = (sets.steps(), Layout::new(story, &analysis, &order, &domains)?);
         let context =
-            Context { story, analysis: &analysis, regions: &regions, layout: &layout, sets: &sets, readings: Default::default() };
+            Context { story, analysis: &analysis, again, regions: &regions, layout: &layout, sets: &sets, readings: Default::default() };
         let graph = match build::build(&context, starts) {
             Ok(graph) => graph,
             Err(Halt::Spent) => break,

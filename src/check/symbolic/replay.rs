@@ -1,5 +1,8 @@
 //! Plays a path on the real machine, which gives the options their numbers and a fault its words.
 
+use foldhash::HashMap;
+
+use super::branch::settings_of;
 use super::graph::Step;
 use crate::check::survey::{Fatal, Route};
 use crate::play::input::{Answer, apply, interpret};
@@ -8,37 +11,44 @@ use crate::play::machine::{Stop, World};
 use crate::play::state::Core;
 use crate::script::{Chance, Code, ScriptError, Surroundings, Variables};
 use crate::source::Fault;
-use crate::story::{Addr, BlockId, Compiled, HostCall, Value};
+use crate::story::{Addr, BlockId, Compiled, HostCall, Value, VarId};
 
 /// The route, and the prompt, ending or fault that it comes to. `None` if the machine does not take these steps.
 pub(super) fn replay(story: &Compiled, start: BlockId, steps: &[Step]) -> Option<(Route, Result<Addr, Fault>)> {
     let (mut core, mut guard) = (Core::new(story, start), LoopGuard::default());
     let mut route = Route { start, ..Route::default() };
-    for step in steps {
-        if let Step::Setting(variable, value) = step
-            && *value != Value::Null
-        {
-            core.store.values[*variable] = value.clone();
-            route.settings.push((*variable, value.clone()));
-        }
-    }
-    let mut steps = steps.iter().filter(|step| matches!(step, Step::Input(..) | Step::Outcomes(..))).peekable();
+    let mut steps = steps.iter().filter(|step| **step != Step::Silent).peekable();
     let (mut world, mut needed) = (Scripted::default(), 0);
     let end = loop {
-        let outcomes = steps.next_if(|step| matches!(step, Step::Outcomes(at, _) if *at == core.next));
-        world.given = if let Some(Step::Outcomes(_, values)) = outcomes { values.iter() } else { [].iter() };
+        while let Some(Step::Setting(variable, value)) = steps.next_if(|step| matches!(step, Step::Setting(..))) {
+            core.store.values[*variable] = value.clone();
+            match world.loosened.get(variable) {
+                Some(&index) => world.outcomes[index] = value.clone(),
+                None => route.settings.extend((*value != Value::Null).then(|| (*variable, value.clone()))),
+            }
+        }
+        let outcome = steps.next_if(|step| matches!(step, Step::Outcome(at, _) if *at == core.next));
+        world.given = if let Some(Step::Outcome(_, value)) = outcome { Some(value.clone()) } else { None };
         let stop = guard.step(story, &mut core, &mut world);
-        if outcomes.is_some() {
+        if outcome.is_some() {
             needed = world.outcomes.len();
         }
         match stop {
             Err(fault) => break Err(*fault),
-            Ok(Some(Stop::End)) => break Ok(core.next),
-            Ok(Some(Stop::Prompt)) => {
-                let Some(step) = steps.next() else { break Ok(core.next) };
-                let (typed, answer) = answer(story, &core, step)?;
-                apply(story, &mut core, &answer);
-                route.inputs.push(typed);
+            Ok(Some(stop @ (Stop::Prompt | Stop::End))) => {
+                match steps.next() {
+                    None => break Ok(core.next),
+                    Some(&Step::Begin(sequel)) if stop == Stop::End => {
+                        settings_of(sequel).into_iter().for_each(|(variable, value)| core.store.values[variable] = value);
+                        core = Core { next: story[sequel.start].entry, store: core.store, pairs: core.pairs, ..Core::default() };
+                        route.sequels.push(sequel);
+                    }
+                    Some(step) => {
+                        let (typed, answer) = answer(story, &core, step)?;
+                        apply(story, &mut core, &answer);
+                        route.inputs.push(typed);
+                    }
+                }
                 guard.new_turn();
             }
             Ok(_) => {}
@@ -60,29 +70,31 @@ fn answer(story: &Compiled, core: &Core, step: &Step) -> Option<(String, Answer)
             let numbers = core.pending.len() + 1..=2 * core.pending.len() + 1;
             numbers.filter_map(|number| understood(number.to_string())).find(|(_, it)| matches!(it, Answer::Other(..)))
         }
-        Step::Silent | Step::Outcomes(..) | Step::Setting(..) => None,
+        Step::Silent | Step::Outcome(..) | Step::Setting(..) | Step::Begin(_) => None,
     }
 }
 
-/// Gives the outcomes that it is handed for an instruction, or else any, and notes them all.
+/// Gives the outcome that it is handed for an instruction, or else any, and notes them all.
 #[derive(Default)]
-struct Scripted<'a> {
-    given: std::slice::Iter<'a, Value>,
+struct Scripted {
+    given: Option<Value>,
     outcomes: Vec<Value>,
+    /// The outcome that last set each variable that the game's code names.
+    loosened: HashMap<VarId, usize>,
     is_consulted: bool,
     spent: u64,
 }
 
-impl Scripted<'_> {
+impl Scripted {
     fn next_or(&mut self, any: Value) -> Value {
-        let value = self.given.next().cloned().unwrap_or(any);
+        let value = self.given.take().unwrap_or(any);
         self.outcomes.push(value.clone());
         self.is_consulted = true;
         value
     }
 }
 
-impl Surroundings for Scripted<'_> {
+impl Surroundings for Scripted {
     fn draw(&mut self, chance: Chance) -> Value {
         self.next_or(match chance {
             Chance::Integer(low, _) => low.into(),
@@ -100,7 +112,7 @@ impl Surroundings for Scripted<'_> {
     }
 }
 
-impl World for Scripted<'_> {
+impl World for Scripted {
     fn call(&mut self, _: Addr, call: &HostCall, _: &[Value]) -> Option<Result<Value, ScriptError>> {
         self.is_consulted = true;
         call.result.map(|_| Ok(self.next_or(Value::Null)))
@@ -112,6 +124,7 @@ impl World for Scripted<'_> {
             return Some(Ok(self.next_or(Value::Null)));
         }
         for &variable in code.script.variables.iter().flatten() {
+            self.loosened.insert(variable, self.outcomes.len());
             variables.store.values[variable] = self.next_or(Value::Null);
         }
         None

@@ -4,7 +4,7 @@ use foldhash::HashMap;
 
 use super::sets::{Set, Sets, in_pairs};
 use super::word::Word;
-use crate::story::{Binary, Trouble, Unary, Value};
+use crate::story::{Binary, Trouble, Unary, Value, VarId};
 
 /// How many combinations of values an operator is tried on where it has no reading in bits. They take under a second.
 pub(super) const MOST_CASES: usize = 1 << 16;
@@ -19,6 +19,8 @@ pub(super) enum Atom {
     Failed,
     /// It has too many cases to be worked out.
     Beyond,
+    /// It waits for the game to decide this variable.
+    Undecided(VarId),
 }
 
 /// Cases that exclude each other, and that cover the states for which the term is used.
@@ -42,7 +44,7 @@ impl Atom {
         match *self {
             Atom::Integer(ref word) => Some(word.clone()),
             Atom::Known(Value::Integer(n)) => Some(Word::constant(n.into())),
-            Atom::Known(_) | Atom::Failed | Atom::Beyond => None,
+            Atom::Known(_) | Atom::Failed | Atom::Beyond | Atom::Undecided(_) => None,
         }
     }
 
@@ -52,6 +54,10 @@ impl Atom {
             Atom::Known(value @ (Value::Null | Value::Bool(_))) => Some(Word::constant(value.is_true().into())),
             _ => self.integer(),
         }
+    }
+
+    pub fn undecided(&self) -> Option<VarId> {
+        if let Atom::Undecided(variable) = *self { Some(variable) } else { None }
     }
 
     pub fn is_value(&self) -> bool {
@@ -81,7 +87,7 @@ impl Term {
                     continue;
                 }
                 Atom::Known(value) => Ok(value.clone()),
-                Atom::Failed | Atom::Beyond => Err(atom == Atom::Failed),
+                Atom::Failed | Atom::Beyond | Atom::Undecided(_) => Err((atom == Atom::Failed, atom.undecided())),
             };
             let index = *indices.entry(key).or_insert_with(|| {
                 groups.push((Vec::new(), atom));
@@ -101,8 +107,8 @@ impl Term {
     }
 
     /// Its value, if it has only one.
-    pub fn constant(&self) -> Option<&Value> {
-        if let [(_, Atom::Known(value))] = &self.0[..] { Some(value) } else { None }
+    pub fn constant(&self) -> Option<&Atom> {
+        if let [(_, atom @ (Atom::Known(_) | Atom::Undecided(_)))] = &self.0[..] { Some(atom) } else { None }
     }
 
     /// The nodes of its diagrams.
@@ -122,7 +128,7 @@ impl Term {
         sets.any(self.0.iter().map(|(when, atom)| match atom {
             Atom::Known(value) if value.is_true() == wanted => when.clone(),
             Atom::Integer(word) => sets.and(when, &sets.differ(&word.equals(0, sets), &wanted.into())),
-            Atom::Known(_) | Atom::Failed | Atom::Beyond => Set::Empty,
+            Atom::Known(_) | Atom::Failed | Atom::Beyond | Atom::Undecided(_) => Set::Empty,
         }))
     }
 
@@ -187,7 +193,7 @@ impl Term {
                             Some(listed) => listed.into_iter().for_each(|(when, n)| add(when, n.into())),
                             None => troubles.push((when, Atom::Beyond)),
                         },
-                        Atom::Failed | Atom::Beyond => troubles.push((when, atom)),
+                        Atom::Failed | Atom::Beyond | Atom::Undecided(_) => troubles.push((when, atom)),
                     }
                 }
                 if longer.len() > MOST_CASES {

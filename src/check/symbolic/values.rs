@@ -11,12 +11,14 @@ use super::regions::Regions;
 use super::sets::{Set, Sets};
 use super::term::{Atom, Term};
 use crate::check::analysis::{Analysis, Slot};
-use crate::story::{Addr, Compiled, Expr, ExprId, Holder, NameId, Pair, Piece, Scope, Text, Value, VarId};
+use crate::story::{Addr, BlockId, Compiled, Expr, ExprId, Holder, NameId, Pair, Piece, Scope, Text, Value, VarId};
 
 /// All that stays the same while a graph is built.
 pub(super) struct Context<'a> {
     pub story: &'a Compiled,
     pub analysis: &'a Analysis,
+    /// Where the game may begin anew after an ending.
+    pub again: &'a [BlockId],
     pub regions: &'a Regions,
     pub layout: &'a Layout,
     pub sets: &'a Sets<'a>,
@@ -24,8 +26,18 @@ pub(super) struct Context<'a> {
     pub readings: RefCell<HashMap<Field, Rc<Term>>>,
 }
 
+impl Context<'_> {
+    pub fn initial(&self, field: Field) -> Atom {
+        match field {
+            Field::Variable(variable) if self.analysis.is_the_games[variable] => Atom::Undecided(variable),
+            Field::Variable(variable) => Atom::Known(self.story[variable].initial.clone()),
+            Field::Pair(..) | Field::Pending(_) => Atom::Known(false.into()),
+        }
+    }
+}
+
 /// The fields of a node that may be read and may not have their first value: each with its one value, or else in bits.
-pub(super) type Known = BTreeMap<Field, Option<Value>>;
+pub(super) type Known = BTreeMap<Field, Option<Atom>>;
 
 /// Some of a node's states on their way through the code.
 #[derive(Clone)]
@@ -52,11 +64,11 @@ impl<'a> Thread<'a> {
     }
 
     fn at_node(&self, field: Field) -> Rc<Term> {
-        let Context { story, layout, sets, readings, .. } = self.context;
+        let Context { layout, sets, readings, .. } = self.context;
         match (self.known.get(&field), layout.code(field)) {
             (Some(None), Some(code)) => readings.borrow_mut().entry(field).or_insert_with(|| code.read(sets).into()).clone(),
-            (Some(Some(value)), _) => Rc::new(value.clone().into()),
-            _ => Rc::new(field.initial(story).into()),
+            (Some(Some(atom)), _) => Rc::new(Term::of(atom.clone())),
+            _ => Rc::new(Term::of(self.context.initial(field))),
         }
     }
 
@@ -109,7 +121,8 @@ impl<'a> Thread<'a> {
     /// The names that the variable may hold, each with its states.
     pub fn names(&self, at: Addr, variable: VarId) -> Vec<(Set, NameId)> {
         let name = |atom: &Atom| if let Atom::Known(value) = atom { self.context.story.name_of(value) } else { NameId::NONE };
-        self.variable(at, variable).0.iter().map(|(when, atom)| (when.clone(), name(atom))).collect()
+        let term = self.variable(at, variable);
+        term.0.iter().filter(|(_, atom)| atom.is_value()).map(|(when, atom)| (when.clone(), name(atom))).collect()
     }
 
     /// The fields that the pair may be, each with its states.
@@ -151,7 +164,7 @@ impl<'a> Thread<'a> {
                 for (when, name) in self.names(at, *variable) {
                     branches.entry(*cases.get(&name).unwrap_or(otherwise)).or_default().push(when);
                 }
-                self.one_of(at, branches.into_iter().map(|(part, whens)| (sets.any(whens), part)), Vec::new())
+                self.one_of(at, branches.into_iter().map(|(part, whens)| (sets.any(whens), part)), self.variable(at, *variable).troubles().collect())
             }
             Expr::Apply(function, parts) => {
                 Term::apply(&parts.iter().map(value).collect::<Vec<_>>(), &story[*function].0, sets)

@@ -31,6 +31,11 @@ impl Budget for Allowance {
     }
 }
 
+/// A loop is reported at whichever of its jumps play is caught at, but its message names all of its lines.
+fn is_same(a: &Fault, b: &Fault) -> bool {
+    a.code == b.code && (a.span == b.span || (a.code == "endless-loop" && a.message == b.message))
+}
+
 impl Explored {
     /// Adds what runs, what ends the story and what fails. It is `false` if a fault did not replay.
     pub fn observe(&mut self, story: &Compiled, survey: &mut Survey, sets: &Sets<'_>) -> Result<bool, Spent> {
@@ -75,7 +80,7 @@ impl Explored {
         let mut all_replay = true;
         let mut add = |paths: &mut Pathfinder, graph: &Graph, targets: &[Target]| {
             match paths.find(targets, graph, sets).and_then(|path| replay(story, path.start, &path.steps)) {
-                Some((_, Err(fault))) if faults.iter().any(|(known, _)| known.span == fault.span) => {}
+                Some((_, Err(fault))) if faults.iter().any(|(known, _)| is_same(known, &fault)) => {}
                 Some((route, Err(fault))) => faults.push((fault, route)),
                 _ => all_replay = false,
             }
@@ -123,9 +128,13 @@ impl Explored {
         let mut sliding = Spread::new(Direction::Backward);
         let stuck = graph.nodes.iter().zip(&doomed).map(|(node, states)| sets.and(states, &node.prompts));
         sliding.widen(stuck.enumerate(), graph, &to_goals.as_ref().unwrap_or(&self.paths).reachable, sets)?;
-        let mut fatal: BTreeMap<Fatal, (Vec<Target>, Vec<&Edge>)> = BTreeMap::new();
+        let mut fatal: BTreeMap<Result<Fatal, usize>, (Vec<Target>, Vec<&Edge>)> = BTreeMap::new();
         for edge in graph.edges.iter().filter(|edge| !goals.contains(&graph.nodes[edge.from].addr)) {
-            let Step::Input(input, _) = edge.step else { continue };
+            let input = match edge.step {
+                Step::Input(input, _) => Ok(input),
+                Step::Begin(_) => Err(edge.to),
+                Step::Silent | Step::Outcome(..) | Step::Setting(..) => continue,
+            };
             let states = sets.and(&edge.follow(&sliding.seen(edge.to), Direction::Backward, sets), &hopeful[edge.from]);
             if !states.is_empty() {
                 let (targets, edges) = fatal.entry(input).or_default();
@@ -153,7 +162,8 @@ impl Explored {
             });
             sets.check()?;
             all_replay &= trap.is_some();
-            traps.extend(trap.map(|(route, _)| (input, route)));
+            let trap = trap.map(|(route, prompt)| (input.unwrap_or(Fatal::Start(prompt)), route));
+            traps.extend(trap.filter(|new| traps.iter().all(|known| known.0 != new.0)));
         }
         sets.check().map(|()| all_replay)
     }

@@ -8,7 +8,7 @@ use super::sets::{Set, Spent};
 use super::term::{Atom, Term};
 use super::values::{Context, Known, Thread};
 use crate::check::analysis::Slot;
-use crate::story::{Addr, ChoiceId, Id, Language, NameId, Op, Pair, Scope, ThingId, Value};
+use crate::story::{Addr, ChoiceId, Id, Language, NameId, Op, Pair, Purpose, Scope, ThingId, Value};
 
 /// Only visits that never come back nest deeper, and each depth would need a copy of the graph.
 const DEEPEST_CALL: usize = 16;
@@ -61,7 +61,7 @@ pub(super) fn outline<'a>(context: &'a Context<'a>, place: &Place, known: &'a Kn
 
 pub(super) fn is_live(context: &Context<'_>, place: &[Addr], field: Field) -> bool {
     let slot = match field {
-        Field::Variable(variable) | Field::Decided(variable) => Slot::Variable(variable),
+        Field::Variable(variable) => Slot::Variable(variable),
         Field::Pair(thing, _) => Slot::Thing(thing),
         Field::Pending(_) => return true,
     };
@@ -191,7 +191,10 @@ impl<'a> Walk<'a> {
                 fields.filter(is_of_group).collect::<Vec<_>>().into_iter().for_each(|field| thread.set(field, false));
             }
             Op::Run(script) if story[script].language == Language::Lua => return Err(Halt::Unsuited),
-            Op::Draw(..) | Op::CallHost(_) | Op::Run(_) => return Ok(self.consult(place, thread)),
+            Op::Run(script) if story[script].purpose == Purpose::Statement => {
+                return Ok(self.run_games_code(place, &story[script], thread));
+            }
+            Op::Draw(..) | Op::CallHost(_) | Op::Run(_) => return Ok(self.consult(place, thread).unwrap_or(())),
 
             Op::Jump(target) => next = Some(to(target)),
             Op::JumpUnless(condition, target) => {
@@ -218,10 +221,8 @@ impl<'a> Walk<'a> {
             Op::Unwind { visits_too } => {
                 next = Some([&calls[..visit().filter(|_| !visits_too).map_or(0, |depth| depth + 1)], &[at.next()]].concat())
             }
-            Op::End => {
-                next = visit().map(back_from);
-                self.note(if next.is_none() { thread.states.clone() } else { Set::Empty }, Happening::Ends(at));
-            }
+            Op::End if let Some(depth) = visit() => next = Some(back_from(depth)),
+            Op::End => return Ok(self.end(place, thread)),
             Op::Broken(_) => worked_out.push(Term::of(Atom::Failed)),
 
             Op::Offer(choice) => {
