@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::graph::{Direction, Edge, Event, Graph, Happening, Node, Step};
 use super::layout::Field;
 use super::sets::{Bit, Change, Set};
+use super::shortcuts::shortcuts;
 use super::term::{Atom, MOST_CASES, Term};
 use super::values::{Context, Known, Thread};
 use super::walk::{Halt, Place, is_live, outline};
@@ -17,7 +18,7 @@ pub(super) fn build<'a>(context: &'a Context<'a>, starts: &[BlockId]) -> Result<
     let Context { story, layout, sets, .. } = context;
     let places = find_nodes(context, starts)?;
     let indices: BTreeMap<&Place, usize> = places.keys().zip(0..).collect();
-    let mut graph = Graph { nodes: Vec::new(), edges: Vec::new(), starts: Vec::new() };
+    let mut graph = Graph { nodes: Vec::new(), edges: Vec::new(), shortcuts: Vec::new(), starts: Vec::new() };
     for (from, (place, known)) in places.iter().enumerate() {
         let mut outline = outline(context, place, known)?;
         let first_edge = graph.edges.len();
@@ -31,6 +32,7 @@ pub(super) fn build<'a>(context: &'a Context<'a>, starts: &[BlockId]) -> Result<
             }
             sets.spend(known.len())?;
         }
+        graph.shortcuts.extend(shortcuts(&graph.edges[first_edge..], layout, sets));
         let mut bits: Vec<Bit> = varying(known).filter_map(|field| layout.code(field)).flat_map(|code| code.bits()).collect();
         bits.sort_unstable();
         let edges = graph.edges[first_edge..].iter().map(|edge| size_of::<Edge>() + 4 * edge.change.forgotten.len());

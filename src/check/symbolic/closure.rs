@@ -16,7 +16,7 @@ const STEPS_BETWEEN_COUNTS: u64 = 1 << 23;
 pub(super) struct Closure<'a> {
     graph: &'a Graph,
     /// The edges, in the order in which each direction tries them.
-    orders: [Vec<usize>; 2],
+    orders: [Vec<&'a Edge>; 2],
 }
 
 impl<'a> Closure<'a> {
@@ -30,12 +30,13 @@ impl<'a> Closure<'a> {
             part.iter().for_each(|node| parts[node.index()] = index as isize);
         }
         let orders = [(Direction::Forward, 1), (Direction::Backward, -1)].map(|(direction, sign)| {
-            let mut order: Vec<usize> = (0..graph.edges.len()).collect();
-            order.sort_by_key(|&index| {
-                let (edge, (from, to)) = (&graph.edges[index], graph.edges[index].ends(direction));
-                (sign * parts[from], parts[from] != parts[to], &edge.change.written, sign * from as isize)
+            let edges = graph.edges.iter().map(|edge| (edge, &edge.change.written[..]));
+            let mut order: Vec<_> = graph.shortcuts.iter().map(|edge| (edge, &edge.change.written[..1])).chain(edges).collect();
+            order.sort_by_key(|&(edge, written)| {
+                let (from, to) = edge.ends(direction);
+                (sign * parts[from], parts[from] != parts[to], written, sign * from as isize)
             });
-            order
+            order.into_iter().map(|(edge, _)| edge).collect()
         });
         Self { graph, orders }
     }
@@ -85,17 +86,19 @@ impl<'a> Closure<'a> {
         follows: impl Fn(&Edge) -> bool,
         mut grow: impl FnMut(&Edge, &[Set]) -> Result<Option<Set>, Spent>,
     ) -> Result<(), Spent> {
-        let (graph, order) = (self.graph, &self.orders[direction as usize]);
-        let mut ranks = vec![0; order.len()];
-        order.iter().enumerate().for_each(|(rank, &edge)| ranks[edge] = rank);
-        let leaving = |node| graph.leaving(node, direction).filter(|(_, edge)| follows(edge)).map(|(id, _)| ranks[id]);
-        let mut due: BTreeSet<usize> = (0..states.len()).filter(|&node| !states[node].is_empty()).flat_map(leaving).collect();
+        let order = &self.orders[direction as usize];
+        let mut leaving = vec![Vec::new(); states.len()];
+        for (rank, edge) in order.iter().enumerate().filter(|(_, edge)| follows(edge)) {
+            leaving[edge.ends(direction).0].push(rank);
+        }
+        let occupied = leaving.iter().zip(&*states).filter(|(_, states)| !states.is_empty());
+        let mut due: BTreeSet<usize> = occupied.flat_map(|(ranks, _)| ranks).copied().collect();
         while let Some(rank) = due.pop_first() {
-            let edge = &graph.edges[order[rank]];
+            let edge = order[rank];
             if let Some(grown) = grow(edge, states)? {
                 let (_, node) = edge.ends(direction);
                 states[node] = grown;
-                due.extend(leaving(node));
+                due.extend(&leaving[node]);
             }
         }
         Ok(())

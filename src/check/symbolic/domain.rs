@@ -7,6 +7,7 @@ use crate::story::{Addr, Binary, Compiled, Draw, Expr, ExprId, Language, List, O
 
 /// A counter climbs one search step at a time, so a wider range is tried only while searches are quick.
 const WIDEST_RANGE: i128 = 1 << 17;
+const WIDEST_QUICK_RANGE: i128 = 1 << 32;
 /// Each widening multiplies a range by this, so that all the earlier searches cost less than the last.
 const GROWTH: i128 = 8;
 
@@ -73,7 +74,7 @@ impl Domain {
             };
             let (least, most) = *self.range.get_or_insert((low, high));
             let size = 1 << width(most - least);
-            if size < WIDEST_RANGE || is_quick {
+            if size < if is_quick { WIDEST_QUICK_RANGE } else { WIDEST_RANGE } {
                 let more = size * (GROWTH - 1);
                 let (top, more) = (least + size - 1, if low < least && high >= least + size { more / 2 } else { more });
                 let low = if low < least { low.min(least - more) } else { least };

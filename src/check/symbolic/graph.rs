@@ -81,6 +81,8 @@ pub(super) struct Node {
 pub(super) struct Graph {
     pub nodes: Vec<Node>,
     pub edges: Vec<Edge>,
+    /// Each stands for any number of inputs, so they are no part of a path.
+    pub shortcuts: Vec<Edge>,
     /// Each start, with its node and its one state.
     pub starts: Vec<(BlockId, usize, Set)>,
 }
@@ -112,8 +114,8 @@ impl Edge {
 }
 
 impl Graph {
-    pub fn leaving(&self, node: usize, direction: Direction) -> impl Iterator<Item = (usize, &Edge)> {
-        self.nodes[node].edges[direction as usize].iter().map(|&edge| (edge, &self.edges[edge]))
+    pub fn leaving(&self, node: usize, direction: Direction) -> impl Iterator<Item = &Edge> {
+        self.nodes[node].edges[direction as usize].iter().map(|&edge| &self.edges[edge])
     }
 
     /// How many of the states are at a prompt.

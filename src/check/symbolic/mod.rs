@@ -15,6 +15,7 @@ mod paths;
 mod regions;
 mod replay;
 mod sets;
+mod shortcuts;
 mod term;
 mod values;
 mod verdict;

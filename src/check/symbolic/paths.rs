@@ -76,7 +76,7 @@ impl Spread {
         let (began, direction) = (sets.steps(), self.direction);
         let mut due: BTreeMap<usize, Vec<Set>> = BTreeMap::new();
         let follow = |due: &mut BTreeMap<usize, Vec<Set>>, node, states: &Set, by_input| {
-            for (_, edge) in graph.leaving(node, direction).filter(|(_, edge)| edge.step.is_input() == by_input) {
+            for edge in graph.leaving(node, direction).filter(|edge| edge.step.is_input() == by_input) {
                 due.entry(edge.ends(direction).1).or_default().push(edge.follow(states, direction, sets));
             }
         };
@@ -114,7 +114,7 @@ impl Spread {
         let mut ring = self.rings(state.0).iter().find(|ring| ring.states.contains(&state.1))?;
         loop {
             let only = sets.only(&state.1, &graph.nodes[state.0].bits);
-            let earlier = graph.leaving(state.0, back).find_map(|(_, edge)| {
+            let earlier = graph.leaving(state.0, back).find_map(|edge| {
                 let (node, distance) = (edge.ends(back).1, ring.distance.checked_sub(edge.step.is_input().into())?);
                 let mut rings = self.rings_at(node, distance).filter(|other| other.number < ring.number).peekable();
                 let neighbours = rings.peek().map(|_| edge.follow(&only, back, sets))?;

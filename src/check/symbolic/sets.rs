@@ -10,13 +10,22 @@ use crate::check::survey::Budget;
 /// One bit of the state. Its number is its place in the diagrams' order.
 pub(super) type Bit = u16;
 
-/// The library numbers its variables in 16 bits, and each bit takes two: its value now, and its next value.
-pub(super) const MOST_BITS: usize = 32_000;
-const VARIABLES: u16 = 2 * MOST_BITS as u16;
+/// The library numbers its variables in 16 bits, and each bit takes one for each [`Time`].
+pub(super) const MOST_BITS: usize = 21_000;
+const VARIABLES: u16 = 3 * MOST_BITS as u16;
 /// About a fifth of a millisecond's work.
 const STEPS_BETWEEN_POLLS: u64 = 8192;
 /// What the library's tables grow by for each step of an operation, at the worst moment of their doubling.
 const BYTES_PER_STEP: usize = 40;
+
+/// Which of a bit's values a variable stands for. The three are neighbours in the order, so one can take another's place.
+#[derive(Clone, Copy, PartialEq)]
+enum Time {
+    Now,
+    /// Between two changes that are being joined.
+    Between,
+    Next,
+}
 
 /// A set of states, or a relation between states and next states.
 #[derive(Clone, Default)]
@@ -67,7 +76,7 @@ impl Set {
     /// How many states it holds. `bits` is sorted, and has all that the set depends on.
     pub fn count(&self, bits: &[Bit]) -> f64 {
         let Some(bdd) = self.bdd() else { return if self.is_empty() { 0.0 } else { (bits.len() as f64).exp2() } };
-        let rank = |node| bits.partition_point(|&bit| 2 * usize::from(bit) < bdd.var_of(node).to_index());
+        let rank = |node| bits.partition_point(|&bit| bit < bit_of(bdd.var_of(node)));
         let mut counts = vec![0.0, 1.0];
         let below = |counts: &[f64], node: BddPointer, from: usize| match node.is_zero() {
             true => 0.0,
@@ -201,29 +210,29 @@ impl<'a> Sets<'a> {
     }
 
     /// The states in which these variables, which are in order, have these values.
-    fn cube(&self, literals: impl DoubleEndedIterator<Item = (usize, bool)>) -> Set {
+    fn cube(&self, literals: impl DoubleEndedIterator<Item = (BddVariable, bool)>) -> Set {
         let mut nodes = vec![BddNode::mk_zero(VARIABLES), BddNode::mk_one(VARIABLES)];
         for (variable, is_set) in literals.rev() {
             let (rest, none) = (BddPointer::from_index(nodes.len() - 1), BddPointer::zero());
             let (low, high) = if is_set { (none, rest) } else { (rest, none) };
-            nodes.push(BddNode::mk_node(BddVariable::from_index(variable), low, high));
+            nodes.push(BddNode::mk_node(variable, low, high));
         }
         self.keep(assemble(&nodes))
     }
 
     /// The states in which the bit is set.
     pub fn bit(&self, bit: Bit) -> Set {
-        self.cube([(2 * usize::from(bit), true)].into_iter())
+        self.cube([(variable(bit, Time::Now), true)].into_iter())
     }
 
     /// The steps after which the bit is set.
     pub fn next_bit(&self, bit: Bit) -> Set {
-        self.cube([(2 * usize::from(bit) + 1, true)].into_iter())
+        self.cube([(variable(bit, Time::Next), true)].into_iter())
     }
 
     /// The state in which, of `bits`, just those of `state` are set. Both are sorted.
     pub fn only(&self, state: &[Bit], bits: &[Bit]) -> Set {
-        self.cube(bits.iter().map(|bit| (2 * usize::from(*bit), state.binary_search(bit).is_ok())))
+        self.cube(bits.iter().map(|bit| (variable(*bit, Time::Now), state.binary_search(bit).is_ok())))
     }
 
     pub fn not(&self, set: &Set) -> Set {
@@ -279,8 +288,9 @@ impl<'a> Sets<'a> {
         in_pairs(sets, |a, b| self.or(&a, &b)).unwrap_or(Set::Empty)
     }
 
-    /// What both sets hold, with the variables that `forgets` names left free.
-    fn and_forgetting(&self, a: &Set, b: &Set, forgets: impl Fn(BddVariable) -> bool) -> Set {
+    /// What both sets hold, with these bits left free at this time.
+    fn and_forgetting(&self, a: &Set, b: &Set, time: Time, bits: &[Bit]) -> Set {
+        let forgets = |variable| is_among(variable, time, bits);
         let (a, b) = match (a.bdd(), b.bdd()) {
             _ if a.is_empty() || b.is_empty() => return Set::Empty,
             (Some(a), Some(b)) => (a, b),
@@ -290,29 +300,41 @@ impl<'a> Sets<'a> {
         self.keep(Bdd::binary_op_nested(a, b, forgets, self.metered(op_function::and), self.metered(op_function::or)))
     }
 
-    /// A bit's two variables are neighbours in the order, so one can take the other's place.
-    fn renamed(&self, set: &Set, rename: impl Fn(usize) -> usize) -> Set {
-        let Some(bdd) = set.bdd() else { return set.clone() };
+    fn renamed(&self, set: &Set, bits: &[Bit], from: Time, to: Time) -> Set {
+        let Some(bdd) = set.bdd().filter(|_| !bits.is_empty()) else { return set.clone() };
         let mut nodes = bdd.clone().to_nodes();
-        for node in &mut nodes[2..] {
-            node.var = BddVariable::from_index(rename(node.var.to_index()));
+        for node in nodes[2..].iter_mut().filter(|node| is_among(node.var, from, bits)) {
+            node.var = variable(bit_of(node.var), to);
         }
         self.keep(assemble(&nodes))
     }
 
     /// The states that the change leads to from these.
     pub fn after(&self, states: &Set, change: &Change) -> Set {
-        let is_old = |variable: BddVariable| {
-            variable.to_index().is_multiple_of(2) && change.forgotten.binary_search(&bit_of(variable)).is_ok()
-        };
-        self.renamed(&self.and_forgetting(states, &change.relation, is_old), |variable| variable & !1)
+        let next = self.and_forgetting(states, &change.relation, Time::Now, &change.forgotten);
+        self.renamed(&next, &change.written, Time::Next, Time::Now)
     }
 
     /// The states from which the change leads to these.
     pub fn before(&self, states: &Set, change: &Change) -> Set {
-        let is_written = |variable: usize| change.written.binary_search(&((variable / 2) as Bit)).is_ok();
-        let next = self.renamed(states, |variable| variable + usize::from(is_written(variable)));
-        self.and_forgetting(&next, &change.relation, |variable| variable.to_index() % 2 == 1)
+        let next = self.renamed(states, &change.written, Time::Now, Time::Next);
+        self.and_forgetting(&next, &change.relation, Time::Next, &change.written)
+    }
+
+    /// The relation that leaves these bits as they are.
+    pub fn keeping(&self, bits: &[Bit]) -> Set {
+        self.all(bits.iter().map(|&bit| self.agree(&self.bit(bit), &self.next_bit(bit))))
+    }
+
+    /// The part of a relation that leaves these bits as they are, as one that does not write them.
+    pub fn where_kept(&self, relation: &Set, bits: &[Bit]) -> Set {
+        self.and_forgetting(relation, &self.keeping(bits), Time::Next, bits)
+    }
+
+    /// Two steps of a relation that writes these bits.
+    pub fn twice(&self, relation: &Set, bits: &[Bit]) -> Set {
+        let [first, second] = [Time::Next, Time::Now].map(|time| self.renamed(relation, bits, time, Time::Between));
+        self.and_forgetting(&first, &second, Time::Between, bits)
     }
 }
 
@@ -338,7 +360,15 @@ pub(super) fn in_pairs<T>(items: impl IntoIterator<Item = T>, join: impl Fn(T, T
 }
 
 fn bit_of(variable: BddVariable) -> Bit {
-    (variable.to_index() / 2) as Bit
+    (variable.to_index() / 3) as Bit
+}
+
+fn variable(bit: Bit, time: Time) -> BddVariable {
+    BddVariable::from_index(3 * usize::from(bit) + time as usize)
+}
+
+fn is_among(variable: BddVariable, time: Time, bits: &[Bit]) -> bool {
+    variable.to_index() % 3 == time as usize && bits.binary_search(&bit_of(variable)).is_ok()
 }
 
 fn assemble(nodes: &[BddNode]) -> Bdd {
