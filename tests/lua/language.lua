@@ -4,7 +4,8 @@ return math.maxinteger + 1 == math.mininteger, math.mininteger // -1, math.minin
 return 1 // 0
 return 1 % 0
 return 0xff, 0x1p4, 0x.8, 3e2, 9223372036854775808, 0xffffffffffffffff, 5 // 0.0, 5.5 % math.huge
-return 5 & 3, 5 | 3, 5 ~ 3, ~5, 1 << 63, 1 << 64, -1 >> 1, 2.0 | 1, "3" | 4
+return 5 & 3, 5 | 3, 5 ~ 3, ~5, 1 << 63, 1 << 64, -1 >> 1, 2.0 | 1
+return "3" | 4
 return 1.5 | 1
 return "10" + 1, "0x10" * 2, "1e1" - 1, -"2", 10 .. 20, 1.5 .. "", " 5 " / 2
 return "ten" + 1

@@ -18,7 +18,7 @@ const MOST_COMPILED: usize = 8 << 20;
 /// Calls that pass through the library or a metamethod may nest 200 deep, less this, so that they fit a stack of 1 MiB.
 const FORGONE_NESTING: u32 = 100;
 /// An interpreter whose stack has grown past this is not kept.
-const LARGEST_KEPT_STACK: usize = 1024;
+const LARGEST_KEPT_STACK: usize = 1 << 18;
 
 /// The bottom of Lua's stack, where the collector sees what the engine keeps.
 #[derive(Clone, Copy)]

@@ -92,9 +92,7 @@ impl Hook {
             }
             Eq | Lt | Le => bytes(a).min(bytes(b)) / BYTES_PER_INSTRUCTION,
             EqK => bytes(a).min(access::bytes_in(&constant(b))) / BYTES_PER_INSTRUCTION,
-            // These read a string as a number. Arithmetic does so through the library.
-            BAnd | BOr | BXOr | Shl | Shr => (bytes(b) + bytes(c)) / BYTES_PER_INSTRUCTION,
-            BAndK | BOrK | BXOrK | ShrI | ShlI | BNot => bytes(b) / BYTES_PER_INSTRUCTION,
+            // It may read a string as a number. Arithmetic does so through the library.
             ForPrep => (a..a + 3).map(bytes).sum::<usize>() / BYTES_PER_INSTRUCTION,
             // These search or shift the list of the variables that closures share.
             Closure => open * function.proto.p[instruction.arg_bx() as usize].upvalues.len(),

@@ -86,7 +86,7 @@ fn strings_pay_for_every_byte() {
         local a, b = ('x'):rep(2e6), ('x'):rep(2e6) while a == b and a <= b do end
         local a, b = ('x'):rep(2e6), ('x'):rep(2e6) local t = { [a] = 1 } while t[b] do end
         local s = (' '):rep(2e6) .. '1' while s + 1 do end
-        local s = (' '):rep(2e6) .. '1' while true do pcall(function() return s | 1 end) end
+        while true do string.format('%99.99f', 1e308) end
         local s = (' '):rep(2e6) .. '1' while tonumber(s) do end
         local s = ('x'):rep(2e6) while utf8.len(s) do end
         local s = ('x'):rep(2e6) while utf8.offset(s, 2e6) do end
@@ -152,6 +152,8 @@ fn deep_or_long_code_is_refused_when_it_is_loaded() {
         assert!(found.contains("it is nested too deeply"), "{found}");
     }
     assert!(diagnostics(&[("story.xml", &narrative(&func(&"x = 1\n".repeat(50_000))))]).contains("over 256 KiB"));
+    let chain = format!("x = a{}", " or a".repeat(50_000));
+    assert!(diagnostics(&[("story.xml", &narrative(&func(&chain)))]).contains("over 2500"));
 }
 
 #[test]

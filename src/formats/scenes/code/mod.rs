@@ -13,6 +13,8 @@ use crate::story::{Builder, ExprId, Language, Op, Purpose, Scope, Script, Script
 
 /// In bytes. Lua's parser compares each constant of a function with all the others.
 const LONGEST_BLOCK: usize = 256 << 10;
+/// It also walks a whole chain of jumps to add one.
+const MOST_JUMPS: usize = 2500;
 
 /// One `Func`, `if` or `${}`.
 pub(super) struct Code<'c> {
@@ -147,6 +149,11 @@ impl<'c> Code<'c> {
         if !is_statement && self.tokens.is_empty() {
             let fault = Fault::error(builder.at, "I need a Lua expression here, and there is none.");
             return Some(fault.hint("Write one, such as `userdata.coins`. To show `${` in a text, write `$${`."));
+        }
+        let jumps = self.tokens.iter().filter(|token| matches!(**token, "and" | "or" | "elseif" | "goto" | "break"));
+        if jumps.count() > MOST_JUMPS {
+            let message = format!("This Lua has over {MOST_JUMPS} of `and`, `or`, `elseif`, `goto` and `break`.");
+            return Some(Fault::error(self.tag.0, message).hint("Split it into several `Func`s."));
         }
         // Lua is given an expression in brackets, which `a) or (b` would fit.
         let depths = self.tokens.iter().scan(0, |depth, token| {

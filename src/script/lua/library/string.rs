@@ -51,6 +51,14 @@ pub(super) fn format(state: &mut LuaState, original: &LuaCallable) -> Outcome<us
             _ => value,
         };
         replace_argument(state, index, shown);
+        if matches!(conversion, Some(b'e' | b'E' | b'f' | b'g' | b'G')) {
+            // Many digits, or those of a very large or small number, take arithmetic on long numbers.
+            let is_precise = flags >= 3 && form[at - 4] == b'.';
+            let scale = api::to_number_x(state, index)
+                .filter(|x| x.is_finite() && *x != 0.0)
+                .map_or(0, |x| (x.to_bits() >> 52 & 0x7ff).abs_diff(1023) as usize / 3);
+            meter::charge(state, 8 + scale + if is_precise { 100 } else { 0 })?;
+        }
         let own = access::bytes_in(&shown) + if conversion == Some(b'f') { LONGEST_FLOAT } else { LONGEST_FIELD };
         length += own;
         meter::reserve(state, length)?;
