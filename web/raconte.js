@@ -86,7 +86,9 @@ export class RaconteError extends Error {
  */
 export async function loadEngine(packed) {
   const { instance } = await WebAssembly.instantiate(packed);
-  const wasm = /** @type {{memory: WebAssembly.Memory, engine(): number, engine_length(): number}} */ (instance.exports);
+  const wasm = /** @type {{memory: WebAssembly.Memory, engine(): number, engine_length(): number}} */ (
+    instance.exports
+  );
   const [at, length] = [wasm.engine(), wasm.engine_length()];
   return WebAssembly.compile(new Uint8Array(wasm.memory.buffer, at, length));
 }
@@ -139,9 +141,13 @@ export class Game {
     return this.#call("suggestions");
   }
 
-  /** @param {string} target Where to go on: `NAME`, `FILE` or `FILE#NAME`. */
-  begin(target) {
-    this.#call({ begin: target });
+  /**
+   * Begins a conversation, or any other part of the story. Variables stay.
+   * @param {string} target `NAME`, `FILE` or `FILE#NAME`.
+   * @param {{init?: boolean, keepMarks?: boolean}} how Whether the file's `init` runs, and its once-marks are kept.
+   */
+  begin(target, { init, keepMarks = false } = {}) {
+    this.#call({ begin: { target, init, marks: keepMarks } });
   }
 
   /** @returns {Record<string, unknown>} The variables that are not null. */

@@ -71,7 +71,12 @@ struct Server {
 
 impl Server {
     fn start(folder: &Path, story: &str) -> Self {
-        let mut child = program(folder).args(["serve", story, "--port", "0"]).stdout(Stdio::piped()).spawn().unwrap();
+        let mut child = program(folder)
+            .args(["serve", story, "--port", "0"])
+            .stdout(Stdio::piped())
+            .stderr(Stdio::null())
+            .spawn()
+            .unwrap();
         let line = BufReader::new(child.stdout.take().unwrap()).lines().next().unwrap().unwrap();
         Self { child, address: line.split('/').nth(2).unwrap().to_owned() }
     }

@@ -1,9 +1,10 @@
 // The story so far, as a column of text. Behind the stage, it is the backlog.
 
-import { byId, make, setHue, tinted } from "./dom.js";
+import { byId, make, tinted, tintSpeaker } from "./dom.js";
 
 /** Older paragraphs are dropped, so that a long game stays quick. */
 const MOST_PARAGRAPHS = 1000;
+const LONGEST_NAME_IN_MARGIN = 12;
 
 export class Column {
   #log = byId("log");
@@ -21,12 +22,22 @@ export class Column {
       if (!line.text) return;
       paragraph.classList.add("speech");
       paragraph.classList.toggle("continued", this.#fresh.at(-1)?.querySelector("bdi")?.textContent === line.speaker);
-      setHue(paragraph, line.speaker);
-      paragraph.append(make("bdi", { className: line.speaker.length <= 12 ? "short" : "" }, line.speaker), " ");
+      const name = make(
+        "bdi",
+        { className: line.speaker.length <= LONGEST_NAME_IN_MARGIN ? "short" : "" },
+        line.speaker,
+      );
+      paragraph.append(tintSpeaker(name, line), " ");
       // In a conversation the player speaks the option, which need not stand there twice.
       if (this.#picked?.textContent === line.text) this.#picked.hidden = true;
     }
-    if (line.text) paragraph.append(make("span", {}, tinted(line)));
+    if (!line.speaker && line.runs.every((run) => !run.colour)) {
+      // A room's description is one line with breaks in it, which read better with a little space.
+      for (const [part] of line.text.matchAll(/[^\n]*\n|[^\n]+/g))
+        paragraph.append(make("span", { className: "part" }, part));
+    } else {
+      paragraph.append(make("span", {}, tinted(line)));
+    }
     this.#picked = null;
     this.#append(paragraph);
   }
@@ -71,7 +82,7 @@ export class Column {
   reveal() {
     const column = byId("column");
     const first = this.#fresh.find((paragraph) => paragraph.isConnected && !paragraph.hidden);
-    const top = first ? first.offsetTop - 40 : Infinity;
+    const top = first ? first.offsetTop - 20 : Infinity;
     column.scrollTo({ top: Math.min(top, column.scrollHeight - column.clientHeight) });
   }
 

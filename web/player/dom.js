@@ -52,23 +52,33 @@ export function embedded(id) {
  */
 export function tinted(line) {
   const parts = new DocumentFragment();
-  for (const { text, colour } of line.runs) {
-    const part = make("span", { className: colour ? "tinted" : "" }, text);
-    if (colour) part.style.setProperty("--tint", colour.startsWith("#") ? colour : `var(--${colour})`);
-    parts.append(part);
-  }
+  for (const { text, colour } of line.runs) parts.append(tint(make("span", {}, text), colour));
   return parts;
 }
 
-/** @type {Map<string, number>} */
-const hues = new Map();
+/** @type {Map<string | null, string>} */
+const speakerColours = new Map();
 
 /**
- * Gives the element its speaker's hue. Turning by the golden angle keeps any number of speakers far apart.
- * @param {HTMLElement} element
- * @param {string} speaker
+ * Gives a name its line's colour, or else one of its own. Turning by the golden angle keeps those far apart.
+ * @param {HTMLElement} name
+ * @param {import("../raconte.js").Line} line
  */
-export function setHue(element, speaker) {
-  if (!hues.has(speaker)) hues.set(speaker, 230 + hues.size * 137.5);
-  element.style.setProperty("--hue", String(hues.get(speaker)));
+export function tintSpeaker(name, { speaker, runs }) {
+  if (speaker && !speakerColours.has(speaker)) {
+    speakerColours.set(speaker, `oklch(0.6 0.1 ${230 + speakerColours.size * 137.5})`);
+  }
+  return tint(name, runs[0]?.colour ?? speakerColours.get(speaker));
+}
+
+/**
+ * @param {HTMLElement} element
+ * @param {string | null | undefined} colour A bare name is one of the theme's.
+ */
+function tint(element, colour) {
+  if (colour) {
+    element.classList.add("tinted");
+    element.style.setProperty("--tint", /^\w+$/.test(colour) ? `var(--${colour})` : colour);
+  }
+  return element;
 }

@@ -8,8 +8,7 @@ const MOST_ROWS = 300;
 const LONGEST_VALUE = 200;
 
 /**
- * @typedef {import("../raconte.js").Diagnostic & {walkthrough?: Walkthrough | null}} Finding
- * @typedef {{answers: string[], set: string[], outcomes: string[], start: string | null}} Walkthrough
+ * @typedef {import("../raconte.js").Diagnostic & {walkthrough?: string[], args?: string[]}} Finding
  * @typedef {{findings: Finding[], complete: boolean, map: string | null}} Review
  */
 
@@ -18,7 +17,7 @@ export class Panel {
   /** @type {Map<string, string> | null} */
   #values = null;
 
-  /** @param {(walkthrough: Walkthrough) => void} walk */
+  /** @param {(answers: string[], args: string[]) => void} walk */
   constructor(walk) {
     this.#walk = walk;
     const toggle = byId("toggle-panel");
@@ -47,16 +46,26 @@ export class Panel {
     byId("variables").replaceChildren(...rows);
     this.#values = values;
     const messages = byId("message-list");
-    messages.prepend(...game.takeNotices().reverse().map((notice) => this.#row(notice)));
+    messages.prepend(
+      ...game
+        .takeNotices()
+        .reverse()
+        .map((notice) => this.#row(notice)),
+    );
     for (const old of [...messages.children].slice(MOST_ROWS)) old.remove();
     byId("messages").hidden = messages.childElementCount === 0;
   }
 
   /** @param {Finding} finding */
   #row(finding) {
-    const { walkthrough, severity } = finding;
+    const { walkthrough, args = [], severity } = finding;
     const content = walkthrough
-      ? make("button", { onclick: () => this.#walk(walkthrough) }, drawDiagnostic(finding), make("b", {}, "Play to here"))
+      ? make(
+          "button",
+          { onclick: () => this.#walk(walkthrough, args) },
+          drawDiagnostic(finding),
+          make("b", {}, "Play to here"),
+        )
       : make("div", {}, drawDiagnostic(finding));
     return make("li", { className: severity }, content);
   }

@@ -139,16 +139,25 @@ export class Player {
    * Plays from the start with these answers, and hands over after the last. Undo steps back through them.
    * @param {import("../raconte.js").Sources} sources
    * @param {string[]} answers
+   * @param {Parameters<Game["begin"]>[]} sequels What the game begins after each ending.
    */
-  walk(sources, answers) {
+  walk(sources, answers, sequels) {
     clearNotices();
     this.#push(null);
-    this.#game = new Game(this.#engine, sources);
-    this.#begin(Infinity);
-    for (const answer of answers) {
-      if (!this.#asked) return;
-      this.#guard(() => this.#answer(answer, Infinity));
-    }
+    this.#guard(() => {
+      this.#game = new Game(this.#engine, sources);
+      this.#begin(Infinity);
+      for (let [answered, begun] = [0, 0]; this.#asked;) {
+        if (this.#asked.type === "end" && begun < sequels.length) {
+          this.#game.begin(...sequels[begun++]);
+          this.#move(sequels[begun - 1][0], true, Infinity);
+        } else if (answered < answers.length) {
+          this.#answer(answers[answered++], Infinity);
+        } else {
+          break;
+        }
+      }
+    });
   }
 
   #begin(skip = 0) {
@@ -161,10 +170,10 @@ export class Player {
   }
 
   /** @param {number} index */
-  #choose(index, skip = 0) {
+  #choose(index) {
     if (this.#asked?.type !== "options") return;
     this.#game.choose(index);
-    this.#move(this.#asked.options[index].text, true, skip);
+    this.#move(this.#asked.options[index].text, true);
   }
 
   /** @param {string} typed */
@@ -201,7 +210,7 @@ export class Player {
    * @param {boolean} isMove A command that the story has no use for changes nothing, so it is no undo point.
    * @param {number} skip
    */
-  #move(answer, isMove, skip) {
+  #move(answer, isMove, skip = 0) {
     clearNotices();
     this.screen.interrupt();
     const mark = this.screen.column.echo(answer);
@@ -253,7 +262,7 @@ export class Player {
 
   /** Goes back to the latest prompt that the story still has, or else to its start. */
   #retreat() {
-    for (let point; (point = this.#history.pop()); ) if (this.#restore(point) === null) return;
+    for (let point; (point = this.#history.pop());) if (this.#restore(point) === null) return;
     this.#game.restart();
     this.#begin();
   }
@@ -267,7 +276,7 @@ export class Player {
     this.#asked = null;
     try {
       let recapped = recap ? game.recap() : [];
-      for (let lines = 0; ; ) {
+      for (let lines = 0; ;) {
         const isReplay = lines < skip;
         // The engine runs one event ahead of the screen, so the place is noted first.
         const place = screen.isStaged && !isReplay && lines > 0 ? game.save() : null;

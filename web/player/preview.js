@@ -19,12 +19,30 @@ byId("notices").before(problems);
 /** @type {{edition: Edition, version: Version, stamp: string} | null} */
 let playing = null;
 
-const panel = new Panel(({ answers, set, outcomes, start }) => {
+const panel = new Panel(walk);
+
+/**
+ * @param {string[]} answers
+ * @param {string[]} args The flags that `raconte play` would need for them.
+ */
+function walk(answers, args) {
   if (!playing) return;
+  const words = args.flatMap((arg) => /^(--\w+)=(.*)$/s.exec(arg)?.slice(1) ?? [arg]);
+  const given = (/** @type {string} */ flag) => words.filter((_, at) => at % 2 === 1 && words[at - 1] === flag);
   const { sources } = playing.version.pack;
-  const scripted = { ...sources, set: [...(sources.set ?? []), ...set], outcomes, start: start ?? sources.start };
-  playing.edition.player.walk(scripted, answers);
-});
+  const scripted = {
+    ...sources,
+    start: given("--start")[0] ?? sources.start,
+    set: [...(sources.set ?? []), ...given("--set")],
+    outcomes: given("--outcomes").flatMap((list) => list.match(/"(\\.|[^"])*"|[^,]+/g) ?? []),
+  };
+  /** @type {Parameters<import("../raconte.js").Game["begin"]>[]} */
+  const sequels = given("--then").map((sequel) => {
+    const [, target = "", init, marks] = /^(.*?)(\+init)?(\+marks)?$/s.exec(sequel) ?? [];
+    return [target, { init: init ? true : undefined, keepMarks: Boolean(marks) }];
+  });
+  playing.edition.player.walk(scripted, answers, sequels);
+}
 
 /**
  * Keeps asking while the server is away.
@@ -32,7 +50,9 @@ const panel = new Panel(({ answers, set, outcomes, start }) => {
  */
 async function ask(path) {
   for (;;) {
-    const answer = await fetch(path).then((response) => response.json()).catch(() => undefined);
+    const answer = await fetch(path)
+      .then((response) => response.json())
+      .catch(() => undefined);
     byId("offline").hidden = answer !== undefined;
     if (answer !== undefined) return answer;
     await new Promise((resolve) => setTimeout(resolve, RETRY_MILLISECONDS));
@@ -72,7 +92,7 @@ async function takeDraft(draft) {
   panel.showReview(draft.review);
 }
 
-for (let seen = 0; ; ) {
+for (let seen = 0; ;) {
   /** @type {Draft} */
   const draft = await ask(`/draft/${seen}`);
   if (draft.number !== seen) await takeDraft(draft);

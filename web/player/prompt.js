@@ -48,7 +48,12 @@ export class Prompt {
     options.forEach((option, index) => {
       const number = make("kbd", { ariaHidden: "true" }, String(index + 1));
       const onclick = () => this.#answers.choose(index);
-      const pick = make("button", { className: "option", dir: "auto", onclick }, number, make("span", {}, tinted(option)));
+      const pick = make(
+        "button",
+        { className: "option", dir: "auto", onclick },
+        number,
+        make("span", {}, tinted(option)),
+      );
       if (index < 9) pick.setAttribute("aria-keyshortcuts", String(index + 1));
       this.#element.append(pick);
     });
@@ -59,9 +64,15 @@ export class Prompt {
    * @param {string} title
    */
   showEnd(canUndo, title) {
-    const actions = make("div", { className: "row" }, button(word("playAgain"), this.#answers.restart, "button primary"));
+    const actions = make(
+      "div",
+      { className: "row" },
+      button(word("playAgain"), this.#answers.restart, "button primary"),
+    );
     if (canUndo) actions.append(button(word("undo"), this.#answers.undo));
-    this.#element.replaceChildren(make("div", { className: "end" }, title && make("h2", {}, title), actions));
+    this.#element.replaceChildren(
+      make("div", { className: "end", lang: document.documentElement.lang }, title && make("h2", {}, title), actions),
+    );
   }
 
   /**
@@ -132,12 +143,21 @@ export class Prompt {
 
   #suggest() {
     const typed = folded(this.#input.value);
-    const kinds = /** @type {const} */ ([["exit", "exits"], ["thing", "things"], ["verb", "verbs"]]);
+    const kinds = /** @type {const} */ ([
+      ["exit", "exits"],
+      ["thing", "things"],
+      ["verb", "verbs"],
+    ]);
     const groups = kinds.flatMap(([kind, name]) => {
       const chips = this.#suggestions
         .filter((suggestion) => suggestion.kind === kind && folded(suggestion.text).includes(typed))
         .slice(0, MOST_SUGGESTIONS)
-        .map(({ text }) => Object.assign(button(text, () => this.#submit(text), `chip ${kind}`), { dir: "auto" }));
+        .map(({ text }) =>
+          Object.assign(
+            button(text, () => this.#submit(text), `chip ${kind}`),
+            { dir: "auto" },
+          ),
+        );
       return chips.length > 0 ? [make("div", { role: "group", ariaLabel: word(name) }, ...chips)] : [];
     });
     byId("suggestions").replaceChildren(...groups);

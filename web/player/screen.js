@@ -68,10 +68,11 @@ export class StoryScreen {
   mustWaitBefore(event) {
     if (!this.#unread) return false;
     const look = this.#lookOf(event);
-    if (this.#cut || (look === "stage") !== (this.isStaged)) return true;
+    if (this.#cut || (look === "stage") !== this.isStaged) return true;
+    if (!this.isStaged) return false;
     if (event.type === "background") return this.stage.differs("background", event.picture);
     if (event.type === "thumbnail") return this.stage.differs(event.side, event.picture);
-    return look === "stage" && (event.type === "line" || event.type === "heading");
+    return event.type === "line" || event.type === "heading";
   }
 
   /**
@@ -82,7 +83,7 @@ export class StoryScreen {
     const control = byId(this.isStaged ? "advance" : "continue");
     control.hidden = seconds !== Infinity;
     if (!control.hidden) this.#prompt.showCommandLine(null);
-    this.#present(control.hidden || this.isStaged ? this.#surface() : control);
+    this.#present(control.hidden || this.isStaged ? byId("prompt") : control);
     return new Promise((resolve) => {
       const timer = control.hidden ? setTimeout(() => this.#wake?.(true), Math.min(seconds * 1000, LONGEST_WAIT)) : 0;
       this.#wake = (goesOn) => {
@@ -143,7 +144,7 @@ export class StoryScreen {
     } else if (event.type === "input") {
       this.#prompt.showCommandLine(event.command ? "typeCommand" : "typeText", suggestions);
       // On a phone, that would raise the keyboard over the text.
-      focus = matchMedia("(pointer: coarse)").matches ? this.#surface() : byId("typed");
+      if (!matchMedia("(pointer: coarse)").matches) focus = byId("typed");
     } else {
       this.#prompt.showEnd(canUndo, word("end"));
       this.#prompt.showCommandLine(null);
@@ -165,7 +166,6 @@ export class StoryScreen {
   /** @param {StoryEvent} event */
   #lookOf(event) {
     if (event.type === "heading") return "stage";
-    if (event.type === "background" || event.type === "thumbnail") return event.picture ? "stage" : this.#look;
     if (event.type === "input" && event.command) return "parser";
     const line = event.type === "options" ? event.options[0] : event.type === "line" ? event : null;
     return LOOKS[line?.format ?? ""] ?? this.#look;
@@ -175,7 +175,6 @@ export class StoryScreen {
   #setLook(look) {
     if (look === this.#look) return;
     this.#look = byId("player").dataset.look = look;
-    byId("stage").hidden = look !== "stage";
     byId("column").hidden = look === "stage";
     this.stage.hideBox();
     if (look === "stage") {
@@ -186,10 +185,6 @@ export class StoryScreen {
     }
   }
 
-  #surface() {
-    return byId(this.isStaged ? "stage" : "column");
-  }
-
   /**
    * Brings the new text into view, and gives the focus a home if what had it is gone.
    * @param {HTMLElement} home
@@ -197,7 +192,7 @@ export class StoryScreen {
   #present(home) {
     this.column.reveal();
     const focused = document.activeElement;
-    const isLost = !focused?.matches("button, input, select, summary, [role=region]:not(#column)") || !focused.checkVisibility();
+    const isLost = !focused?.matches("button, input, select, summary, [role=region]") || !focused.checkVisibility();
     if (isLost || focused?.matches(":disabled")) home.focus({ preventScroll: true });
   }
 

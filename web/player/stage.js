@@ -1,6 +1,6 @@
 // The visual novel: a background, a picture on each side of the message box, and title cards.
 
-import { byId, make, setHue, tinted } from "./dom.js";
+import { byId, make, tinted, tintSpeaker } from "./dom.js";
 
 export class Stage {
   /** @type {Map<string, string>} The address of each picture that the story has. */
@@ -54,9 +54,10 @@ export class Stage {
     this.finishTyping();
     byId("box").hidden = false;
     byId("speaker").textContent = line.speaker;
-    if (line.speaker) setHue(byId("speaker"), line.speaker);
+    tintSpeaker(byId("speaker"), line);
     byId("message").replaceChildren(tinted(line));
     byId("message").scrollTop = 0;
+    byId("message").tabIndex = byId("message").scrollHeight > byId("message").clientHeight ? 0 : -1;
     if (letterTime > 0 && "highlights" in CSS) this.#type(letterTime);
   }
 
@@ -84,7 +85,9 @@ export class Stage {
    * @param {number} letterTime
    */
   #type(letterTime) {
-    const texts = [...byId("message").children].flatMap((run) => (run.firstChild instanceof Text ? [run.firstChild] : []));
+    const texts = [...byId("message").children].flatMap((run) =>
+      run.firstChild instanceof Text ? [run.firstChild] : [],
+    );
     const untyped = new Range();
     untyped.selectNodeContents(byId("message"));
     CSS.highlights.set("untyped", new Highlight(untyped));

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use raconte::{Compiler, Format, Playthrough, Setting, Value};
+use raconte::{Begin, Compiler, Format, Playthrough, Setting, Value};
 use serde::Deserialize;
 use serde_json::{Value as Json, json};
 
@@ -17,7 +17,11 @@ pub enum Request {
     Answer(String),
     Understands(String),
     Suggestions,
-    Begin(String),
+    Begin {
+        target: String,
+        init: Option<bool>,
+        marks: bool,
+    },
     Variables,
     Set(String),
     Block,
@@ -64,7 +68,10 @@ pub fn serve(game: &mut Option<Game>, request: Request) -> Result<Json, Json> {
         },
         Request::Understands(typed) => play.understands(&typed).into(),
         Request::Suggestions => json!(play.suggestions()),
-        Request::Begin(target) => play.begin(&target).map_err(json::error)?.into(),
+        Request::Begin { target, init, marks } => {
+            let how = init.into_iter().fold(Begin::default(), Begin::init);
+            play.begin_with(&target, if marks { how.keep_marks() } else { how }).map_err(json::error)?.into()
+        }
         Request::Variables => play.variables().map(|(name, value)| (name, json::value(value))).collect(),
         Request::Set(setting) => {
             let Setting { name, value, .. } = setting.parse().map_err(misuse)?;

@@ -10,6 +10,7 @@ use raconte::{Compiler, Folder, Story};
 use serde::Serialize;
 use tokio::sync::watch::{Receiver, Sender};
 
+use super::review::Review;
 use crate::export::pack::{Pack, PageArgs, main_file};
 use crate::report::Failure;
 
@@ -25,6 +26,8 @@ pub struct Draft {
     problems: Vec<String>,
     /// The stamp of `good`, which the page fetches only when it is new.
     stamp: Option<String>,
+    /// Of `good`, once it is done.
+    review: Option<Arc<Review>>,
     #[serde(skip)]
     pub good: Option<Arc<Version>>,
 }
@@ -79,7 +82,7 @@ impl Desk {
     /// Reads the files again. If that changes nothing, nobody hears of it.
     pub fn revise(&mut self) {
         match self.compile() {
-            Ok((_, version)) => self.accept(version),
+            Ok((story, version)) => self.accept(story, version),
             Err(failure) => self.reject(failure),
         }
     }
@@ -103,14 +106,26 @@ impl Desk {
         Ok((story, version))
     }
 
-    fn accept(&self, version: Version) {
+    fn accept(&self, story: Story, version: Version) {
         let stamp = Some(stamp(serde_json::to_vec(&version).ok()));
-        self.drafts.send_if_modified(|draft| {
-            let is_news = draft.stamp != stamp || !draft.problems.is_empty();
-            if is_news {
-                *draft = Draft { number: draft.number + 1, problems: Vec::new(), stamp, good: Some(Arc::new(version)) };
+        if self.drafts.borrow().stamp == stamp {
+            if !self.drafts.borrow().problems.is_empty() {
+                publish(&self.drafts, |draft| draft.problems.clear());
             }
-            is_news
+            return;
+        }
+        publish(&self.drafts, |draft| {
+            *draft =
+                Draft { number: draft.number, stamp: stamp.clone(), good: Some(version.into()), ..Draft::default() };
+        });
+        let drafts = self.drafts.clone();
+        std::thread::spawn(move || {
+            let review = Review::of(&story, || drafts.borrow().stamp == stamp);
+            publish(&drafts, |draft| {
+                if draft.stamp == stamp {
+                    draft.review = Some(review.into());
+                }
+            });
         });
     }
 
@@ -124,10 +139,17 @@ impl Desk {
         let problems: Vec<_> = drawn.iter().map(|text| anstream::adapter::strip_str(text).to_string()).collect();
         let is_news = self.drafts.borrow().problems != problems;
         if is_news {
-            self.drafts.send_modify(|draft| (draft.number, draft.problems) = (draft.number + 1, problems));
+            publish(&self.drafts, |draft| draft.problems = problems);
             let _ = writeln!(anstream::stderr(), "{}\n", drawn.join("\n\n"));
         }
     }
+}
+
+fn publish(drafts: &Sender<Draft>, change: impl FnOnce(&mut Draft)) {
+    drafts.send_modify(|draft| {
+        change(draft);
+        draft.number += 1;
+    });
 }
 
 /// A short name that changes when the content does.

@@ -2,6 +2,7 @@
 
 mod draft;
 mod http;
+mod review;
 mod watch;
 
 use std::io::{self, Write};
