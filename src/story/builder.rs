@@ -69,11 +69,7 @@ impl Builder {
 
     /// Keeps a string. One that is a slice of the file that [`Builder::at`] lies in is not copied.
     pub fn str(&mut self, text: &str) -> Str {
-        Str(self.story.sources[self.at.file].find(text).unwrap_or_else(|| {
-            let start = self.story.made_text.len() as u32;
-            self.story.made_text.push_str(text);
-            Span { file: Str::MADE, start, end: self.story.made_text.len() as u32 }
-        }))
+        self.story.sources[self.at.file].find(text).map_or_else(|| self.story.keep(text), Str)
     }
 
     pub fn name(&mut self, name: &str) -> NameId {

@@ -139,6 +139,10 @@ pub(crate) struct Compiled {
     pub units: Vec<Unit>,
     pub start: BlockId,
 
+    /// The tag of the translation's language, and its words for the host by their ids.
+    pub language: Option<String>,
+    pub host_words: HashMap<String, String>,
+
     keys: OnceLock<Keys>,
 }
 
@@ -152,6 +156,13 @@ impl std::ops::Index<Str> for Compiled {
 }
 
 impl Compiled {
+    /// Keeps a copy of a string.
+    pub fn keep(&mut self, text: &str) -> Str {
+        let start = self.made_text.len() as u32;
+        self.made_text.push_str(text);
+        Str(Span { file: Str::MADE, start, end: self.made_text.len() as u32 })
+    }
+
     pub fn place(&self, span: Span) -> Place {
         Place::of(span, &self.sources)
     }
