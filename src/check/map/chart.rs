@@ -1,0 +1,169 @@
+//! Decides which blocks are drawn, and puts a report's marks on them.
+
+use std::collections::BTreeSet;
+
+use foldhash::{HashMap, HashSet};
+
+use super::links::{Target, Tracer};
+use super::{Kind, Link, Map, Mark, Node};
+use crate::check::Report;
+use crate::check::unseen::Lines;
+use crate::source::{FileId, Place};
+use crate::story::{Addr, BlockId, BlockKind, Compiled, Id, LinkId, List, Op};
+
+struct Chart<'a> {
+    story: &'a Compiled,
+    might_run: &'a List<Addr, bool>,
+    map: Map,
+    files: HashMap<FileId, usize>,
+    nodes: HashMap<BlockId, usize>,
+}
+
+pub(super) fn chart(story: &Compiled, starts: &[BlockId], report: &Report, might_run: &List<Addr, bool>) -> Map {
+    let names = story.units.iter().map(|unit| story.sources[unit.file].name.clone()).collect();
+    let map = Map { files: names, nodes: Vec::new(), links: Vec::new(), is_complete: report.complete };
+    let files = story.units.iter().enumerate().map(|(index, unit)| (unit.file, index)).collect();
+    let mut chart = Chart { story, might_run, map, files, nodes: HashMap::default() };
+
+    let unnamed_endings = unnamed_endings(story, report);
+    let wanted: HashSet<BlockId> =
+        starts.iter().chain(&unnamed_endings).copied().chain(unnamed_visitors(story)).collect();
+    let drawn = story.blocks.iter().filter(|(id, block)| block.kind != BlockKind::Hidden || wanted.contains(id));
+    let drawn: Vec<BlockId> = drawn.map(|(id, _)| id).collect();
+    drawn.iter().for_each(|&block| chart.add_block(block));
+
+    starts.iter().for_each(|&block| chart.mark(block, Mark::Start));
+    unnamed_endings.iter().for_each(|&block| chart.mark(block, Mark::Ending));
+    chart.mark_findings(report);
+    chart.mark_unseen(report);
+    chart.add_links(&drawn, report);
+    chart.map
+}
+
+/// The blocks without a name of the writer's, such as a parser game's actions, in which the story can end.
+fn unnamed_endings(story: &Compiled, report: &Report) -> Vec<BlockId> {
+    let places: HashSet<_> =
+        report.endings.iter().filter(|ending| ending.block.is_none()).map(|ending| key(&ending.place)).collect();
+    let hidden = story.blocks.iter().filter(|(_, block)| block.kind == BlockKind::Hidden && !places.is_empty());
+    let ends_in = |&block: &BlockId| {
+        let ops = || story.ops.within(story.ops_of(block));
+        !ops().any(|(_, op)| matches!(op, Op::Command(_)))
+            && ops().any(|(at, op)| {
+                matches!(op, Op::Set(..) | Op::End) && places.contains(&key(&story.place(story.spans[at])))
+            })
+    };
+    hidden.map(|(id, _)| id).filter(ends_in).collect()
+}
+
+/// The unnamed blocks that pay a visit which no room can be said to pay.
+fn unnamed_visitors(story: &Compiled) -> impl Iterator<Item = BlockId> {
+    let is_named = |at: Addr| story[story.block_at(at)].kind != BlockKind::Hidden;
+    let calls = story.ops.iter().filter_map(|(at, op)| if let Op::Call(to) = *op { Some((at, to)) } else { None });
+    let called = calls.filter(|&(at, _)| is_named(at)).map(|(_, to)| to).chain(story.ways.iter().map(|way| way.to));
+    let called: HashSet<BlockId> = called.map(|to| story.block_at(to)).collect();
+    let visits = story.ops.iter().filter(|(_, op)| matches!(op, Op::Visit(_)));
+    visits.map(|(at, _)| story.block_at(at)).filter(move |block| !called.contains(block))
+}
+
+fn key(place: &Place) -> (String, u32, u32) {
+    (place.file.clone(), place.line, place.column)
+}
+
+impl Chart<'_> {
+    fn add_block(&mut self, id: BlockId) {
+        let block = &self.story[id];
+        let name = &self.story[block.name];
+        self.nodes.insert(id, self.map.nodes.len());
+        self.map.nodes.push(Node {
+            path: (block.kind != BlockKind::Hidden).then(|| self.story.block_path(id)),
+            name: if name.is_empty() { "(top)" } else { name }.to_owned(),
+            file: self.files[&block.unit],
+            is_room: matches!(block.kind, BlockKind::Room { .. }),
+            position: if let BlockKind::Room { position } = block.kind { position } else { None },
+            marks: BTreeSet::new(),
+        });
+    }
+
+    fn mark(&mut self, block: BlockId, mark: Mark) {
+        if let Some(&node) = self.nodes.get(&block) {
+            self.map.nodes[node].marks.insert(mark);
+        }
+    }
+
+    fn mark_findings(&mut self, report: &Report) {
+        let story = self.story;
+        // Of two labels with one name, this is the one that play can come to.
+        let blocks = self.nodes.keys().filter(|&&block| self.is_entered(block));
+        let mut blocks: Vec<BlockId> = blocks.copied().collect();
+        blocks.sort_unstable();
+        let by_path: HashMap<String, BlockId> = blocks.into_iter().map(|id| (story.block_path(id), id)).collect();
+        let endings = report.endings.iter().map(|ending| (ending.block.as_ref(), Mark::Ending));
+        let faults = report.findings.iter().filter_map(|finding| {
+            let arrival = finding.walkthrough.as_ref().and_then(|walkthrough| walkthrough.leads_to.as_ref());
+            match finding.diagnostic.code {
+                "trap" => Some((arrival.or(finding.block.as_ref()), Mark::Trap)),
+                "endless-loop" | "runtime-error" => Some((finding.block.as_ref().or(arrival), Mark::Fault)),
+                _ => None,
+            }
+        });
+        for (path, mark) in endings.chain(faults) {
+            path.and_then(|path| by_path.get(path)).into_iter().for_each(|&block| self.mark(block, mark));
+        }
+    }
+
+    fn is_entered(&self, block: BlockId) -> bool {
+        let mut ops = self.might_run.within(self.story.ops_of(block));
+        self.might_run.0.get(self.story[block].start.index()) != Some(&false) || ops.any(|(_, &runs)| runs)
+    }
+
+    fn mark_unseen(&mut self, report: &Report) {
+        let (story, might_run) = (self.story, self.might_run);
+        if report.unreached_blocks.is_empty() && report.lines_shown == report.lines {
+            return;
+        }
+        let unseen: HashSet<BlockId> = self.nodes.keys().copied().filter(|&block| !self.is_entered(block)).collect();
+        unseen.iter().for_each(|&block| self.mark(block, Mark::Unseen));
+        for shown_at in Lines::new(story).0.values().filter(|shown_at| !shown_at.iter().any(|&at| might_run[at])) {
+            let block = story.block_at(shown_at[0]);
+            if !unseen.contains(&block) {
+                self.mark(block, Mark::PartlyUnseen);
+            }
+        }
+    }
+
+    fn add_links(&mut self, drawn: &[BlockId], report: &Report) {
+        let story = self.story;
+        let traps = report.findings.iter().filter(|finding| finding.diagnostic.code == "trap");
+        let fatal: HashSet<_> = traps.filter_map(|trap| trap.diagnostic.place.as_ref().map(key)).collect();
+        let (mut missing, mut merged) = (HashMap::default(), HashMap::default());
+        for trace in Tracer::new(story, self.might_run, drawn).traces() {
+            let from = self.nodes[&trace.from];
+            let to = match trace.to {
+                Target::Block(block) => self.nodes[&block],
+                Target::Nowhere(link) => self.missing_block(link, &mut missing),
+            };
+            let is_fatal = |span| !fatal.is_empty() && fatal.contains(&key(&story.place(span)));
+            let kind = if trace.option.is_some_and(is_fatal) { Kind::Fatal } else { trace.kind };
+            let index = *merged.entry((from, to, kind)).or_insert_with(|| {
+                self.map.links.push(Link { from, to, kind, words: Vec::new() });
+                self.map.links.len() - 1
+            });
+            let words = &mut self.map.links[index].words;
+            if !trace.words.is_empty() && words.last() != Some(&trace.words) {
+                words.push(trace.words);
+            }
+        }
+    }
+
+    /// The node that stands for what a broken link names.
+    fn missing_block(&mut self, link: LinkId, known: &mut HashMap<(usize, String), usize>) -> usize {
+        let link = &self.story[link];
+        let parts = link.file.as_deref().into_iter().chain([&self.story[link.name]]).filter(|part| !part.is_empty());
+        let (file, name) = (self.files[&link.from], parts.collect::<Vec<_>>().join("#"));
+        *known.entry((file, name.clone())).or_insert_with(|| {
+            let marks = [Mark::Broken].into();
+            self.map.nodes.push(Node { path: None, name, file, is_room: false, position: None, marks });
+            self.map.nodes.len() - 1
+        })
+    }
+}
