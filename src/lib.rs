@@ -30,6 +30,7 @@ mod play;
 mod script;
 mod source;
 mod story;
+mod translate;
 pub mod yack;
 
 pub use compile::{CompileError, Compiler};
@@ -38,3 +39,4 @@ pub use play::{Begin, Cue, Error, Event, Heading, Input, Line, Options, Playthro
 pub use script::{Code, ScriptError, Scripting, Variables};
 pub use source::{Diagnostic, Files, Folder, Place, Severity, decode_text, printable};
 pub use story::{Colour, Meaning, Setting, Side, Story, Style, Suggests, Table, TableKey, Value};
+pub use translate::{Role, Translatable};

@@ -11,6 +11,7 @@ use crate::formats::{Format, Loader, Options, is_story_file};
 use crate::source::names::nfc;
 use crate::source::{Diagnostic, Fault, Files, Severity, Source, resolve};
 use crate::story::{Builder, Compiled, Id, LinkId, Scope, Setting, Story, Value, VarId};
+use crate::translate;
 
 /// Past this many missing files, no more folders are searched for a near name.
 const MOST_SUGGESTED_FILES: usize = 100;
@@ -40,12 +41,15 @@ pub struct Compiler<F> {
     start: Option<String>,
     actor: Option<String>,
     options: Options,
+    /// The name and the text of a PO file.
+    translation: Option<(String, String)>,
 }
 
 impl<F: Files> Compiler<F> {
     /// A compiler that reads from these files. Name at least one with [`Compiler::file`].
     pub fn new(files: F) -> Self {
-        Self { files, roots: Vec::new(), format: None, start: None, actor: None, options: Options::default() }
+        let options = Options::default();
+        Self { files, roots: Vec::new(), format: None, start: None, actor: None, options, translation: None }
     }
 
     /// Adds a file, and all that it links to. The first one is the main file.
@@ -87,9 +91,22 @@ impl<F: Files> Compiler<F> {
         self
     }
 
+    /// Shows the story in another language, by the text of a PO file from `raconte strings`. `name` is for messages.
+    ///
+    /// Lines keep their ids, so a save loads in any language. A line whose entry is missing, empty or fuzzy stays as
+    /// it was, and so does one with a wrong placeholder, which is a warning with the code `translation-warning`.
+    /// A malformed file is a `translation-error`. A later call replaces an earlier one.
+    pub fn translation(self, name: &str, po_text: &str) -> Self {
+        Self { translation: Some((name.to_owned(), po_text.to_owned())), ..self }
+    }
+
     /// Reads and compiles the files. It may be called again after they have changed.
     pub fn compile(&self) -> Result<Story, CompileError> {
         let mut story = self.build()?;
+        if let Some((name, po_text)) = &self.translation {
+            let faults = translate::apply(&mut story, name, po_text);
+            story.warnings.extend(faults);
+        }
         if story.warnings.iter().any(|diagnostic| diagnostic.severity == Severity::Error) {
             return Err(CompileError(story.warnings));
         }

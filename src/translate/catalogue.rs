@@ -1,0 +1,163 @@
+//! Reads a PO file, and refuses one from which any words would be lost.
+//!
+//! The parser does not say where an entry stands, and takes a text with a missing quote for an empty one. So the
+//! lines are first held to the shape of an entry.
+
+use ferrocat_po::{PoFile, extract_quoted_cow, parse_po};
+use foldhash::HashMap;
+
+use super::ERROR;
+use crate::source::names::{did_you_mean, nfc};
+use crate::source::{Fault, Faults, Source, Span};
+
+const KEYWORDS: [&str; 3] = ["msgctxt", "msgid", "msgstr"];
+const SHAPE: &str = "An entry is a `msgctxt \"…\"`, a `msgid \"…\"` and a `msgstr \"…\"`, each on a line of its own.";
+
+/// An entry that is not obsolete.
+pub(super) struct Entry {
+    /// In NFC, as is the original.
+    pub id: String,
+    pub original: String,
+    /// `None` if it is empty or fuzzy.
+    pub translation: Option<String>,
+    /// The first line of its `msgstr`.
+    pub span: Span,
+}
+
+/// The file's header, and its entries. `None` if it has errors, which are reported.
+pub(super) fn read(source: &Source, faults: &mut Faults) -> Option<(PoFile, Vec<Entry>)> {
+    let spans = Shape::of(source, faults);
+    if faults.has_errors() {
+        return None;
+    }
+    // Gettext's tools note an obsolete entry's former original so, and the parser does not know that.
+    let mut file = parse_po(&source.text.replace("#~|", "#| "))
+        .map_err(|error| {
+            let at = error.position().map_or(0, |position| position.offset());
+            faults.push(malformed(source.range(at, at), format!("I can't read this line: {error}."), SHAPE));
+        })
+        .ok()?;
+    let items = std::mem::take(&mut file.items);
+    let after_header = &spans[spans.len().saturating_sub(items.len())..];
+    let live = items.into_iter().zip(after_header).filter(|(item, _)| !item.obsolete).map(|(item, &span)| {
+        let text = item.msgstr.first().unwrap_or("").trim_matches('\n');
+        let is_ready = !text.is_empty() && !item.flags.iter().any(|flag| flag == "fuzzy");
+        Entry {
+            id: nfc(item.msgctxt.as_deref().unwrap_or("")).into_owned(),
+            original: nfc(&item.msgid).into_owned(),
+            // Formats use this character as a mark, since no source can hold it.
+            translation: is_ready.then(|| text.replace('\0', "")),
+            span,
+        }
+    });
+    let entries: Vec<_> = live.collect();
+    report_twins(source, &entries, faults);
+    (!faults.has_errors()).then_some((file, entries))
+}
+
+fn report_twins(source: &Source, entries: &[Entry], faults: &mut Faults) {
+    let mut firsts = HashMap::default();
+    for entry in entries {
+        let first = *firsts.entry((&entry.id, &entry.original)).or_insert(entry.span);
+        if first != entry.span {
+            let message = format!("This text already has an entry, on line {}.", source.line_at(first.start).0);
+            faults.push(malformed(entry.span, message, "Delete one of the two entries."));
+        }
+    }
+}
+
+fn malformed(span: Span, message: impl Into<String>, hint: &str) -> Fault {
+    Fault::error(span, message).hint(hint).code(ERROR)
+}
+
+/// How far the current entry has come.
+#[derive(Clone, Copy, Default, PartialEq)]
+enum Stage {
+    #[default]
+    Between,
+    Context,
+    Original,
+    Translation,
+    /// After a fault in an entry's order, anything may follow without another.
+    Lost,
+}
+
+#[derive(Default)]
+struct Shape {
+    stage: Stage,
+    /// Whether the entry has a `msgctxt`, and so far nothing in its `msgid`.
+    lacks_original: bool,
+    translations: Vec<Span>,
+}
+
+impl Shape {
+    /// Where each entry's `msgstr` stands.
+    fn of(source: &Source, faults: &mut Faults) -> Vec<Span> {
+        let mut shape = Self::default();
+        let lines = source.text.lines().map(|line| line.trim_ascii()).map(|line| match line.strip_prefix("#~") {
+            Some(obsolete) if !obsolete.starts_with('|') => obsolete.trim_ascii(),
+            _ => line,
+        });
+        let mut last = source.range(0, 0);
+        for line in lines.filter(|line| !line.is_empty()) {
+            last = source.span(line);
+            shape.line(line, last).unwrap_or_else(|fault| faults.push(fault));
+        }
+        if matches!(shape.stage, Stage::Context | Stage::Original) {
+            faults.push(malformed(last, "The file ends before this entry's `msgstr`.", SHAPE));
+        }
+        shape.translations
+    }
+
+    fn line(&mut self, line: &str, span: Span) -> Result<(), Fault> {
+        let is_comment = line.starts_with('#');
+        let (keyword, text) = line.split_at(line.find(|c: char| c == '"' || c.is_whitespace()).unwrap_or(line.len()));
+        let before = std::mem::replace(&mut self.stage, Stage::Lost);
+        let is_whole = matches!(before, Stage::Between | Stage::Translation);
+        let (stage, may_follow) = match keyword {
+            _ if is_comment => (Stage::Between, is_whole),
+            "msgctxt" => (Stage::Context, is_whole),
+            "msgid" => (Stage::Original, before != Stage::Original),
+            "msgstr" => (Stage::Translation, before == Stage::Original),
+            "" => (before, before != Stage::Between),
+            _ if keyword == "msgid_plural" || keyword.starts_with("msgstr[") => {
+                return Err(malformed(span, "A story's translation has no plural forms.", SHAPE));
+            }
+            _ => return Err(malformed(span, "This is no line of a PO file.", &did_you_mean(keyword, KEYWORDS, SHAPE))),
+        };
+        if !may_follow && before != Stage::Lost {
+            let message = match before {
+                Stage::Context => "The entry's `msgid` should come before this line.",
+                Stage::Original => "The entry's `msgstr` should come before this line.",
+                _ => "This line belongs to no `msgid`.",
+            };
+            return Err(malformed(span, message, SHAPE));
+        }
+        self.stage = stage;
+        if is_comment {
+            return Ok(());
+        }
+        self.translations.extend((keyword == "msgstr").then_some(span));
+        let text = text.trim_start();
+        match stage {
+            Stage::Context => self.lacks_original = true,
+            Stage::Original => self.lacks_original &= text == "\"\"",
+            _ if std::mem::take(&mut self.lacks_original) && before == Stage::Original => {
+                return Err(malformed(span, "This entry's `msgid` is empty.", "Delete the entry."));
+            }
+            _ => {}
+        }
+        quoted(text, span)
+    }
+}
+
+fn quoted(text: &str, span: Span) -> Result<(), Fault> {
+    if text.len() < 2 || !text.starts_with('"') || !text.ends_with('"') {
+        let hint = "Put a straight quote, \", before it and after it. Each line of a long text has its own pair.";
+        return Err(malformed(span, "This text is not between quotes.", hint));
+    }
+    let hint = r#"Within a text, write \" for a quote, \\ for a backslash and \n for a line break."#;
+    extract_quoted_cow(text)
+        .map(drop)
+        .map_err(|error| malformed(span, format!("I can't read this text: {error}."), hint))
+}

@@ -1,0 +1,111 @@
+//! All of a story's words that can be translated.
+
+use foldhash::HashMap;
+
+use crate::source::Place;
+use crate::story::{ChoiceId, Compiled, LineId, Op, Piece, Story, Str, Text};
+
+/// Follows an option's id, in the id of its keywords.
+pub(super) const KEYWORDS: &str = ":keywords";
+
+/// Some words of a story, for a translator or a voice actor.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Translatable {
+    /// As [`Line::id`](crate::Line::id) gives it. For keywords, it is their option's with `:keywords` added.
+    pub id: String,
+    /// The words, with `{name}` for each computed part, and without any line break at either end.
+    pub text: String,
+    /// Who speaks, with `{name}` for each computed part. `None` for narration and options.
+    pub speaker: Option<String>,
+    /// Where they are written.
+    pub place: Place,
+    /// What they are for.
+    pub role: Role,
+}
+
+/// What some words of a story are for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Role {
+    /// Narration, speech or a heading.
+    Line,
+    /// An option of a menu.
+    Option,
+    /// What fills a placeholder of another line.
+    Fragment,
+    /// What a player may type to pick an option, separated by commas.
+    Keywords,
+    /// A message of the engine's own, such as "Taken."
+    Stock,
+}
+
+impl Story {
+    /// Every text that has words in it, file by file and block by block, as this story shows it.
+    /// An id that the writer has given to several lines comes once for each.
+    pub fn strings(&self) -> impl Iterator<Item = Translatable> {
+        let story = &*self.compiled;
+        slots(story).map(move |Listed { id, text, role, slot }| {
+            let line = match slot {
+                Slot::Line(line) => &story[line],
+                Slot::Keywords(choice) => &story[story[choice].line],
+            };
+            let speaker = Some(story.outline(line.speaker).into_owned()).filter(|name| !name.is_empty());
+            Translatable { id, text, speaker, place: story.place(line.span), role }
+        })
+    }
+}
+
+pub(super) struct Listed {
+    pub id: String,
+    pub text: String,
+    role: Role,
+    pub slot: Slot,
+}
+
+/// Where a translation goes.
+#[derive(Clone, Copy)]
+pub(super) enum Slot {
+    Line(LineId),
+    Keywords(ChoiceId),
+}
+
+pub(super) fn slots(story: &Compiled) -> impl Iterator<Item = Listed> {
+    let uses = story.ops.0.iter().filter_map(|&op| match op {
+        Op::Compose(_, line) => Some((line, None)),
+        Op::Offer(choice) => Some((story[choice].line, Some(choice))),
+        _ => None,
+    });
+    let uses: HashMap<LineId, Option<ChoiceId>> = uses.collect();
+    story.lines.iter().flat_map(move |(id, line)| {
+        let (role, choice) = match uses.get(&id) {
+            _ if line.is_stock() => (Role::Stock, None),
+            Some(&Some(choice)) => (Role::Option, Some(choice)),
+            Some(None) => (Role::Fragment, None),
+            None => (Role::Line, None),
+        };
+        let words = has_words(story, line.text).then(|| Listed {
+            id: story.line_id(id),
+            text: story.outline(line.text).trim_matches('\n').to_owned(),
+            role,
+            slot: Slot::Line(id),
+        });
+        let keywords = choice.filter(|&choice| !story[choice].keywords.is_empty()).map(|choice| Listed {
+            id: story.line_id(id) + KEYWORDS,
+            text: story[story[choice].keywords].to_owned(),
+            role: Role::Keywords,
+            slot: Slot::Keywords(choice),
+        });
+        words.into_iter().chain(keywords)
+    })
+}
+
+fn has_words(story: &Compiled, text: Text) -> bool {
+    let shows = |words: Str| story[words].contains(|c: char| !c.is_whitespace() && !c.is_control());
+    match text {
+        Text::Constant(words) => shows(words),
+        Text::Computed(template) => {
+            story[template].pieces.iter().any(|&piece| matches!(piece, Piece::Words(words) if shows(words)))
+        }
+    }
+}
