@@ -21,7 +21,10 @@ fn decisions(count: usize) -> String {
     let mut text = String::new();
     for n in 0..count {
         let next = n + 1;
-        _ = writeln!(text, ":- ask{n}\n*- Yes. -> yes{n}\n*- No. -> ask{next}\n:- yes{n}\n=- did{n} = true\n-> ask{next}");
+        _ = writeln!(
+            text,
+            ":- ask{n}\n*- Yes. -> yes{n}\n*- No. -> ask{next}\n:- yes{n}\n=- did{n} = true\n-> ask{next}"
+        );
     }
     _ = writeln!(text, ":- ask{count}");
     (0..count).for_each(|n| _ = writeln!(text, "?- did{n} => You did. => You did not."));
@@ -41,7 +44,8 @@ fn topics(hubs: usize) -> String {
 }
 
 fn main() {
-    let stories = [("counters.intfic", counters(1500)), ("decisions.intfic", decisions(19)), ("topics.yack", topics(300))];
+    let stories =
+        [("counters.intfic", counters(1500)), ("decisions.intfic", decisions(19)), ("topics.yack", topics(300))];
     println!("{:<18} {:>10} {:>16} {:>14}", "story", "states", "states a second", "bytes a state");
     for (name, text) in stories {
         let story = Story::from_sources([(name, text.as_str())]).unwrap();

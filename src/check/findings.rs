@@ -17,7 +17,7 @@ use crate::story::{Addr, BlockKind, Compiled, List, Op, Story};
 
 pub(super) const NO_ENDING: &str = "no-ending";
 const INCOMPLETE: &str = "incomplete";
-/// How many variables an `incomplete` names.
+/// How many variables, and how many things, an `incomplete` names.
 const NAMED_CULPRITS: usize = 6;
 
 struct Telling<'a, 'q, 'l> {
@@ -117,12 +117,13 @@ fn incomplete(search: &mut Search<'_, '_>, unconfirmed: &[Span]) -> Option<Diagn
             Some(Stopped::Memory) | None => ("The memory ran out", "Allow more with `--memory`"),
         };
         let culprits = search.culprits();
-        let mut names: Vec<String> =
-            culprits.iter().take(NAMED_CULPRITS).map(|&id| format!("`{}`", story[id].name)).collect();
-        names
-            .extend((culprits.len() > NAMED_CULPRITS).then(|| format!("and {} more", culprits.len() - NAMED_CULPRITS)));
-        let multiply =
-            if names.is_empty() { String::new() } else { format!(" They are multiplied by {}.", names.join(", ")) };
+        let things = search.explorer.varying_things();
+        let lists = [
+            listed("the variables", culprits.iter().map(|&id| &*story[id].name).collect()),
+            listed("the things and once-marks", things.iter().map(|&id| &story[story[id].name]).collect()),
+        ];
+        let lists = lists.into_iter().flatten().collect::<Vec<_>>().join("; and by ");
+        let multiply = if lists.is_empty() { lists } else { format!(" The states are multiplied by {lists}.") };
         let states = search.states();
         let states = if states < 1e15 { format!("{states:.0}") } else { format!("{states:.1e}") };
         let message = format!("{why} after {states} states, so not every way to play is covered.{multiply}");
@@ -146,6 +147,15 @@ fn incomplete(search: &mut Search<'_, '_>, unconfirmed: &[Span]) -> Option<Diagn
         .hint("This is a fault of raconte, not of the story. Please report it, with the story.")
     };
     Some(story.diagnostic(fault.code(INCOMPLETE)))
+}
+
+/// `None` if there are no names.
+fn listed(kind: &str, mut names: Vec<&str>) -> Option<String> {
+    let mut seen = HashSet::default();
+    names.retain(|name| seen.insert(*name));
+    let mut quoted: Vec<String> = names.iter().take(NAMED_CULPRITS).map(|name| format!("`{name}`")).collect();
+    quoted.extend((names.len() > NAMED_CULPRITS).then(|| format!("and {} more", names.len() - NAMED_CULPRITS)));
+    (!names.is_empty()).then(|| format!("{kind} {}", quoted.join(", ")))
 }
 
 impl Telling<'_, '_, '_> {

@@ -244,10 +244,20 @@ impl Reasons<'_> {
             Op::Command(commands)
                 if let Some(phrase) = story[commands].phrases.iter().find(|phrase| phrase.target == closed) =>
             {
-                (
-                    format!("the command `{}` never gets this answer", &story[phrase.sample]),
-                    "See that the player can be where it applies, and that no other command takes its words.".into(),
-                )
+                let before = story.ops.within(story[stretch.block].start..stretch.first);
+                let test = before
+                    .rev()
+                    .find(|&(at, op)| matches!(op, Op::JumpUnless(..)) && is_the_writers(story, self.analysis, at));
+                let hint = match test {
+                    Some((test, _)) => format!(
+                        "Its conditions never hold together, or another command takes its words. {}",
+                        self.variables(test, stretch.span)
+                    ),
+                    None => {
+                        "See that the player can be where it applies, and that no other command takes its words.".into()
+                    }
+                };
+                (format!("the command `{}` never applies", &story[phrase.sample]), hint)
             }
             Op::Ask(_) => (
                 format!("nothing leads here, and the menu on {} always has an option", line(story.spans[at])),
@@ -279,7 +289,7 @@ impl Reasons<'_> {
         }
         let told: Vec<String> =
             variables.into_iter().take(NAMED_VARIABLES).map(|id| self.tell_of(id, test, here)).collect();
-        if told.is_empty() { "Change the condition, or delete the text.".to_owned() } else { told.join(" ") }
+        if told.is_empty() { "Change what it requires, or delete the text.".to_owned() } else { told.join(" ") }
     }
 
     fn tell_of(&mut self, variable: VarId, test: Addr, here: Span) -> String {

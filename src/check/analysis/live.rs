@@ -11,6 +11,9 @@ use crate::story::{Addr, Compiled, Id, List, Op, ThingId, VarId};
 /// The table takes at most this many words (128 MiB). What does not fit counts as live everywhere.
 const MOST_WORDS: usize = 16 << 20;
 
+/// How far into a subroutine to look for what it is sure to forget.
+const OPENING: usize = 24;
+
 const NEVER_READ: u32 = u32::MAX;
 
 pub(crate) struct Live {
@@ -22,7 +25,7 @@ pub(crate) struct Live {
 }
 
 impl Live {
-    pub(super) fn new(story: &Compiled, flow: &Flow, reads: &[Read]) -> Self {
+    pub(super) fn new(story: &Compiled, flow: &Flow, foregone: &HashMap<Addr, Addr>, reads: &[Read]) -> Self {
         let mut live = Self {
             variables: story.variables.0.iter().map(|_| NEVER_READ).collect(),
             things: story.things.0.iter().map(|_| NEVER_READ).collect(),
@@ -41,11 +44,11 @@ impl Live {
         }
         live.words = (count as usize).div_ceil(64).min(MOST_WORDS / story.ops.len().max(1));
         live.table = vec![0; live.words * story.ops.len()];
-        live.spread(story, flow, reads);
+        live.spread(story, flow, foregone, reads);
         live
     }
 
-    fn spread(&mut self, story: &Compiled, flow: &Flow, reads: &[Read]) {
+    fn spread(&mut self, story: &Compiled, flow: &Flow, foregone: &HashMap<Addr, Addr>, reads: &[Read]) {
         let words = self.words;
         let mut forgotten: HashMap<_, Vec<u64>> = HashMap::default();
         for (thing, &bit) in self.things.iter().filter(|(_, bit)| (**bit as usize) < 64 * words) {
@@ -67,16 +70,20 @@ impl Live {
         let mut row = vec![0; words];
         while let Some(at) = pending.pop() {
             is_pending[at.index()] = false;
-            for &before in flow.predecessors(at) {
+            for &before in flow.predecessors(at).iter().filter(|before| foregone.get(before).is_none_or(|&to| to == at))
+            {
                 row.copy_from_slice(&self.table[at.index() * words..][..words]);
                 let bit = overwritten[before.index()] as usize;
                 if let Some(word) = row.get_mut(bit / 64) {
                     *word &= !(1 << (bit % 64));
                 }
-                if let Op::Forget(group) = story[before]
-                    && let Some(mask) = forgotten.get(&group)
-                {
-                    row.iter_mut().zip(mask).for_each(|(word, mask)| *word &= !mask);
+                let is_over = matches!(story[before], Op::Call(_) | Op::Visit(_)) && at == before.next();
+                for op in sure_to_run(story, foregone, before).take(if is_over { OPENING } else { 1 }) {
+                    if let Op::Forget(group) = op
+                        && let Some(mask) = forgotten.get(&group)
+                    {
+                        row.iter_mut().zip(mask).for_each(|(word, mask)| *word &= !mask);
+                    }
                 }
                 let mut added = 0;
                 for (word, new) in self.table[before.index() * words..][..words].iter_mut().zip(&row) {
@@ -115,4 +122,14 @@ impl Live {
     pub fn bytes(&self) -> usize {
         size_of_val(&*self.table)
     }
+}
+
+/// The instruction, and those after it up to the first that may go several ways.
+fn sure_to_run(story: &Compiled, foregone: &HashMap<Addr, Addr>, first: Addr) -> impl Iterator<Item = Op> {
+    let next = |&at: &Addr| match story[at] {
+        Op::Jump(to) | Op::Call(to) | Op::Visit(to) => Some(to),
+        Op::Set(..) | Op::Forget(_) | Op::SkipsTo(None) => Some(at.next()),
+        _ => foregone.get(&at).copied(),
+    };
+    std::iter::successors(Some(first), next).map(|at| story[at])
 }

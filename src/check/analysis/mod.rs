@@ -15,8 +15,10 @@ pub(super) use live::Live;
 pub(super) use outcomes::Outcomes;
 pub(super) use uses::Uses;
 
+use foldhash::HashMap;
+
 use self::cells::Cells;
-use self::shapes::{Shape, Shapes};
+use self::shapes::Shapes;
 use self::uses::Demands;
 use crate::story::{Addr, BlockId, Compiled, Id, Language, List, Op, ThingId, VarId};
 
@@ -33,7 +35,8 @@ pub(super) struct Analysis {
     /// The variables that the game is expected to set. Each is undecided until its first read that matters.
     pub is_the_games: List<VarId, bool>,
     cells: Cells,
-    shapes: Vec<Shape>,
+    /// Where each test leads that always goes one way.
+    foregone: HashMap<Addr, Addr>,
     demands: Demands,
 }
 
@@ -43,10 +46,11 @@ impl Analysis {
         let flow = Flow::new(story, again);
         let cells = Cells::new(story, &flow);
         let is_the_games = games_variables(story);
-        let shapes = shapes::of_cells(story, &cells, &is_the_games);
+        let shapes = shapes::of_cells(story, &cells, &is_the_games, !again.is_empty());
         let demands = Demands::new(story, &cells, &shapes);
-        let live = Live::new(story, &flow, &demands.reads);
-        Self { flow, live, is_the_games, cells, shapes, demands }
+        let foregone = foregone(story, Shapes::new(story, &cells, &shapes));
+        let live = Live::new(story, &flow, &foregone, &demands.reads);
+        Self { flow, live, is_the_games, cells, foregone, demands }
     }
 
     /// How the story depends on a variable that is no temporary.
@@ -79,23 +83,28 @@ impl Analysis {
     /// Every instruction that might run once play is at one of these. Its pending calls' return points must be among them.
     pub fn might_run(&self, story: &Compiled, from: impl IntoIterator<Item = Addr>) -> List<Addr, bool> {
         let mut runs: List<Addr, bool> = story.ops.0.iter().map(|_| false).collect();
-        let mut shapes = Shapes::new(story, &self.cells, &self.shapes);
         let mut pending: Vec<Addr> = from.into_iter().collect();
         while let Some(at) = pending.pop() {
             if at.index() >= runs.len() || std::mem::replace(&mut runs[at], true) {
                 continue;
             }
-            match story[at] {
-                Op::JumpUnless(condition, to) => {
-                    let shape = shapes.at(at).of(condition);
-                    pending.extend(shape.may_be(true).then_some(at.next()));
-                    pending.extend(shape.may_be(false).then_some(to));
-                }
-                _ => pending.extend(self.flow.successors(at)),
-            }
+            pending.extend(self.foregone.get(&at).map_or(self.flow.successors(at), std::slice::from_ref));
         }
         runs
     }
+}
+
+fn foregone(story: &Compiled, mut shapes: Shapes<'_>) -> HashMap<Addr, Addr> {
+    let only_way = |(at, op): (Addr, &Op)| {
+        let Op::JumpUnless(condition, to) = *op else { return None };
+        let shape = shapes.at(at).of(condition);
+        match (shape.may_be(true), shape.may_be(false)) {
+            (true, false) => Some((at, at.next())),
+            (false, true) => Some((at, to)),
+            _ => None,
+        }
+    };
+    story.ops.iter().filter_map(only_way).collect()
 }
 
 fn games_variables(story: &Compiled) -> List<VarId, bool> {

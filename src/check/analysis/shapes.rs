@@ -250,13 +250,13 @@ fn binary(operator: Binary, a: &Shape, b: &Shape, counts_on: bool) -> Shape {
     if results.iter().all(Result::is_ok) { exact } else { Shape { size: shape.size, ..exact } }
 }
 
-pub(super) fn of_cells(story: &Compiled, cells: &Cells, is_the_games: &List<VarId, bool>) -> Vec<Shape> {
+pub(super) fn of_cells(story: &Compiled, cells: &Cells, is_the_games: &List<VarId, bool>, repeats: bool) -> Vec<Shape> {
     let mut shapes = vec![Shape::NEVER; cells.writers.len()];
     for (id, variable) in story.variables.iter() {
         shapes[id.index()] =
             if is_the_games[id] { Shape::FROM_THE_GAME } else { Shape::of([variable.initial.clone()]) };
     }
-    for id in [VarId::RUN_SETUP, VarId::KEEP_MARKS] {
+    for id in [VarId::RUN_SETUP, VarId::KEEP_MARKS].into_iter().filter(|_| repeats) {
         shapes[id.index()] = Shape::flag().or(&shapes[id.index()]);
     }
     for &op in &story.ops.0 {

@@ -10,7 +10,7 @@ use super::Slot;
 use super::cells::Cells;
 use super::inputs::{Input, inputs, mentioned, parts};
 use super::shapes::{RISKY_SIZE, Shape, Shapes};
-use crate::story::{Addr, Binary, Compiled, Expr, ExprId, Holder, Id, List, Op, ThingId, Unary, Value, VarId};
+use crate::story::{Addr, Binary, Compiled, Expr, ExprId, Holder, List, Op, ThingId, Unary, Value, VarId};
 
 /// Below this, a float holds every whole number, and those beside it.
 const LARGEST_CUT: f64 = 1e15;
@@ -392,7 +392,8 @@ impl Walk<'_> {
             return self.need(expr, (&Uses::whole()).into());
         }
         // Shifting the cuts of a value that is kept could go round and round.
-        let is_kept = need.of.is_some_and(|cell| cell < self.story.variables.len() || self.cells.writers[cell].len() > 1);
+        let is_kept =
+            need.of.is_some_and(|cell| cell < self.story.variables.len() || self.cells.writers[cell].len() > 1);
         let need = Need { numeric: true, ..need };
         match other.integer().map(|n| n as f64 * sign).filter(|shift| !is_kept && shift.abs() < LARGEST_CUT) {
             Some(shift) => self.need(expr, Need { shift: need.shift + shift, ..need }),

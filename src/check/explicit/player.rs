@@ -242,6 +242,7 @@ impl<'a> Player<'a> {
                     self.lap(at, &mut laps, self.work - began - lua_work)?
                 }
                 None if !self.skips => self.cursor.core.skips_to = None,
+                None if matches!(story[at], Op::SkipsTo(Some(_))) => return Ok(Landing::State(Kind::Pause)),
                 None => {}
             }
         }

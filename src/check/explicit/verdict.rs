@@ -1,6 +1,6 @@
 //! What the states prove. A state whose moves were not all tried counts as leading anywhere.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeMap, VecDeque};
 
 use foldhash::{HashMap, HashSet};
 
@@ -10,7 +10,7 @@ use super::{Explorer, Step};
 use crate::check::search::MOST_WALKTHROUGHS;
 use crate::check::survey::{Fatal, Route};
 use crate::source::Fault;
-use crate::story::{Addr, Op, Scope, Value, VarId};
+use crate::story::{Addr, Op, Scope, ThingId, Value, VarId};
 
 /// How many states are looked at to tell which variables multiply them.
 const SAMPLED_STATES: usize = 2000;
@@ -172,7 +172,7 @@ impl Explorer<'_> {
     /// The writer's variables that take the most values, the worst first.
     pub fn culprits(&mut self) -> Vec<VarId> {
         let mut values: HashMap<VarId, HashSet<Value>> = HashMap::default();
-        for id in self.ids().step_by(self.states().div_ceil(SAMPLED_STATES).max(1)) {
+        for id in self.sampled() {
             let cursor = &mut self.player.cursor;
             cursor.unpack(self.graph.key(id));
             for variable in cursor.touched().filter(|&variable| self.player.story[variable].scope == Scope::Story) {
@@ -182,5 +182,26 @@ impl Explorer<'_> {
         let mut culprits: Vec<VarId> = values.keys().copied().collect();
         culprits.sort_by_key(|variable| (std::cmp::Reverse(values[variable].len()), *variable));
         culprits
+    }
+
+    /// The marks and things that differ between states, the most varied first.
+    pub fn varying_things(&mut self) -> Vec<ThingId> {
+        let (mut pairs, mut samples) = (HashMap::<_, usize>::default(), 0);
+        for id in self.sampled() {
+            self.player.cursor.unpack(self.graph.key(id));
+            self.player.cursor.core.pairs.iter().for_each(|&pair| *pairs.entry(pair).or_default() += 1);
+            samples += 1;
+        }
+        let mut spread = BTreeMap::<ThingId, usize>::new();
+        pairs
+            .into_iter()
+            .for_each(|((thing, _), count)| *spread.entry(thing).or_default() += count.min(samples - count));
+        let mut things: Vec<ThingId> = spread.keys().copied().filter(|thing| spread[thing] > 0).collect();
+        things.sort_by_key(|thing| std::cmp::Reverse(spread[thing]));
+        things
+    }
+
+    fn sampled(&self) -> impl Iterator<Item = NodeId> + use<> {
+        self.ids().step_by(self.states().div_ceil(SAMPLED_STATES).max(1))
     }
 }
