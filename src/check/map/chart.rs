@@ -35,8 +35,9 @@ pub(super) fn chart(story: &Compiled, starts: &[BlockId], report: &Report, might
     starts.iter().for_each(|&block| chart.mark(block, Mark::Start));
     unnamed_endings.iter().for_each(|&block| chart.mark(block, Mark::Ending));
     chart.mark_findings(report);
-    chart.mark_unseen(report);
+    chart.mark_unseen();
     chart.add_links(&drawn, report);
+    chart.mark_commands();
     chart.map
 }
 
@@ -116,11 +117,8 @@ impl Chart<'_> {
         self.might_run.0.get(self.story[block].start.index()) != Some(&false) || ops.any(|(_, &runs)| runs)
     }
 
-    fn mark_unseen(&mut self, report: &Report) {
+    fn mark_unseen(&mut self) {
         let (story, might_run) = (self.story, self.might_run);
-        if report.unreached_blocks.is_empty() && report.lines_shown == report.lines {
-            return;
-        }
         let unseen: HashSet<BlockId> = self.nodes.keys().copied().filter(|&block| !self.is_entered(block)).collect();
         unseen.iter().for_each(|&block| self.mark(block, Mark::Unseen));
         for shown_at in Lines::new(story).0.values().filter(|shown_at| !shown_at.iter().any(|&at| might_run[at])) {
@@ -151,6 +149,16 @@ impl Chart<'_> {
             let words = &mut self.map.links[index].words;
             if !trace.words.is_empty() && words.last() != Some(&trace.words) {
                 words.push(trace.words);
+            }
+        }
+    }
+
+    /// An unnamed block that is no start, and that no link leads to, can only be typed.
+    fn mark_commands(&mut self) {
+        let linked: HashSet<usize> = self.map.links.iter().map(|link| link.to).collect();
+        for (index, node) in self.map.nodes.iter_mut().enumerate() {
+            if node.path.is_none() && !linked.contains(&index) && !node.marks.contains(&Mark::Start) {
+                node.marks.insert(Mark::Command);
             }
         }
     }

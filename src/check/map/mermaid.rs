@@ -8,11 +8,20 @@ pub(super) struct Mermaid<'a>(pub &'a Map);
 
 /// Even within quotes Mermaid reads HTML, Markdown, formulas and icons, so only harmless punctuation stays as it is.
 fn escaped(words: &str) -> String {
-    let spelt = |c: char| match c.is_ascii_punctuation() && !",'?!/".contains(c) {
-        true => format!("#{};", c as u32),
-        false => c.to_string(),
-    };
-    text::plain(words).chars().map(spelt).collect()
+    let (words, mut spelt) = (text::plain(words), String::new());
+    for (at, c) in words.char_indices() {
+        let (before, after) = (&words[..at], &words[at + c.len_utf8()..]);
+        let is_harmless = match c {
+            // `direction LR` is obeyed wherever it stands.
+            ' ' => !before.ends_with("direction"),
+            '_' | '-' => before.ends_with(char::is_alphanumeric) && after.starts_with(char::is_alphanumeric),
+            // These could start a list, or make a web address.
+            '.' | ')' => !before.ends_with(|c: char| c.is_ascii_digit()) && !before.ends_with("www"),
+            _ => !c.is_ascii_punctuation() || ",'?!/(".contains(c),
+        };
+        if is_harmless { spelt.push(c) } else { spelt += &format!("#{};", c as u32) }
+    }
+    spelt
 }
 
 fn label(lines: &[String]) -> String {

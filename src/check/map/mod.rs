@@ -93,6 +93,7 @@ impl Map {
 const INCOMPLETE: &str = "The check was incomplete: each mark is true, but some may be missing.";
 
 const INK: &str = "#1f2430";
+const SLATE: &str = "#4a5262";
 const GREY: &str = "#687080";
 const RED: &str = "#b3261e";
 
@@ -132,6 +133,7 @@ enum Mark {
     Ending,
     Start,
     PartlyUnseen,
+    Command,
 }
 
 impl Mark {
@@ -144,6 +146,7 @@ impl Mark {
             Mark::Ending => "■ ending",
             Mark::Start => "► start",
             Mark::PartlyUnseen => "◐ partly shown",
+            Mark::Command => "» command",
         }
     }
 
@@ -156,6 +159,7 @@ impl Mark {
             Mark::Ending => "the story can end here",
             Mark::Start => "play can begin here",
             Mark::PartlyUnseen => "some of its text is never shown",
+            Mark::Command => "typed wherever its conditions hold",
         }
     }
 
@@ -166,6 +170,7 @@ impl Mark {
             Mark::Ending => "#1d4f9c",
             Mark::Start => "#1b6e3c",
             Mark::PartlyUnseen => "#8a5a00",
+            Mark::Command => SLATE,
         }
     }
 
@@ -188,7 +193,7 @@ struct Link {
 }
 
 impl Link {
-    /// The first few words, short enough to stand on a line.
+    /// The start of its first option, and how many more it stands for.
     fn caption(&self) -> String {
         let more = if self.words.len() > 1 { format!(" (+{})", self.words.len() - 1) } else { String::new() };
         let first = text::shorten(self.words.first().map_or("", String::as_str), text::LONGEST_CAPTION);
@@ -225,8 +230,8 @@ impl Kind {
 
     fn colour(self) -> &'static str {
         match self {
-            Kind::Plain | Kind::Visit => "#4a5262",
-            Kind::Dead => "#8a919e",
+            Kind::Plain | Kind::Visit => SLATE,
+            Kind::Dead => GREY,
             Kind::Fatal => RED,
         }
     }

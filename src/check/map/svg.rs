@@ -3,7 +3,7 @@
 use std::fmt::{self, Display, Formatter};
 
 use super::layout::{self, Card, Label, Point, TITLE_SIZE, Tone, Wire};
-use super::{GREY, INCOMPLETE, INK, Kind, Map, Mark, RED, text};
+use super::{GREY, INCOMPLETE, INK, Kind, Map, Mark, RED, SLATE, text};
 use crate::source::printable;
 
 const MARGIN: f32 = 24.0;
@@ -46,7 +46,7 @@ impl Display for Svg<'_> {
         let mut cells = (0..).map(|index: usize| {
             [(index % columns) as f32 * LEGEND_CELL[0], legend_top + ((index / columns) as f32 + 0.5) * LEGEND_CELL[1]]
         });
-        marks.into_iter().rev().zip(&mut cells).try_for_each(|(mark, cell)| explain_mark(f, mark, cell))?;
+        marks.into_iter().zip(&mut cells).try_for_each(|(mark, cell)| explain_mark(f, mark, cell))?;
         kinds.into_iter().zip(cells).try_for_each(|(kind, cell)| explain_kind(f, kind, cell))?;
         writeln!(f, r##"<path d="M0 {:.0}h{across:.0}" stroke="#d5d9e0"/>"##, top - MARGIN * 0.7)?;
 
@@ -111,7 +111,7 @@ fn outline(
     is_square: bool,
     fill: &str,
 ) -> fmt::Result {
-    let colour = mark.map_or(Kind::Plain.colour(), Mark::colour);
+    let colour = mark.map_or(SLATE, Mark::colour);
     let weight = if mark.is_some_and(Mark::is_heavy) { 3.0 } else { 1.2 };
     let dashes = if mark.is_some_and(Mark::is_dashed) { r#" stroke-dasharray="5 3""# } else { "" };
     for (inset, fill) in [(0.0, fill), (3.0, "none")].into_iter().take(1 + usize::from(is_double)) {
@@ -132,7 +132,7 @@ fn rows(f: &mut Formatter<'_>, label: &Label, [x, y]: Point) -> fmt::Result {
         bottom += tone.height();
         let colour = match *tone {
             Tone::Name => INK,
-            Tone::File | Tone::Link(Kind::Dead) => GREY,
+            Tone::File => GREY,
             Tone::Mark(mark) => mark.colour(),
             Tone::Link(kind) => kind.colour(),
         };
@@ -163,7 +163,7 @@ fn line(f: &mut Formatter<'_>, kind: Kind, path: &[Point], is_two_way: bool) -> 
     let stroke = match kind {
         Kind::Plain => r#"stroke-width="1.2""#,
         Kind::Visit => r#"stroke-width="1.2" stroke-dasharray="7 4""#,
-        Kind::Dead => r#"stroke-width="1.4" stroke-dasharray="1.5 3.5""#,
+        Kind::Dead => r#"stroke-width="1.4" stroke-dasharray="2 3""#,
         Kind::Fatal => r#"stroke-width="2.6""#,
     };
     write!(f, r#"<path fill="none" stroke="{}" {stroke} d="M{:.0} {:.0}C"#, kind.colour(), path[0][0], path[0][1])?;

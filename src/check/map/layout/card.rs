@@ -7,7 +7,7 @@ use crate::check::map::{Kind, Link, Map, Mark, text};
 const CARD_PADDING: Point = [11.0, 7.0];
 const NARROWEST_CARD: f32 = 56.0;
 /// In ems: a note's words, and the name of the block that it points to.
-const NOTE_WORDS: f32 = 11.0;
+const NOTE_WORDS: f32 = 13.0;
 const NOTE_NAME: f32 = 16.0;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -125,6 +125,7 @@ fn note(map: &Map, plan: &Plan, link: &Link) -> String {
         (None, Some(title)) if is_elsewhere => format!(" ({title})"),
         _ => String::new(),
     };
-    let words = text::shorten(&link.caption(), NOTE_WORDS);
+    let caption = link.caption();
+    let words = if caption == *name { String::new() } else { text::shorten(&caption, NOTE_WORDS) };
     format!("{words} → {}{panel}", text::shorten(name, NOTE_NAME)).trim_start().to_owned()
 }

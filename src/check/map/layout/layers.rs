@@ -8,12 +8,14 @@ use crate::check::map::Map;
 /// With more boxes than this in a layer, the layers run from left to right, since text is wider than it is high.
 const BROADEST_LAYER: usize = 12;
 const ORDERING_SWEEPS: usize = 12;
-const STRAIGHTENING_SWEEPS: usize = 24;
+const BALANCING_SWEEPS: usize = 24;
 const BOX_MARGIN: f32 = 11.0;
 const WIRE_MARGIN: f32 = 7.0;
 const LEAST_GAP: f32 = 17.0;
 const MOST_GAP: f32 = 110.0;
-/// The most room between two lines at a box's side.
+/// No line meets a box this near its corner.
+const CORNER: f32 = 10.0;
+/// Between two lines at a box's side, if it has the room.
 const PORT_STEP: f32 = 16.0;
 
 /// A box, or a link's place in a layer.
@@ -67,7 +69,9 @@ pub(super) fn place(map: &Map, plan: &Plan, mut cards: Vec<Card>, pairs: &[Pair]
         chains.push((chain, label, leads_back));
     }
     layers.untangle();
-    let breadth = layers.straighten();
+    layers.balance();
+    chains.iter().for_each(|(chain, ..)| layers.straighten(chain));
+    let breadth = layers.fix();
     let bands = layers.bands();
 
     let centre =
@@ -137,18 +141,51 @@ impl Layers {
         self.rows.iter().map(below).sum()
     }
 
-    /// Moves each item towards its neighbours, keeping the order. Gives the breadth of the whole.
-    fn straighten(&mut self) -> f32 {
+    /// Moves each item towards its neighbours, keeping the order.
+    fn balance(&mut self) {
         (0..self.rows.len()).for_each(|layer| self.settle(layer, &[]));
-        for sweep in 0..STRAIGHTENING_SWEEPS {
+        for sweep in 0..BALANCING_SWEEPS {
             // Looking one way moves whole branches, and looking both ways then evens them out.
-            let sides = if sweep < STRAIGHTENING_SWEEPS / 4 { &[sweep % 2][..] } else { &[0, 1] };
+            let sides = if sweep < BALANCING_SWEEPS / 4 { &[sweep % 2][..] } else { &[0, 1] };
             self.sweep(sweep % 2).for_each(|layer| self.settle(layer, sides));
         }
-        let left = self.items.iter().map(|item| item.at - item.breadth / 2.0).fold(f32::MAX, f32::min);
-        for index in 0..self.items.len() {
-            self.items[index].at -= left;
+    }
+
+    /// Lines up as many of a link's places as the items beside them allow.
+    fn straighten(&mut self, chain: &[usize]) {
+        let mut rest = &chain[1..chain.len() - 1];
+        while let [first, ..] = *rest {
+            let (mut count, [mut least, mut most]) = (1, self.leeway(first));
+            while let Some([low, high]) = rest.get(count).map(|&item| self.leeway(item))
+                && low.max(least) <= high.min(most)
+            {
+                (count, least, most) = (count + 1, low.max(least), high.min(most));
+            }
+            let (run, later) = rest.split_at(count);
+            let mean = run.iter().map(|&item| self.items[item].at).sum::<f32>() / count as f32;
+            // With one end straight, the line bends once and not twice.
+            let ends = [chain[chain.len() - 1], chain[0]].map(|end| self.items[end].at);
+            let at = ends.into_iter().find(|end| (least..=most).contains(end)).unwrap_or(mean.max(least).min(most));
+            run.iter().for_each(|&item| self.items[item].at = at);
+            rest = later;
         }
+    }
+
+    /// How far the item's centre may move each way.
+    fn leeway(&self, index: usize) -> [f32; 2] {
+        let (item, row) = (&self.items[index], &self.rows[self.items[index].layer]);
+        let number = row.partition_point(|&other| self.items[other].at < item.at);
+        let bound = |number: Option<usize>, sign: f32| {
+            let other = number.and_then(|number| row.get(number)).map(|&other| &self.items[other]);
+            other.map_or(sign * f32::MAX, |other| other.at - sign * (other.breadth + item.breadth) / 2.0)
+        };
+        [bound(number.checked_sub(1), -1.0), bound(Some(number + 1), 1.0)]
+    }
+
+    /// Starts the whole at zero, sorts each item's neighbours by their places, and gives the breadth.
+    fn fix(&mut self) -> f32 {
+        let left = self.items.iter().map(|item| item.at - item.breadth / 2.0).fold(f32::MAX, f32::min);
+        self.items.iter_mut().for_each(|item| item.at -= left);
         for index in 0..self.items.len() {
             let mut neighbours = std::mem::take(&mut self.items[index].neighbours);
             neighbours.iter_mut().for_each(|side| side.sort_by(|&a, &b| self.items[a].at.total_cmp(&self.items[b].at)));
@@ -223,8 +260,10 @@ impl Layers {
     fn port(&self, item: &Item, side: usize, neighbour: usize) -> f32 {
         let others = &item.neighbours[side];
         let number = others.partition_point(|&other| self.items[other].at < self.items[neighbour].at);
-        let step = PORT_STEP.min((item.breadth - 3.0 * BOX_MARGIN) / others.len() as f32);
-        item.at + (number as f32 - (others.len() - 1) as f32 / 2.0) * step
+        let half = item.breadth / 2.0 - BOX_MARGIN - CORNER;
+        let step = PORT_STEP.min(2.0 * half / others.len() as f32);
+        let (least, most) = (number as f32 * step - half, half - (others.len() - 1 - number) as f32 * step);
+        item.at + (self.items[neighbour].at - item.at).max(least).min(most)
     }
 }
 

@@ -96,7 +96,7 @@ impl Plan {
         let links = map.links.iter().filter(|link| link.from != link.to && is_free(link.from) && is_free(link.to));
         let links: Vec<&Link> = links.collect();
         let order = reading_order(map, &links);
-        let layer = layers(&order, &links);
+        let layer = layers(map, &order, &links);
         let mut joined = UnionFind::new(map.nodes.len());
         links.iter().for_each(|link| _ = joined.union(link.from, link.to));
 
@@ -201,7 +201,7 @@ fn reading_order(map: &Map, links: &[&Link]) -> Vec<usize> {
 }
 
 /// Each node's layer. No link stays within one.
-fn layers(order: &[usize], links: &[&Link]) -> Vec<usize> {
+fn layers(map: &Map, order: &[usize], links: &[&Link]) -> Vec<usize> {
     let mut position = vec![0; order.len()];
     order.iter().enumerate().for_each(|(index, &node)| position[node] = index);
     let mut later = vec![Vec::new(); order.len()];
@@ -212,10 +212,10 @@ fn layers(order: &[usize], links: &[&Link]) -> Vec<usize> {
     for &node in order {
         later[node].iter().for_each(|&next| layer[next] = layer[next].max(layer[node] + 1));
     }
-    // What nothing leads to stands just above what it leads to.
-    for &node in order {
-        if layer[node] == 0 {
-            layer[node] = later[node].iter().map(|&next| layer[next] - 1).min().unwrap_or(0);
+    // What play does not come to stands just above what it leads to.
+    for &node in order.iter().rev() {
+        if layer[node] == 0 || map.nodes[node].marks.contains(&Mark::Unseen) {
+            layer[node] = later[node].iter().map(|&next| layer[next] - 1).min().unwrap_or(layer[node]);
         }
     }
     layer
