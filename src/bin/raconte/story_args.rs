@@ -2,9 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use raconte::{Compiler, Folder, Format, Setting};
+use raconte::{Compiler, Diagnostic, Folder, Format, Setting, Story};
 
-use crate::files::relative;
+use crate::files::{read_text, relative, same_file};
 use crate::report::Failure;
 
 #[derive(Clone, Debug, Default, clap::Args)]
@@ -61,6 +61,41 @@ impl StoryArgs {
             })
             .collect())
     }
+}
+
+/// The compiler with the translation that `--lang` names, if any. Each subcommand declares that flag for itself,
+/// since a page takes several.
+pub fn translated(compiler: Compiler<Folder>, lang: Option<&Path>) -> Result<Compiler<Folder>, Failure> {
+    let Some(path) = lang else { return Ok(compiler) };
+    if !path.exists() {
+        let with_ending = PathBuf::from(format!("{}.po", path.display()));
+        let hint = match with_ending.is_file() {
+            true => format!("Did you mean `{}`?", with_ending.display()),
+            false => "`--lang` names a file, such as the one that `raconte strings STORY -o fr.po` writes.".into(),
+        };
+        return Err(Failure::new(format!("I can't find a translation called `{}`.", path.display()), hint));
+    }
+    Ok(compiler.translation(&path.to_string_lossy(), &read_text(path)?))
+}
+
+/// `--lang`, as it would be typed in this folder.
+pub fn language_flags(lang: Option<&Path>, folder: &Path) -> Result<Vec<String>, Failure> {
+    lang.map_or(Ok(Vec::new()), |path| Ok(vec!["--lang".into(), relative(path, folder)?]))
+}
+
+/// The entries that the story's translation could not use.
+pub fn translation_warnings(story: &Story) -> impl Iterator<Item = &Diagnostic> {
+    story.warnings().iter().filter(|found| found.code == "translation-warning")
+}
+
+/// Fails if the output is one of the files of the story in this folder, or its translation.
+pub fn refuse_to_overwrite(output: &Path, story: &Story, folder: &Path, lang: Option<&Path>) -> Result<(), Failure> {
+    let mut inputs = story.sources().map(|(name, _)| folder.join(name)).chain(lang.map(Path::to_owned));
+    if inputs.any(|input| same_file(&input, output)) {
+        let message = format!("`{}` is a file of the story, so I won't write over it.", output.display());
+        return Err(Failure::new(message, "Choose another name."));
+    }
+    Ok(())
 }
 
 /// The file's name within the story's folder.

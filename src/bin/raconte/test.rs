@@ -11,6 +11,7 @@ use similar::{ChangeTag, TextDiff};
 
 use crate::files::{folder_of, read_text, write_atomically};
 use crate::report::{Failure, Outcome};
+use crate::story_args::language_flags;
 use crate::transcript::Transcript;
 
 /// After a story has taken another branch, the rest of a diff tells nothing new.
@@ -31,6 +32,9 @@ pub struct Args {
     /// Rewrite those that differ, keeping their comments and inputs
     #[arg(long)]
     update: bool,
+    /// Replay with this translation, unless a transcript names its own
+    #[arg(long, value_name = "FILE.po")]
+    lang: Option<PathBuf>,
 }
 
 enum Verdict {
@@ -62,7 +66,7 @@ pub fn run(args: Args) -> Outcome {
         written => written,
     };
     for path in &transcripts {
-        let verdict = judge(path, args.update).unwrap_or_else(|failure| Verdict::Failed(failure.drawn() + "\n"));
+        let verdict = judge(path, &args).unwrap_or_else(|failure| Verdict::Failed(failure.drawn() + "\n"));
         let (count, label, style, details) = match verdict {
             Verdict::Passed => {
                 passed += 1;
@@ -99,9 +103,10 @@ fn collect(path: &Path, found: &mut Vec<PathBuf>) -> Result<(), Failure> {
     Ok(())
 }
 
-fn judge(path: &Path, update: bool) -> Result<Verdict, Failure> {
+fn judge(path: &Path, args: &Args) -> Result<Verdict, Failure> {
     let text = read_text(path)?;
-    let transcript = Transcript::parse(&text)?;
+    let mut transcript = Transcript::parse(&text)?;
+    transcript.default_to(&language_flags(args.lang.as_deref(), folder_of(path))?)?;
     let replay = transcript.replay(folder_of(path))?;
     if transcript.matches(&replay) {
         return Ok(Verdict::Passed);
@@ -109,7 +114,7 @@ fn judge(path: &Path, update: bool) -> Result<Verdict, Failure> {
     let mended = transcript.mended(&replay);
     // A slip in the story must not wipe out its tests.
     let is_cut_short = transcript.is_cut_short(&replay);
-    if update && !is_cut_short {
+    if args.update && !is_cut_short {
         write_atomically(path, &mended)?;
         return Ok(Verdict::Updated(diff(&text, &mended)));
     }

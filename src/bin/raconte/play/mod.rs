@@ -24,11 +24,12 @@ use recorder::Recorder;
 use saves::Saves;
 use session::Session;
 use terminal::Terminal;
-use words::{Words, fill};
+pub use words::Words;
+use words::fill;
 
-use crate::files::same_file;
+use crate::files::folder_of;
 use crate::report::{Failure, Outcome, warning};
-use crate::story_args::StoryArgs;
+use crate::story_args::{StoryArgs, language_flags, refuse_to_overwrite, translated, translation_warnings};
 
 /// Any more broken links are only counted, so that a draft's first lines stay on the screen.
 const MOST_NAMED_LINKS: usize = 10;
@@ -50,6 +51,9 @@ pub struct Args {
     /// Show text at once, not letter by letter
     #[arg(long)]
     instant: bool,
+    /// Play in the language of this translation, from `raconte strings`
+    #[arg(long, value_name = "FILE.po")]
+    lang: Option<PathBuf>,
     /// Go on from where you last left this story
     #[arg(long = "continue", conflicts_with = "load")]
     resume: bool,
@@ -81,8 +85,10 @@ pub struct Args {
 pub fn run(args: Args) -> Outcome {
     interrupt::catch();
     let game = Game::new(&args)?;
+    let story = game.play.story().clone();
+    let words = Words::of(&story);
     let mut console: Box<dyn Console> = match !args.plain && Terminal::is_there() {
-        true => Box::new(Terminal::new(!args.instant, args.words())?),
+        true => Box::new(Terminal::new(!args.instant, &words)?),
         false => Box::new(Plain::new()),
     };
     game.play(&mut *console, saves::data_folder().as_deref())?;
@@ -99,20 +105,20 @@ pub struct Game<'a> {
 
 impl<'a> Game<'a> {
     pub fn new(args: &'a Args) -> Result<Self, Failure> {
-        let compiler = args.story_args.compiler(&[&args.story].into_iter().chain(&args.more).collect::<Vec<_>>())?;
+        let paths: Vec<_> = [&args.story].into_iter().chain(&args.more).collect();
+        let compiler = translated(args.story_args.compiler(&paths)?, args.lang.as_deref())?;
         let story = compiler.compile()?;
-        let mut sources: Vec<PathBuf> = story.sources().map(|(name, _)| compiler.folder().join(name)).collect();
         for output in [&args.save, &args.record].into_iter().flatten() {
-            if sources.iter().any(|source| same_file(source, output)) {
-                let message = format!("`{}` is a file of the story, so I won't write over it.", output.display());
-                return Err(Failure::new(message, "Choose another name."));
-            }
+            refuse_to_overwrite(output, &story, compiler.folder(), args.lang.as_deref())?;
         }
-        let main_file = sources.swap_remove(0);
+        let main_file = compiler.folder().join(story.sources().next().map_or("", |(name, _)| name));
 
         // A transcript replays only with a seed.
         let seed = args.seed.or_else(|| args.record.as_ref().map(|_| RandomState::new().hash_one(()) % 1_000_000));
-        let recorder = |path| Recorder::new(path, &main_file, &args.story_args, args.course_flags(seed));
+        let recorder = |path| {
+            let flags = [language_flags(args.lang.as_deref(), folder_of(path))?, args.course_flags(seed)].concat();
+            Recorder::new(path, &main_file, &args.story_args, flags)
+        };
         let recorder = args.record.as_deref().map(recorder).transpose()?;
         let mut play = seed.map_or_else(|| Playthrough::new(&story), |seed| Playthrough::with_seed(&story, seed));
         play.set_outcomes(args.outcomes.iter().flat_map(|list| outcomes(list)));
@@ -125,8 +131,9 @@ impl<'a> Game<'a> {
 
     /// Plays until the story or the input ends. Named saves are kept below `data_folder`.
     pub fn play(self, console: &mut dyn Console, data_folder: Option<&Path>) -> Result<(), Failure> {
-        let (args, words) = (self.args, self.args.words());
-        mention_warnings(self.play.story(), &args.story, console, words);
+        let (args, story) = (self.args, self.play.story().clone());
+        let words = &Words::of(&story);
+        mention_warnings(&story, &args.story, console, words);
         let saves = Saves::new(data_folder, &self.main_file, words);
         let mut session = Session::new(self.play, console, saves, self.recorder, words);
         match &args.load {
@@ -149,10 +156,6 @@ impl<'a> Game<'a> {
 }
 
 impl Args {
-    fn words(&self) -> &'static Words {
-        &words::ENGLISH
-    }
-
     /// The flags that make play take the course that it takes now.
     fn course_flags(&self, seed: Option<u64>) -> Vec<String> {
         let seed = seed.map(|seed| ("--seed", seed.to_string()));
@@ -183,12 +186,17 @@ fn outcomes(list: &str) -> impl Iterator<Item = Value> {
     list.split(separates).filter(|outcome| !outcome.is_empty()).map(Value::from_setting)
 }
 
-/// Names the broken links, since play may run into them, and counts the other warnings.
+/// Names the broken links, since play may run into them, and counts the story's other warnings.
+/// The translation's are shown in full, since `check` does not read it.
 fn mention_warnings(story: &Story, path: &Path, console: &mut dyn Console, words: &Words) {
     let mut others = story.warnings().len();
     for link in story.warnings().iter().filter(|found| found.code == "broken-link").take(MOST_NAMED_LINKS) {
         let place = link.place.as_ref().map_or(String::new(), |place| format!("{place}: "));
         console.warn(&warning(&format!("{place}{} {}", link.message, link.hint.as_deref().unwrap_or_default())));
+        others -= 1;
+    }
+    for fault in translation_warnings(story) {
+        console.warn(&(fault.coloured() + "\n"));
         others -= 1;
     }
     if others > 0 {

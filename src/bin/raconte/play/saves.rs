@@ -27,13 +27,13 @@ pub fn data_folder() -> Option<PathBuf> {
     Some(etcetera::choose_base_strategy().ok()?.data_dir().join("raconte"))
 }
 
-pub struct Saves {
+pub struct Saves<'a> {
     folder: Option<PathBuf>,
     /// The files that were loaded or written in this sitting.
     used: Vec<PathBuf>,
     /// The files that would not load. A later release, or the story as it was, may still open them.
     refused: Vec<PathBuf>,
-    words: &'static Words,
+    words: &'a Words<'a>,
 }
 
 /// A save that was loaded.
@@ -43,8 +43,8 @@ pub struct Loaded {
     pub notes: Vec<String>,
 }
 
-impl Saves {
-    pub fn new(data_folder: Option<&Path>, main_file: &Path, words: &'static Words) -> Self {
+impl<'a> Saves<'a> {
+    pub fn new(data_folder: Option<&Path>, main_file: &Path, words: &'a Words<'a>) -> Self {
         let path = main_file.canonicalize().unwrap_or_else(|_| main_file.to_owned());
         let hash = Sha256::digest(path.as_os_str().as_encoded_bytes());
         let hash: String = hash[..8].iter().map(|byte| format!("{byte:02x}")).collect();

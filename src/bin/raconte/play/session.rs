@@ -17,9 +17,9 @@ use crate::report::{Failure, warning};
 pub struct Session<'a> {
     play: Playthrough,
     console: &'a mut dyn Console,
-    saves: Saves,
+    saves: Saves<'a>,
     recorder: Option<Recorder>,
-    words: &'static Words,
+    words: &'a Words<'a>,
     /// Whether the text that led to the prompt is to be shown again.
     recap_is_due: bool,
     /// Whether the player has got anywhere since the sitting or the story began.
@@ -46,9 +46,9 @@ impl<'a> Session<'a> {
     pub fn new(
         play: Playthrough,
         console: &'a mut dyn Console,
-        saves: Saves,
+        saves: Saves<'a>,
         recorder: Option<Recorder>,
-        words: &'static Words,
+        words: &'a Words<'a>,
     ) -> Self {
         Self { play, console, saves, recorder, words, recap_is_due: false, has_moved: false, has_seen_the_end: false }
     }

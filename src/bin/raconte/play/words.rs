@@ -1,70 +1,56 @@
-//! All that the player says by itself, as one table for each language. `{name}` marks a gap for [`fill`].
+//! All that the player says by itself, in the story's language. `{name}` marks a gap for [`fill`].
 
 use std::fmt::Display;
 
+use raconte::Story;
+use unicode_normalization::UnicodeNormalization;
+
 use super::command::Command;
 
-pub struct CommandWords {
+const COMMANDS: [(Command, &str, &str); 6] = [
+    (Command::Save, "save", "keep your place"),
+    (Command::Load, "load", "go back to a save"),
+    (Command::Undo, "undo", "take back a move"),
+    (Command::Restart, "restart", "begin again"),
+    (Command::Help, "help", "show this"),
+    (Command::Quit, "quit", "stop playing"),
+];
+
+pub struct CommandWords<'a> {
     pub command: Command,
-    /// In lower case, and without the slash.
-    pub word: &'static str,
-    pub help: &'static str,
+    /// In lower case, without the slash, and with `-` for a space.
+    pub word: String,
+    /// It is understood in every language.
+    pub english: &'static str,
+    pub help: &'a str,
 }
 
-pub struct Words {
-    pub commands: [CommandWords; 6],
-    pub name_in_help: &'static str,
-    pub help_options: &'static str,
-    pub help_parser: &'static str,
-    pub help_text: &'static str,
-    pub help_slash: &'static str,
-    pub help_keys: &'static str,
-    pub not_understood: &'static str,
-    pub how_to_answer: &'static str,
-    pub unknown_command: &'static str,
+/// Names each text once. The name is also its id in a translation, so it must stay.
+macro_rules! words {
+    ($($name:ident: $english:literal,)*) => {
+        pub struct Words<'a> {
+            pub commands: [CommandWords<'a>; 6],
+            $(pub $name: &'a str,)*
+        }
 
-    pub saved: &'static str,
-    pub saved_as: &'static str,
-    pub not_saved: &'static str,
-    pub bad_name: &'static str,
-    pub no_data_folder: &'static str,
-    pub loaded: &'static str,
-    pub not_loaded: &'static str,
-    pub no_saves: &'static str,
-    pub no_such_save: &'static str,
-    pub which_save: &'static str,
-    pub did_you_mean: &'static str,
-    pub saves_are: &'static str,
-    pub from_the_start: &'static str,
-    pub nothing_to_continue: &'static str,
-    pub could_continue: &'static str,
-    pub saved_on_leaving: &'static str,
-    pub earlier_save_kept: &'static str,
-    pub saved_elsewhere: &'static str,
-
-    pub undone: &'static str,
-    pub nothing_to_undo: &'static str,
-    pub restarted: &'static str,
-    pub back_at_prompt: &'static str,
-    pub press_a_key: &'static str,
-    pub picture: &'static str,
-    pub the_end: &'static str,
-    pub after_the_end: &'static str,
-    pub recording_ends: &'static str,
-    pub recorded: &'static str,
-    pub one_warning: &'static str,
-    pub warnings: &'static str,
+        impl<'a> Words<'a> {
+            /// `word` is given each text's id and its English.
+            fn new(mut word: impl FnMut(String, &'static str) -> &'a str) -> Self {
+                Self {
+                    commands: COMMANDS.map(|(command, english, help)| CommandWords {
+                        command,
+                        word: typeable(word(format!("player:command_{english}"), english)),
+                        english,
+                        help: word(format!("player:help_{english}"), help),
+                    }),
+                    $($name: word(concat!("player:", stringify!($name)).into(), $english),)*
+                }
+            }
+        }
+    };
 }
 
-pub static ENGLISH: Words = Words {
-    commands: [
-        CommandWords { command: Command::Save, word: "save", help: "keep your place" },
-        CommandWords { command: Command::Load, word: "load", help: "go back to a save" },
-        CommandWords { command: Command::Undo, word: "undo", help: "take back a move" },
-        CommandWords { command: Command::Restart, word: "restart", help: "begin again" },
-        CommandWords { command: Command::Help, word: "help", help: "show this" },
-        CommandWords { command: Command::Quit, word: "quit", help: "stop playing" },
-    ],
+words! {
     name_in_help: "[NAME]",
     help_options: "Type an option's number, or its words.",
     help_parser: "Type what you want to do, in a word or two:\n  \
@@ -114,7 +100,30 @@ pub static ENGLISH: Words = Words {
     recorded: "Recorded in `{path}`.",
     one_warning: "This story has 1 warning. `raconte check {story}` shows it.",
     warnings: "This story has {count} warnings. `raconte check {story}` shows them.",
-};
+}
+
+impl<'a> Words<'a> {
+    /// As the story's translation has them, or else in English.
+    pub fn of(story: &'a Story) -> Self {
+        Self::new(|id, english| story.host_words(&id).unwrap_or(english))
+    }
+
+    /// Each text's id in a translation, and its English.
+    pub fn english() -> Vec<(String, &'static str)> {
+        let mut all = Vec::new();
+        Words::new(|id, english| {
+            all.push((id, english));
+            english
+        });
+        all
+    }
+}
+
+/// A command's name as one word, in the form in which typed ones are compared with it.
+pub fn typeable(name: &str) -> String {
+    let words: Vec<_> = name.trim().trim_start_matches('/').split_whitespace().collect();
+    words.join("-").to_lowercase().nfc().collect()
+}
 
 /// The template with its gaps filled. Braces within a value stay as they are.
 pub fn fill(template: &str, values: &[(&str, &dyn Display)]) -> String {

@@ -16,13 +16,17 @@ use crate::report::Failure;
 /// `story` is named from the current folder, and any path among the flags from `folder`.
 pub fn record(folder: &Path, story: &Path, flags: &[String], inputs: &[impl AsRef<str>]) -> Result<String, Failure> {
     let args = [&[relative(story, folder)?], flags].concat();
-    let command = shlex::try_join(args.iter().map(String::as_str)).ok().filter(|line| !line.contains('\n'));
-    let command = command.ok_or_else(|| {
-        Failure::new("A transcript's `$` line cannot hold a line break.", "Take it out of the flag or the file's name.")
-    })?;
+    let command = quoted(&args)?;
     let inputs = inputs.iter().map(|input| format!("> {}", printable(input.as_ref())));
     let blank = Transcript { head: vec![format!("$ {command}")], args, body: inputs.collect(), error: None };
     Ok(blank.mended(&blank.replay(folder)?))
+}
+
+fn quoted(args: &[String]) -> Result<String, Failure> {
+    let line = shlex::try_join(args.iter().map(String::as_str)).ok().filter(|line| !line.contains('\n'));
+    line.ok_or_else(|| {
+        Failure::new("A transcript's `$` line cannot hold a line break.", "Take it out of the flag or the file's name.")
+    })
 }
 
 pub struct Transcript {
@@ -48,6 +52,16 @@ impl Transcript {
         let error = body.last().and_then(|last| expected_error(last)).map(str::to_owned);
         body.truncate(body.len() - usize::from(error.is_some()));
         Ok(Self { head, args: args.iter().map(|arg| arg.replace('\0', "#")).collect(), body, error })
+    }
+
+    /// Adds a flag and its value to the `$` line, unless that has the flag already.
+    pub fn default_to(&mut self, flag_and_value: &[String]) -> Result<(), Failure> {
+        let is_missing = |flag: &&String| !self.args.iter().any(|arg| arg.split('=').next() == Some(flag));
+        if let Some((_, command)) = flag_and_value.first().filter(is_missing).zip(self.head.last_mut()) {
+            *command = format!("{} {}", command.trim_end(), quoted(flag_and_value)?);
+            self.args.extend_from_slice(flag_and_value);
+        }
+        Ok(())
     }
 
     /// Whether play failed where the transcript has no error, or sooner than it.

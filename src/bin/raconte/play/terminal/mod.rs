@@ -26,7 +26,7 @@ const PACE: Duration = Duration::from_millis(6);
 /// In columns. A longer line is a whole paragraph, and gets space around it.
 const LONGEST_BROKEN_LINE: usize = 100;
 
-pub struct Terminal {
+pub struct Terminal<'a> {
     screen: Screen,
     source: Source,
     cast: Cast,
@@ -34,7 +34,7 @@ pub struct Terminal {
     /// Set by a key. Nothing is then delayed until the story next stops for the player.
     is_hurried: bool,
     last: Shown,
-    words: &'static Words,
+    words: &'a Words<'a>,
 }
 
 /// What was shown, as far as it bears on the space before the next thing.
@@ -74,13 +74,13 @@ enum Source {
     Pipe(Lines),
 }
 
-impl Terminal {
+impl<'a> Terminal<'a> {
     /// Whether standard output is a terminal that can do all this.
     pub fn is_there() -> bool {
         io::stdout().is_terminal() && std::env::var_os("TERM").is_none_or(|name| name != "dumb")
     }
 
-    pub fn new(has_typewriter: bool, words: &'static Words) -> io::Result<Self> {
+    pub fn new(has_typewriter: bool, words: &'a Words<'a>) -> io::Result<Self> {
         let source = match io::stdin().is_terminal() {
             true => Source::Keys(Keyboard::new()?, Editor::default()),
             false => Source::Pipe(Lines::new()),
@@ -133,7 +133,7 @@ impl Terminal {
     }
 
     /// Writes the rows letter by letter, and gives what is left of them when a key is pressed.
-    fn type_out<'a>(&mut self, mut rows: &'a str) -> io::Result<&'a str> {
+    fn type_out<'r>(&mut self, mut rows: &'r str) -> io::Result<&'r str> {
         while let Some(first) = rows.chars().next() {
             // A style is written whole. Nothing else has an escape in it, as the text is printable.
             let length =
@@ -186,7 +186,7 @@ impl Terminal {
     }
 }
 
-impl Console for Terminal {
+impl Console for Terminal<'_> {
     fn show(&mut self, event: Event<'_>) -> io::Result<()> {
         self.present(event, true)
     }
