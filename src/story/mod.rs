@@ -103,6 +103,8 @@ pub(crate) struct Compiled {
     pub spans: List<Addr, Span>,
     pub exprs: List<ExprId, Expr>,
     pub functions: List<FunctionId, Function>,
+    /// The functions that give the same for every number, so that a counter may be capped although it is passed to one.
+    pub blind_to_numbers: Vec<FunctionId>,
     pub switches: List<SwitchId, HashMap<NameId, Addr>>,
     pub draws: List<DrawId, Draw>,
     pub cues: List<CueId, Cue>,
