@@ -19,6 +19,7 @@ mod cover;
 mod explicit;
 mod findings;
 mod limits;
+mod map;
 mod report;
 mod search;
 mod survey;
@@ -33,6 +34,7 @@ use std::time::Duration;
 
 pub use cover::Coverage;
 pub use limits::Progress;
+pub use map::Map;
 pub use report::{Ending, Finding, Report};
 pub use walkthrough::{Sequel, Walkthrough};
 
