@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::state::Core;
 use crate::source::{Fault, Span};
-use crate::story::{Compiled, Expr, ExprId, Finished, LONGEST_STRING, Piece, Text, Trouble, Value, VarId};
+use crate::story::{Compiled, Expr, ExprId, Finished, LONGEST_STRING, Piece, TemplateId, Text, Trouble, Value, VarId};
 
 /// Trouble, with the variable that caused it if that is plain to see.
 #[derive(Clone, Debug)]
@@ -19,49 +19,73 @@ impl From<Trouble> for Box<Failure> {
     }
 }
 
-pub(crate) fn evaluate(story: &Compiled, core: &Core, expr: ExprId) -> Result<Value, Box<Failure>> {
-    let value = |part: &ExprId| evaluate(story, core, *part);
-    let blame = |trouble: Trouble, parts: &[ExprId]| {
-        let variables =
-            parts.iter().filter_map(|&part| if let Expr::Variable(id) = story[part] { Some(id) } else { None });
-        let mut culprits =
-            variables.filter(|&id| matches!(&trouble, Trouble::Unfit(unfit, _) if *unfit == core.store.values[id]));
-        Box::new(Failure { culprit: culprits.next(), trouble: trouble.clone() })
-    };
-    let first_that_is = |truth: bool, parts: &[ExprId]| {
-        let mut last = Value::Bool(!truth);
-        for part in parts {
-            last = value(part)?;
-            if last.is_true() == truth {
-                break;
-            }
-        }
-        Ok(last)
-    };
-    match &story[expr] {
-        Expr::Constant(constant) => Ok(constant.clone()),
-        Expr::Variable(variable) => Ok(core.store.values[*variable].clone()),
-        Expr::Has(pair) => Ok(core.pairs.binary_search(&core.resolve(story, *pair)).is_ok().into()),
-        Expr::Unary(operator, a) => operator.apply(&value(a)?).map_err(|trouble| blame(trouble, &[*a])),
+type Evaluated<T = Value> = Result<T, Box<Failure>>;
+
+pub(crate) fn evaluate(story: &Compiled, core: &Core, expr: ExprId) -> Evaluated {
+    match story[expr] {
         Expr::Binary(operator, a, b) => {
-            operator.apply(&value(a)?, &value(b)?).map_err(|trouble| blame(trouble, &[*a, *b]))
+            let (mut left, mut right) = (None, None);
+            let (left, right) = (operand(story, core, a, &mut left)?, operand(story, core, b, &mut right)?);
+            operator.apply(left, right).map_err(|trouble| blame(story, core, trouble, &[a, b]))
         }
-        Expr::All(parts) => first_that_is(false, parts),
-        Expr::Any(parts) => first_that_is(true, parts),
-        Expr::If(condition, then, otherwise) => value(if value(condition)?.is_true() { then } else { otherwise }),
-        Expr::Case(variable, cases, otherwise) => {
-            value(cases.get(&story.name_of(&core.store.values[*variable])).unwrap_or(otherwise))
+        Expr::Unary(operator, a) => {
+            operator.apply(operand(story, core, a, &mut None)?).map_err(|trouble| blame(story, core, trouble, &[a]))
         }
-        Expr::Apply(function, parts) => {
-            let arguments = parts.iter().map(value).collect::<Result<Vec<_>, _>>()?;
-            (story[*function].0)(&arguments).map_err(|trouble| blame(trouble, parts))
+        Expr::Constant(ref constant) => Ok(constant.clone()),
+        Expr::Variable(variable) => Ok(core.store.values[variable].clone()),
+        Expr::Has(pair) => Ok(core.pairs.binary_search(&core.resolve(story, pair)).is_ok().into()),
+        Expr::All(ref parts) => first_that_is(story, core, false, parts),
+        Expr::Any(ref parts) => first_that_is(story, core, true, parts),
+        Expr::If(condition, then, otherwise) => {
+            evaluate(story, core, if evaluate(story, core, condition)?.is_true() { then } else { otherwise })
+        }
+        Expr::Case(variable, ref cases, otherwise) => {
+            evaluate(story, core, cases.get(&story.name_of(&core.store.values[variable])).copied().unwrap_or(otherwise))
+        }
+        Expr::Apply(function, ref parts) => {
+            let arguments = parts.iter().map(|&part| evaluate(story, core, part)).collect::<Evaluated<Vec<_>>>()?;
+            (story[function].0)(&arguments).map_err(|trouble| blame(story, core, trouble, parts))
         }
     }
 }
 
+/// Most operands are constants or variables, which need no call and no copy.
+#[inline(always)]
+fn operand<'a>(story: &'a Compiled, core: &'a Core, expr: ExprId, room: &'a mut Option<Value>) -> Evaluated<&'a Value> {
+    Ok(match &story[expr] {
+        Expr::Constant(constant) => constant,
+        Expr::Variable(variable) => &core.store.values[*variable],
+        _ => room.insert(evaluate(story, core, expr)?),
+    })
+}
+
+fn first_that_is(story: &Compiled, core: &Core, truth: bool, parts: &[ExprId]) -> Evaluated {
+    let mut last = Value::Bool(!truth);
+    for &part in parts {
+        last = evaluate(story, core, part)?;
+        if last.is_true() == truth {
+            break;
+        }
+    }
+    Ok(last)
+}
+
+#[cold]
+fn blame(story: &Compiled, core: &Core, trouble: Trouble, parts: &[ExprId]) -> Box<Failure> {
+    let culprit = parts.iter().find_map(|&part| match (&story[part], &trouble) {
+        (&Expr::Variable(id), Trouble::Unfit(unfit, _)) if *unfit == core.store.values[id] => Some(id),
+        _ => None,
+    });
+    Box::new(Failure { culprit, trouble })
+}
+
 /// The text as it is shown now, or `None` if it is constant.
-pub(crate) fn render(story: &Compiled, core: &Core, text: Text) -> Result<Option<Arc<Finished>>, Box<Failure>> {
-    let Text::Computed(template) = text else { return Ok(None) };
+#[inline(always)]
+pub(crate) fn render(story: &Compiled, core: &Core, text: Text) -> Evaluated<Option<Arc<Finished>>> {
+    if let Text::Computed(template) = text { fill(story, core, template).map(Some) } else { Ok(None) }
+}
+
+fn fill(story: &Compiled, core: &Core, template: TemplateId) -> Evaluated<Arc<Finished>> {
     let wording = &story[story[template].wording];
     let mut text = String::new();
     let mut computed = 0;
@@ -80,7 +104,7 @@ pub(crate) fn render(story: &Compiled, core: &Core, text: Text) -> Result<Option
             return Err(Trouble::StringTooLong.into());
         }
     }
-    Ok(Some(Arc::new(wording.finish(text))))
+    Ok(Arc::new(wording.finish(text)))
 }
 
 pub(crate) fn runtime_error(span: Span, message: impl Into<String>) -> Fault {

@@ -67,11 +67,13 @@ pub struct Line<'a> {
 }
 
 impl<'a> Line<'a> {
+    #[inline]
     fn source(self) -> Option<&'a story::Line> {
         self.line.map(|line| &self.story[line])
     }
 
     /// The words. They may hold line breaks, and are empty for a blank line or an animation without words.
+    #[inline]
     pub fn text(self) -> &'a str {
         match self.finished {
             Some(finished) => &finished.text,
@@ -183,6 +185,7 @@ impl Said {
         Line { story, line: self.line, speaker: self.speaker.as_deref(), finished: self.finished.as_deref() }
     }
 
+    #[inline]
     pub(super) fn event<'a>(&'a self, story: &'a Compiled) -> Event<'a> {
         let line = self.view(story);
         match line.source().and_then(|source| story[source.style].1.as_ref()) {

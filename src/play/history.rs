@@ -31,6 +31,15 @@ impl History {
         self.bytes += own;
     }
 
+    /// As [`History::push`], but the state's recap is moved into the point, which is cheaper than copying it.
+    pub fn push_taking_recap(&mut self, state: &mut State) {
+        let recap = std::mem::take(&mut state.recap);
+        self.push(state);
+        if let Some((point, _)) = self.points.back_mut() {
+            state.recap = std::mem::replace(&mut point.recap, recap);
+        }
+    }
+
     pub fn pop(&mut self) -> Option<State> {
         self.points.pop_back().inspect(|(_, bytes)| self.bytes -= bytes).map(|(state, _)| *state)
     }

@@ -70,6 +70,7 @@ impl LoopGuard {
     }
 }
 
+#[cold]
 fn endless(story: &Compiled, from: &Core, at: Addr, repeats: bool) -> Fault {
     let (mut core, mut passed) = (from.clone(), BTreeSet::from([at]));
     for _ in 0..TRACED_STEPS {

@@ -151,6 +151,7 @@ pub(crate) fn between(a: &Value, b: &Value) -> Result<Chance, Trouble> {
     })
 }
 
+#[inline(never)]
 fn call_host(
     story: &Compiled,
     core: &mut Core,
@@ -172,6 +173,7 @@ fn call_host(
     Ok(None)
 }
 
+#[inline(never)]
 fn run_script(
     story: &Compiled,
     core: &mut Core,

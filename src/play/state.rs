@@ -108,6 +108,7 @@ impl Offered {
 }
 
 /// Nothing, if the text is computed.
+#[inline]
 pub(super) fn constant(story: &Compiled, text: Text) -> &str {
     if let Text::Constant(words) = text { &story[words] } else { "" }
 }
@@ -143,6 +144,7 @@ impl Clone for State {
         self.core.clone_from(core);
         self.stage.clone_from(stage);
         self.last_command.clone_from(last_command);
-        self.recap.clone_from(recap);
+        self.recap.clear();
+        self.recap.extend(recap.iter().cloned());
     }
 }

@@ -21,6 +21,16 @@ const MOST_VARIABLES: usize = 100_000;
 
 const UNPLACED: Addr = Addr(u32::MAX);
 
+/// The expressions that are worth sharing.
+#[derive(PartialEq, Eq, Hash)]
+enum Simple {
+    Integer(i64),
+    Bool(bool),
+    Variable(VarId),
+    Unary(Unary, ExprId),
+    Binary(Binary, ExprId, ExprId),
+}
+
 pub(crate) struct Builder {
     pub story: Compiled,
     pub faults: Faults,
@@ -31,6 +41,8 @@ pub(crate) struct Builder {
     labels: Vec<Addr>,
     /// The depth and the size of each expression.
     measures: List<ExprId, (u32, u32)>,
+    /// A story asks the same few things again and again, and one copy of each stays in the processor's cache.
+    shared: HashMap<Simple, ExprId>,
     styles: HashMap<(Style, Option<Heading>), StyleId>,
     /// The instructions that note a skip, with the links that name its block.
     skips: Vec<(Addr, LinkId)>,
@@ -49,6 +61,7 @@ impl Builder {
             unless_linked: Vec::new(),
             labels: Vec::new(),
             measures: List::default(),
+            shared: HashMap::default(),
             styles: HashMap::default(),
             skips: Vec::new(),
             undeclared: Vec::new(),
@@ -137,7 +150,23 @@ impl Builder {
     }
 
     /// Adds an expression. One that is too deep or too large is reported, and becomes null.
-    pub fn expr(&mut self, mut expr: Expr) -> ExprId {
+    pub fn expr(&mut self, expr: Expr) -> ExprId {
+        let simple = match expr {
+            Expr::Constant(Value::Integer(n)) => Simple::Integer(n),
+            Expr::Constant(Value::Bool(flag)) => Simple::Bool(flag),
+            Expr::Variable(variable) => Simple::Variable(variable),
+            Expr::Unary(operator, a) => Simple::Unary(operator, a),
+            Expr::Binary(operator, a, b) => Simple::Binary(operator, a, b),
+            _ => return self.new_expr(expr),
+        };
+        self.shared.get(&simple).copied().unwrap_or_else(|| {
+            let id = self.new_expr(expr);
+            self.shared.insert(simple, id);
+            id
+        })
+    }
+
+    fn new_expr(&mut self, mut expr: Expr) -> ExprId {
         let measure = |parts: &mut dyn Iterator<Item = &ExprId>, all_are_evaluated: bool| {
             parts.map(|&part| self.measures[part]).fold((0, 0), |(depth, size): (u32, u32), part| {
                 (depth.max(part.0), if all_are_evaluated { size.saturating_add(part.1) } else { size.max(part.1) })

@@ -90,6 +90,7 @@ enum Number {
 }
 
 impl Number {
+    #[inline]
     fn of(value: &Value) -> Result<Number, Trouble> {
         match *value {
             Value::Null => Ok(Number::Integer(0)),
@@ -124,6 +125,7 @@ impl Value {
 }
 
 impl Unary {
+    #[inline]
     pub fn apply(self, value: &Value) -> Result<Value, Trouble> {
         Ok(match (self, value) {
             (Unary::Not, _) => Value::Bool(!value.is_true()),
@@ -141,6 +143,7 @@ impl Unary {
 }
 
 impl Binary {
+    #[inline]
     pub fn apply(self, left: &Value, right: &Value) -> Result<Value, Trouble> {
         let arithmetic = |integers: fn(i64, i64) -> Option<i64>, floats: fn(f64, f64) -> f64| {
             let (a, b) = (Number::of(left)?, Number::of(right)?);
@@ -176,6 +179,7 @@ impl Binary {
     }
 }
 
+#[inline(never)]
 fn join(left: &Value, right: &Value) -> Result<Value, Trouble> {
     if let Some(table) = [left, right].into_iter().find(|side| matches!(side, Value::Table(_))) {
         return Err(Trouble::Unfit(table.clone(), "text"));
@@ -184,6 +188,7 @@ fn join(left: &Value, right: &Value) -> Result<Value, Trouble> {
     if text.len() > LONGEST_STRING { Err(Trouble::StringTooLong) } else { Ok(text.into()) }
 }
 
+#[inline]
 fn order(left: &Value, right: &Value) -> Result<Ordering, Trouble> {
     if let (Value::String(a), Value::String(b)) = (left, right) {
         return Ok(a.cmp(b));
@@ -199,6 +204,7 @@ fn equal(left: &Value, right: &Value) -> bool {
     if is_number(left) && is_number(right) { order(left, right) == Ok(Ordering::Equal) } else { left == right }
 }
 
+#[inline(never)]
 fn spelt_alike(left: &Value, right: &Value) -> Result<bool, Trouble> {
     Ok(match (left, right) {
         (Value::String(a), Value::String(b)) => a == b || fold_case(a) == fold_case(b),

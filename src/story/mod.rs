@@ -151,6 +151,7 @@ pub(crate) struct Compiled {
 impl std::ops::Index<Str> for Compiled {
     type Output = str;
 
+    #[inline]
     fn index(&self, Str(span): Str) -> &str {
         let text = if span.file == Str::MADE { &self.made_text } else { &self.sources[span.file].text };
         &text[span.start as usize..span.end as usize]

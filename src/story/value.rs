@@ -44,6 +44,7 @@ pub enum TableKey {
 
 impl Value {
     /// Null, `false` and zero are false. All else is true, even the empty string.
+    #[inline]
     pub fn is_true(&self) -> bool {
         match *self {
             Value::Null => false,

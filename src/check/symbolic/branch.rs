@@ -86,7 +86,8 @@ impl<'a> Walk<'a> {
         let (Context { story, analysis, .. }, at) = (self.context, *place.last()?);
         let operands = inputs(story, story[at]).into_iter().filter_map(Input::expr);
         let operands: Vec<Term> = operands.map(|operand| thread.evaluate(at, operand)).collect();
-        let mut thread = operands.iter().try_fold(thread, |thread, term| self.unless_troubled(at, thread, term.troubles()))?;
+        let mut thread =
+            operands.iter().try_fold(thread, |thread, term| self.unless_troubled(at, thread, term.troubles()))?;
         let next = moved(place, at.next());
         if let Some(variable) = written(story, story[at]) {
             let (field, uses) = (Field::Variable(variable), analysis.uses_of_stored(at, variable));
@@ -99,7 +100,9 @@ impl<'a> Walk<'a> {
             };
             if is_live(self.context, &next, field) {
                 let thread = self.if_free(place, thread)?;
-                for (mut thread, value) in outcomes.into_iter().filter_map(|(when, value)| Some((thread.within(&when)?, value))) {
+                for (mut thread, value) in
+                    outcomes.into_iter().filter_map(|(when, value)| Some((thread.within(&when)?, value)))
+                {
                     thread.set(field, value.clone());
                     self.branches.push((Step::Outcome(at, value), next.clone(), thread));
                 }
@@ -140,7 +143,9 @@ impl<'a> Walk<'a> {
     pub fn end(&mut self, place: &Place, thread: Thread<'a>) {
         let Context { story, again, .. } = self.context;
         self.note(thread.states.clone(), Happening::Ends(place[place.len() - 1]));
-        let Some(mut thread) = Some(thread).filter(|_| !again.is_empty()).and_then(|it| self.if_free(place, it)) else { return };
+        let Some(mut thread) = Some(thread).filter(|_| !again.is_empty()).and_then(|it| self.if_free(place, it)) else {
+            return;
+        };
         Walk::pending(&thread).into_iter().for_each(|(choice, _)| thread.set(Field::Pending(choice), false));
         for sequel in again.iter().flat_map(|&start| sequels(start)) {
             settings_of(sequel).into_iter().for_each(|(variable, value)| thread.set(Field::Variable(variable), value));
@@ -155,7 +160,10 @@ impl<'a> Walk<'a> {
         let mut asking = Set::Full;
         if let Op::Ask(_) = story[at] {
             asking = sets.any(pending.iter().map(|(_, when)| when.clone()));
-            answered.within(&sets.not(&asking)).into_iter().for_each(|thread| self.go(place, moved(place, at.next()), thread));
+            answered
+                .within(&sets.not(&asking))
+                .into_iter()
+                .for_each(|thread| self.go(place, moved(place, at.next()), thread));
         }
         let Some(thread) = thread.within(&asking).and_then(|thread| self.if_free(place, thread)) else { return };
         self.outline.prompts.push(thread.states.clone());
@@ -170,7 +178,8 @@ impl<'a> Walk<'a> {
             Op::Command(commands) => answers = commands_of(&story[commands], at, &thread),
             Op::Read(variable) => {
                 for value in self.all_of(analysis.uses_of_stored(at, variable).of_typing(), &thread) {
-                    let (step, mut thread) = (Step::Input(Fatal::Other(at), value.as_str().map(Into::into)), thread.clone());
+                    let (step, mut thread) =
+                        (Step::Input(Fatal::Other(at), value.as_str().map(Into::into)), thread.clone());
                     thread.set(Field::Variable(variable), value);
                     self.branches.push((step, moved(place, at.next()), thread));
                 }

@@ -25,7 +25,8 @@ pub(super) fn build<'a>(context: &'a Context<'a>, starts: &[BlockId]) -> Result<
         for (step, place, thread) in outline.arrivals {
             let change = change(&thread, &places[&place], &step, &mut outline.events);
             let (to, relation) = (indices[&place], &change.relation);
-            let is_alike = |other: &Edge| !step.is_input() && !other.step.is_input() && other.to == to && other.change == change;
+            let is_alike =
+                |other: &Edge| !step.is_input() && !other.step.is_input() && other.to == to && other.change == change;
             let is_idle = relation.is_empty() || (to == from && change.forgotten.is_empty());
             if !is_idle && !graph.edges[first_edge..].last().is_some_and(is_alike) {
                 graph.edges.push(Edge { from, to, step, change });
@@ -33,10 +34,12 @@ pub(super) fn build<'a>(context: &'a Context<'a>, starts: &[BlockId]) -> Result<
             sets.spend(known.len())?;
         }
         graph.shortcuts.extend(shortcuts(&graph.edges[first_edge..], layout, sets));
-        let mut bits: Vec<Bit> = varying(known).filter_map(|field| layout.code(field)).flat_map(|code| code.bits()).collect();
+        let mut bits: Vec<Bit> =
+            varying(known).filter_map(|field| layout.code(field)).flat_map(|code| code.bits()).collect();
         bits.sort_unstable();
         let edges = graph.edges[first_edge..].iter().map(|edge| size_of::<Edge>() + 4 * edge.change.forgotten.len());
-        let weight = edges.sum::<usize>() + known.len() * BYTES_PER_FIELD + outline.events.len() * 2 * size_of::<Event>();
+        let weight =
+            edges.sum::<usize>() + known.len() * BYTES_PER_FIELD + outline.events.len() * 2 * size_of::<Event>();
         let (addr, prompts, events) = (place[place.len() - 1], sets.any(outline.prompts), outline.events);
         graph.nodes.push(Node { addr, bits, prompts, events, edges: Default::default(), _weight: sets.weigh(weight) });
     }
@@ -72,8 +75,10 @@ fn find_nodes<'a>(context: &'a Context<'a>, starts: &[BlockId]) -> Result<BTreeM
                 true => stored(&thread, field).constant().cloned(),
                 false => known[&field].clone(),
             };
-            let brought: Known =
-                fields.map(|field| (field, value(field))).filter(|(field, value)| *value != Some(context.initial(*field))).collect();
+            let brought: Known = fields
+                .map(|field| (field, value(field)))
+                .filter(|(field, value)| *value != Some(context.initial(*field)))
+                .collect();
             sets.spend(4 * known.len())?;
             let (joined, before) = match places.get(&place) {
                 Some(before) => (agreed(before, &brought), Some(before)),
@@ -117,7 +122,8 @@ fn stored(thread: &Thread<'_>, field: Field) -> Term {
         let over = uses.cap().map(|cap| (cap, sets.minus(&when, &word.below(i128::from(cap) + 1, sets))));
         let under = uses.floor().map(|floor| (floor, sets.and(&when, &word.below(floor.into(), sets))));
         for (limit, past) in over.into_iter().chain(under) {
-            let values = if uses.period == 0 { Some(vec![(past.clone(), limit)]) } else { word.values(&past, MOST_CASES, sets) };
+            let values =
+                if uses.period == 0 { Some(vec![(past.clone(), limit)]) } else { word.values(&past, MOST_CASES, sets) };
             when = if values.is_some() { sets.minus(&when, &past) } else { when };
             cases.extend(values.into_iter().flatten().map(|(when, n)| (when, fold(n))));
         }
@@ -141,7 +147,9 @@ fn change(thread: &Thread<'_>, target: &Known, step: &Step, events: &mut Vec<Eve
                 let (values, misfits) = code.write(&term, sets);
                 (code.bits().zip(values).collect(), misfits)
             }
-            None => (Vec::new(), Term(term.0.into_iter().filter(|case| case.1 != thread.context.initial(field)).collect())),
+            None => {
+                (Vec::new(), Term(term.0.into_iter().filter(|case| case.1 != thread.context.initial(field)).collect()))
+            }
         };
         for (when, atom) in misfits.0 {
             parts[0].1 = sets.minus(&parts[0].1, &when);

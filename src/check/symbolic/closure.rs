@@ -31,7 +31,8 @@ impl<'a> Closure<'a> {
         }
         let orders = [(Direction::Forward, 1), (Direction::Backward, -1)].map(|(direction, sign)| {
             let edges = graph.edges.iter().map(|edge| (edge, &edge.change.written[..]));
-            let mut order: Vec<_> = graph.shortcuts.iter().map(|edge| (edge, &edge.change.written[..1])).chain(edges).collect();
+            let mut order: Vec<_> =
+                graph.shortcuts.iter().map(|edge| (edge, &edge.change.written[..1])).chain(edges).collect();
             order.sort_by_key(|&(edge, written)| {
                 let (from, to) = edge.ends(direction);
                 (sign * parts[from], parts[from] != parts[to], written, sign * from as isize)

@@ -86,7 +86,8 @@ impl Domain {
 
 /// Follows the code once from top to bottom, which is exact for a story that never goes back.
 pub(super) fn guess(story: &Compiled, analysis: &Analysis) -> List<VarId, Domain> {
-    let mut domains: List<VarId, Domain> = story.variables.0.iter().map(|variable| Domain::of(&variable.initial)).collect();
+    let mut domains: List<VarId, Domain> =
+        story.variables.0.iter().map(|variable| Domain::of(&variable.initial)).collect();
     // A temporary starts afresh with each use, so only its latest value bears on what is worked out from it.
     let mut latest = domains.clone();
     for (at, &op) in story.ops.iter() {
@@ -99,7 +100,8 @@ pub(super) fn guess(story: &Compiled, analysis: &Analysis) -> List<VarId, Domain
         }
     }
     let scripts = story.scripts.0.iter().filter(|script| script.language == Language::Host);
-    let named_by_the_game: foldhash::HashSet<_> = scripts.flat_map(|script| script.variables.iter().flatten()).collect();
+    let named_by_the_game: foldhash::HashSet<_> =
+        scripts.flat_map(|script| script.variables.iter().flatten()).collect();
     for (id, variable) in story.variables.iter().filter(|(_, variable)| variable.scope != Scope::Temporary) {
         let (uses, domain) = (analysis.uses(id), &mut domains[id]);
         if analysis.is_the_games[id] || named_by_the_game.contains(&id) {

@@ -45,9 +45,8 @@ impl Layout {
             let names = holders.entry(pair.thing).or_default();
             match pair.holder {
                 Holder::Named(name) => _ = names.insert(name),
-                Holder::In(variable) => {
-                    names.extend(domains[variable].listed.iter().map(|value| story.name_of(value)).chain([NameId::NONE]))
-                }
+                Holder::In(variable) => names
+                    .extend(domains[variable].listed.iter().map(|value| story.name_of(value)).chain([NameId::NONE])),
             }
             if names.len() > MOST_BITS {
                 return None;
@@ -56,7 +55,9 @@ impl Layout {
         let mut layout = Layout { codes: HashMap::default(), fields: Vec::new() };
         for &unit in order {
             match unit {
-                Unit::Slot(Slot::Variable(variable)) => layout.add(Field::Variable(variable), domains[variable].clone())?,
+                Unit::Slot(Slot::Variable(variable)) => {
+                    layout.add(Field::Variable(variable), domains[variable].clone())?
+                }
                 Unit::Slot(Slot::Thing(thing)) => {
                     let names = holders.remove(&thing).unwrap_or_default();
                     names.into_iter().try_for_each(|name| layout.add(Field::Pair(thing, name), Domain::flag()))?
@@ -103,8 +104,7 @@ impl Code {
     /// The field's value in each state.
     pub fn read(&self, sets: &Sets<'_>) -> Term {
         let tag = Word::new(0, self.tag.clone().rev().map(|bit| sets.bit(bit)).collect());
-        let atoms: Vec<Atom> =
-            self.listed.iter().cloned().chain(self.word(sets).map(Atom::Integer)).collect();
+        let atoms: Vec<Atom> = self.listed.iter().cloned().chain(self.word(sets).map(Atom::Integer)).collect();
         // The last value takes the spare tags too, so that the branches of a condition add up to all states again.
         let last = atoms.len() - 1;
         let when = |index: usize| match index == last {
@@ -127,7 +127,9 @@ impl Code {
                     let (under, within) = (word.below(room.low, sets), word.below(room.high + 1, sets));
                     let sides = [(sets.and(when, &under), room.low - 1), (sets.minus(when, &within), room.high + 1)];
                     let side = |n| Atom::Integer(if word.bits.is_empty() { word.clone() } else { Word::constant(n) });
-                    misfits.extend(sides.into_iter().filter(|(when, _)| !when.is_empty()).map(|(when, n)| (when, side(n))));
+                    misfits.extend(
+                        sides.into_iter().filter(|(when, _)| !when.is_empty()).map(|(when, n)| (when, side(n))),
+                    );
                     (self.listed.len(), word.above(room.low, room.bits.len(), sets))
                 }
                 (None, ..) => {

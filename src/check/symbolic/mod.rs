@@ -71,8 +71,15 @@ pub(super) fn search(question: &Question<'_>, budget: &mut dyn Budget) -> Option
     let (mut last, mut outgrown, mut new_value_rounds) = (None, Vec::new(), 0);
     loop {
         let (began, layout) = (sets.steps(), Layout::new(story, &analysis, &order, &domains)?);
-        let context =
-            Context { story, analysis: &analysis, again, regions: &regions, layout: &layout, sets: &sets, readings: Default::default() };
+        let context = Context {
+            story,
+            analysis: &analysis,
+            again,
+            regions: &regions,
+            layout: &layout,
+            sets: &sets,
+            readings: Default::default(),
+        };
         let graph = match build::build(&context, starts) {
             Ok(graph) => graph,
             Err(Halt::Spent) => break,

@@ -96,7 +96,8 @@ pub(super) fn order(story: &Compiled, analysis: &Analysis, regions: &Regions) ->
         }
     }
 
-    let is_place: foldhash::HashSet<_> = places.into_iter().map(|variable| Unit::Slot(Slot::Variable(variable))).collect();
+    let is_place: foldhash::HashSet<_> =
+        places.into_iter().map(|variable| Unit::Slot(Slot::Variable(variable))).collect();
     let rank = |unit: usize| (is_place.contains(&ties.units[unit]), ties.weights[unit].len(), Reverse(unit));
     let mut followers: HashMap<Option<usize>, Vec<usize>> = HashMap::default();
     for (unit, weights) in ties.weights.iter().enumerate() {
@@ -109,8 +110,10 @@ pub(super) fn order(story: &Compiled, analysis: &Analysis, regions: &Regions) ->
     let mut pending_after: HashMap<Option<usize>, Vec<Unit>> = HashMap::default();
     offers.into_iter().for_each(|(choice, unit)| pending_after.entry(unit).or_default().push(Unit::Pending(choice)));
 
-    let temporaries = story.variables.iter().map(|(id, _)| Slot::Variable(id)).filter(|slot| temporaries.contains_key(slot));
-    let mut order: Vec<Unit> = temporaries.map(Unit::Slot).chain(pending_after.remove(&None).unwrap_or_default()).collect();
+    let temporaries =
+        story.variables.iter().map(|(id, _)| Slot::Variable(id)).filter(|slot| temporaries.contains_key(slot));
+    let mut order: Vec<Unit> =
+        temporaries.map(Unit::Slot).chain(pending_after.remove(&None).unwrap_or_default()).collect();
     let mut due = followers.remove(&None).unwrap_or_default();
     due.sort_by_key(|&unit| (is_place.contains(&ties.units[unit]), Reverse(unit)));
     while let Some(unit) = due.pop() {

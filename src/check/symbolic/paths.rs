@@ -90,7 +90,11 @@ impl Spread {
                 for all in [self.seen.entry(node).or_default(), self.rim.entry(node).or_default()] {
                     *all = sets.or(all, &states);
                 }
-                self.rings.entry(node).or_default().push(Ring { distance: self.depth, number: self.ring_count, states });
+                self.rings.entry(node).or_default().push(Ring {
+                    distance: self.depth,
+                    number: self.ring_count,
+                    states,
+                });
                 self.ring_count += 1;
             }
         }
@@ -131,7 +135,9 @@ impl Spread {
     fn nearest(&self, other: &Spread, sets: &Sets<'_>) -> Option<(usize, State)> {
         let meetings = other.rim.iter().filter(|&(&node, states)| sets.meet(states, &self.seen(node)));
         let nearest = meetings.filter_map(|(&node, states)| {
-            self.rings(node).iter().find_map(|ring| Some((ring.distance, (node, sets.and(states, &ring.states).pick()?))))
+            self.rings(node)
+                .iter()
+                .find_map(|ring| Some((ring.distance, (node, sets.and(states, &ring.states).pick()?))))
         });
         nearest.min()
     }
@@ -176,7 +182,12 @@ impl Pathfinder {
     ) -> Result<Option<State>, Spent> {
         let (from_starts, reachable) = (&mut self.from_starts, &self.reachable);
         if from_starts.depth == 0 {
-            from_starts.widen(graph.starts.iter().map(|(_, node, only)| (*node, only.clone())), graph, reachable, sets)?;
+            from_starts.widen(
+                graph.starts.iter().map(|(_, node, only)| (*node, only.clone())),
+                graph,
+                reachable,
+                sets,
+            )?;
         }
         // A target whose step is an input lies at distance 1, so only then can the first meeting be trusted.
         let mut best = None;

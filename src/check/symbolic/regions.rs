@@ -38,7 +38,9 @@ fn in_order(story: &Compiled, flow: &Flow) -> Vec<Addr> {
     let mut code = DiGraph::<(), ()>::new();
     story.ops.iter().for_each(|_| _ = code.add_node(()));
     for (at, _) in story.ops.iter() {
-        code.extend_with_edges(onward(story, flow, at).map(|to| (NodeIndex::new(at.index()), NodeIndex::new(to.index()))));
+        code.extend_with_edges(
+            onward(story, flow, at).map(|to| (NodeIndex::new(at.index()), NodeIndex::new(to.index()))),
+        );
     }
     let (mut search, mut order) = (DfsPostOrder::empty(&code), Vec::new());
     for root in code.node_indices() {

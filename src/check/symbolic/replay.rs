@@ -39,8 +39,15 @@ pub(super) fn replay(story: &Compiled, start: BlockId, steps: &[Step]) -> Option
                 match steps.next() {
                     None => break Ok(core.next),
                     Some(&Step::Begin(sequel)) if stop == Stop::End => {
-                        settings_of(sequel).into_iter().for_each(|(variable, value)| core.store.values[variable] = value);
-                        core = Core { next: story[sequel.start].entry, store: core.store, pairs: core.pairs, ..Core::default() };
+                        settings_of(sequel)
+                            .into_iter()
+                            .for_each(|(variable, value)| core.store.values[variable] = value);
+                        core = Core {
+                            next: story[sequel.start].entry,
+                            store: core.store,
+                            pairs: core.pairs,
+                            ..Core::default()
+                        };
                         route.sequels.push(sequel);
                     }
                     Some(step) => {

@@ -277,7 +277,11 @@ impl<'a> Sets<'a> {
     }
 
     pub fn choose(&self, condition: &Set, then: &Set, otherwise: &Set) -> Set {
-        if then == otherwise { then.clone() } else { self.or(&self.and(condition, then), &self.minus(otherwise, condition)) }
+        if then == otherwise {
+            then.clone()
+        } else {
+            self.or(&self.and(condition, then), &self.minus(otherwise, condition))
+        }
     }
 
     pub fn all(&self, sets: impl IntoIterator<Item = Set>) -> Set {

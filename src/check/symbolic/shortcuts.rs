@@ -20,7 +20,8 @@ pub(super) fn shortcuts(edges: &[Edge], layout: &Layout, sets: &Sets<'_>) -> Vec
         fields.into_iter().for_each(|field| loops.entry(field).or_default().push(edge));
     }
     let shortcut = |(field, edges): (_, Vec<&Edge>)| {
-        let bits: Vec<Bit> = layout.code(field).map(|code| code.bits()).filter(|bits| bits.len() >= FEWEST_BITS)?.collect();
+        let bits: Vec<Bit> =
+            layout.code(field).map(|code| code.bits()).filter(|bits| bits.len() >= FEWEST_BITS)?.collect();
         let once = sets.any(edges.iter().map(|edge| writing_only(&bits, &edge.change, sets)));
         let change = Change { relation: repeated(once, &bits, sets)?, written: bits.clone(), forgotten: bits };
         Some(Edge { change, step: edges[0].step.clone(), ..*edges[0] })

@@ -165,7 +165,8 @@ impl Term {
             right.and_then(sets, |and_when, b| match (a, b) {
                 (Atom::Known(a), Atom::Known(b)) => Term::of(operator.apply(a, b).into()),
                 _ => in_bits(operator, a, b, sets).unwrap_or_else(|| {
-                    let operands = [(when, a), (and_when, b)].map(|(when, atom)| Term(vec![(when.clone(), atom.clone())]));
+                    let operands =
+                        [(when, a), (and_when, b)].map(|(when, atom)| Term(vec![(when.clone(), atom.clone())]));
                     Term::apply(&operands, |values| operator.apply(&values[0], &values[1]), sets)
                 }),
             })
@@ -212,7 +213,9 @@ fn in_bits(operator: Binary, left: &Atom, right: &Atom, sets: &Sets<'_>) -> Opti
         Atom::Known(Value::Bool(_)) => operator == Binary::Same,
         _ => matches!(atom, Atom::Known(Value::Null | Value::String(_))),
     };
-    if matches!(operator, Binary::Equal | Binary::NotEqual | Binary::Same) && (is_no_number(left) || is_no_number(right)) {
+    if matches!(operator, Binary::Equal | Binary::NotEqual | Binary::Same)
+        && (is_no_number(left) || is_no_number(right))
+    {
         return Some((operator == Binary::NotEqual).into());
     }
     let (a, b) = (left.word()?, right.word()?);

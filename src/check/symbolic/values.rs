@@ -66,7 +66,9 @@ impl<'a> Thread<'a> {
     fn at_node(&self, field: Field) -> Rc<Term> {
         let Context { layout, sets, readings, .. } = self.context;
         match (self.known.get(&field), layout.code(field)) {
-            (Some(None), Some(code)) => readings.borrow_mut().entry(field).or_insert_with(|| code.read(sets).into()).clone(),
+            (Some(None), Some(code)) => {
+                readings.borrow_mut().entry(field).or_insert_with(|| code.read(sets).into()).clone()
+            }
             (Some(Some(atom)), _) => Rc::new(Term::of(atom.clone())),
             _ => Rc::new(Term::of(self.context.initial(field))),
         }
@@ -78,7 +80,8 @@ impl<'a> Thread<'a> {
 
     /// The fields from `first` on that may not have their first value, in no special order.
     pub fn fields_from(&self, first: Field) -> impl Iterator<Item = Field> {
-        let known = self.known.range(first..).map(|(field, _)| *field).filter(|field| !self.written.contains_key(field));
+        let known =
+            self.known.range(first..).map(|(field, _)| *field).filter(|field| !self.written.contains_key(field));
         known.chain(self.written.range(first..).map(|(field, _)| *field))
     }
 
@@ -94,7 +97,10 @@ impl<'a> Thread<'a> {
         }
         let mut writers: BTreeMap<Field, Vec<(&Set, &Rc<Term>)>> = BTreeMap::new();
         for thread in &threads {
-            thread.written.iter().for_each(|(&field, term)| writers.entry(field).or_default().push((&thread.states, term)));
+            thread
+                .written
+                .iter()
+                .for_each(|(&field, term)| writers.entry(field).or_default().push((&thread.states, term)));
         }
         let join = |(field, writers): (Field, Vec<(&Set, &Rc<Term>)>)| {
             if writers.len() == threads.len() && writers.iter().all(|(_, term)| *term == writers[0].1) {
@@ -102,7 +108,8 @@ impl<'a> Thread<'a> {
             }
             let rest = sets.minus(&states, &sets.any(writers.iter().map(|&(states, _)| states.clone())));
             let unwritten = first.at_node(field);
-            let cases = writers.into_iter().chain([(&rest, &unwritten)]).flat_map(|(states, term)| term.within(states, sets));
+            let cases =
+                writers.into_iter().chain([(&rest, &unwritten)]).flat_map(|(states, term)| term.within(states, sets));
             (field, Rc::new(Term::new(cases, sets)))
         };
         let written = Rc::new(writers.into_iter().filter(|(field, _)| is_live(*field)).map(join).collect());
@@ -112,7 +119,9 @@ impl<'a> Thread<'a> {
     /// The variable as the instruction reads it. One that it only shows is taken to have its first value.
     pub fn variable(&self, at: Addr, variable: VarId) -> Rc<Term> {
         let Context { story, analysis, .. } = self.context;
-        match story[variable].scope == Scope::Temporary || analysis.reads(at).any(|slot| slot == Slot::Variable(variable)) {
+        match story[variable].scope == Scope::Temporary
+            || analysis.reads(at).any(|slot| slot == Slot::Variable(variable))
+        {
             true => self.get(Field::Variable(variable)),
             false => Rc::new(story[variable].initial.clone().into()),
         }
@@ -120,7 +129,8 @@ impl<'a> Thread<'a> {
 
     /// The names that the variable may hold, each with its states.
     pub fn names(&self, at: Addr, variable: VarId) -> Vec<(Set, NameId)> {
-        let name = |atom: &Atom| if let Atom::Known(value) = atom { self.context.story.name_of(value) } else { NameId::NONE };
+        let name =
+            |atom: &Atom| if let Atom::Known(value) = atom { self.context.story.name_of(value) } else { NameId::NONE };
         let term = self.variable(at, variable);
         term.0.iter().filter(|(_, atom)| atom.is_value()).map(|(when, atom)| (when.clone(), name(atom))).collect()
     }
@@ -156,7 +166,8 @@ impl<'a> Thread<'a> {
             Expr::Any(parts) => self.first_that_is(true, at, parts),
             Expr::If(condition, then, otherwise) => {
                 let condition = value(condition);
-                let branches = [(true, then), (false, otherwise)].map(|(truth, part)| (condition.truth(truth, sets), *part));
+                let branches =
+                    [(true, then), (false, otherwise)].map(|(truth, part)| (condition.truth(truth, sets), *part));
                 self.one_of(at, branches, condition.troubles().collect())
             }
             Expr::Case(variable, cases, otherwise) => {
@@ -164,7 +175,11 @@ impl<'a> Thread<'a> {
                 for (when, name) in self.names(at, *variable) {
                     branches.entry(*cases.get(&name).unwrap_or(otherwise)).or_default().push(when);
                 }
-                self.one_of(at, branches.into_iter().map(|(part, whens)| (sets.any(whens), part)), self.variable(at, *variable).troubles().collect())
+                self.one_of(
+                    at,
+                    branches.into_iter().map(|(part, whens)| (sets.any(whens), part)),
+                    self.variable(at, *variable).troubles().collect(),
+                )
             }
             Expr::Apply(function, parts) => {
                 Term::apply(&parts.iter().map(value).collect::<Vec<_>>(), &story[*function].0, sets)

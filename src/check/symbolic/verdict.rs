@@ -87,12 +87,17 @@ impl Explored {
             sets.check()
         };
         errors.values().try_for_each(|targets| add(&mut self.paths, &self.graph, targets))?;
-        Ok(self.endless(sets)?.chunks(1).try_for_each(|target| add(&mut self.paths, &self.graph, target)).map(|()| all_replay)?)
+        Ok(self
+            .endless(sets)?
+            .chunks(1)
+            .try_for_each(|target| add(&mut self.paths, &self.graph, target))
+            .map(|()| all_replay)?)
     }
 
     /// The states that never come to a prompt or an end, node by node.
     fn endless(&self, sets: &Sets<'_>) -> Result<Vec<Target>, Spent> {
-        let stops = |node: usize| sets.or(&self.graph.nodes[node].prompts, &self.states_with(node, Happening::stops, sets));
+        let stops =
+            |node: usize| sets.or(&self.graph.nodes[node].prompts, &self.states_with(node, Happening::stops, sets));
         let closure = Closure::new(&self.graph);
         let (_, endless) = closure.backward(&self.paths.reachable, stops, |edge| !edge.step.is_input(), sets)?;
         let targets = endless.into_iter().enumerate().filter(|(_, states)| !states.is_empty());
@@ -118,12 +123,16 @@ impl Explored {
             .collect();
         endless.into_iter().for_each(|Target { node, states, .. }| exits[node] = sets.or(&exits[node], &states));
         // A way to a trap must not pass a goal.
-        let short_of_goal = |(node, states): (&Node, &Set)| if goals.contains(&node.addr) { Set::Empty } else { states.clone() };
-        let mut to_goals = before_goals.as_ref().map(|states| Pathfinder::new(graph.nodes.iter().zip(states).map(short_of_goal).collect()));
+        let short_of_goal =
+            |(node, states): (&Node, &Set)| if goals.contains(&node.addr) { Set::Empty } else { states.clone() };
+        let mut to_goals = before_goals
+            .as_ref()
+            .map(|states| Pathfinder::new(graph.nodes.iter().zip(states).map(short_of_goal).collect()));
         let reachable = before_goals.as_ref().unwrap_or(&self.paths.reachable);
         let (hopeful, rest) = closure.backward(reachable, |node| exits[node].clone(), |_| true, sets)?;
         // Where play leaves what is known, it may yet get out.
-        let (_, doomed) = closure.backward(&rest, |node| self.states_with(node, Happening::is_open, sets), |_| true, sets)?;
+        let (_, doomed) =
+            closure.backward(&rest, |node| self.states_with(node, Happening::is_open, sets), |_| true, sets)?;
 
         let mut sliding = Spread::new(Direction::Backward);
         let stuck = graph.nodes.iter().zip(&doomed).map(|(node, states)| sets.and(states, &node.prompts));
@@ -156,10 +165,11 @@ impl Explored {
         }
         let paths = to_goals.as_mut().unwrap_or(&mut self.paths);
         for (input, (targets, edges)) in fatal {
-            let trap = paths.find(&targets, graph, sets).and_then(|Path { start, steps, target, end: (node, state) }| {
-                let only = sets.only(&state, &graph.nodes[node].bits);
-                slide(start, steps, edges[target].to, &edges[target].follow(&only, Direction::Forward, sets))
-            });
+            let trap =
+                paths.find(&targets, graph, sets).and_then(|Path { start, steps, target, end: (node, state) }| {
+                    let only = sets.only(&state, &graph.nodes[node].bits);
+                    slide(start, steps, edges[target].to, &edges[target].follow(&only, Direction::Forward, sets))
+                });
             sets.check()?;
             all_replay &= trap.is_some();
             let trap = trap.map(|(route, prompt)| (input.unwrap_or(Fatal::Start(prompt)), route));

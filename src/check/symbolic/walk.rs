@@ -113,8 +113,9 @@ impl<'a> Walk<'a> {
             _ => matches!(field, Field::Pending(_)),
         };
         thread.states.size() + thread.written.values().map(|term| term.size()).sum::<usize>() > LARGEST_THREAD
-            && !(thread.written.iter())
-                .any(|(&field, term)| is_fleeting(field) && term.constant().is_none() && is_live(self.context, place, field))
+            && !(thread.written.iter()).any(|(&field, term)| {
+                is_fleeting(field) && term.constant().is_none() && is_live(self.context, place, field)
+            })
     }
 
     pub fn arrive(&mut self, place: Place, thread: Thread<'a>) {
@@ -158,7 +159,9 @@ impl<'a> Walk<'a> {
 
     fn run(&mut self, place: &Place, thread: Thread<'a>) -> Result<(), Halt> {
         let Context { story, analysis, sets, .. } = *self.context;
-        let Some((&at, calls)) = place.split_last().filter(|(at, _)| at.index() < story.ops.len()) else { return Ok(()) };
+        let Some((&at, calls)) = place.split_last().filter(|(at, _)| at.index() < story.ops.len()) else {
+            return Ok(());
+        };
         let Some(mut thread) = self.decide_games_variables(place, thread) else { return Ok(()) };
         match self.outline.events.last_mut() {
             Some(Event { when, what: Happening::Runs(all), .. }) if *when == thread.states => all.push(at),
@@ -170,7 +173,9 @@ impl<'a> Walk<'a> {
         let wants_words = |variable| analysis.uses_of_stored(at, variable).matters;
         let (mut next, mut worked_out) = (Some(to(at.next())), Vec::new());
         match story[at] {
-            Op::Say(line) => worked_out.extend([story[line].speaker, story[line].text].map(|text| thread.render(at, text, false))),
+            Op::Say(line) => {
+                worked_out.extend([story[line].speaker, story[line].text].map(|text| thread.render(at, text, false)))
+            }
             Op::Echo(_) | Op::Cue(_) | Op::SkipsTo(_) => {}
             Op::Compose(variable, _) | Op::Set(variable, _) => {
                 let term = match story[at] {
@@ -179,7 +184,10 @@ impl<'a> Walk<'a> {
                     _ => Term::default(),
                 };
                 let Some(mut thread) = self.unless_troubled(at, thread, term.troubles()) else { return Ok(()) };
-                thread.set(Field::Variable(variable), Term(term.0.into_iter().filter(|case| case.1.is_value()).collect()));
+                thread.set(
+                    Field::Variable(variable),
+                    Term(term.0.into_iter().filter(|case| case.1.is_value()).collect()),
+                );
                 self.go(place, to(at.next()), thread);
                 return Ok(());
             }
@@ -187,7 +195,8 @@ impl<'a> Walk<'a> {
             Op::Remove(pair) => self.change_pair(at, pair, false, &mut thread),
             Op::Forget(group) => {
                 let fields = thread.fields_from(Field::Pair(ThingId(0), NameId(0)));
-                let is_of_group = |field: &Field| matches!(*field, Field::Pair(thing, _) if story[thing].group == group);
+                let is_of_group =
+                    |field: &Field| matches!(*field, Field::Pair(thing, _) if story[thing].group == group);
                 fields.filter(is_of_group).collect::<Vec<_>>().into_iter().for_each(|field| thread.set(field, false));
             }
             Op::Run(script) if story[script].language == Language::Lua => return Err(Halt::Unsuited),
@@ -199,8 +208,14 @@ impl<'a> Walk<'a> {
             Op::Jump(target) => next = Some(to(target)),
             Op::JumpUnless(condition, target) => {
                 let term = thread.evaluate(at, condition);
-                thread.within(&term.truth(false, sets)).into_iter().for_each(|thread| self.go(place, to(target), thread));
-                thread.within(&term.truth(true, sets)).into_iter().for_each(|thread| self.go(place, to(at.next()), thread));
+                thread
+                    .within(&term.truth(false, sets))
+                    .into_iter()
+                    .for_each(|thread| self.go(place, to(target), thread));
+                thread
+                    .within(&term.truth(true, sets))
+                    .into_iter()
+                    .for_each(|thread| self.go(place, to(at.next()), thread));
                 (next, worked_out) = (None, vec![term]);
             }
             Op::Switch(variable, table) => {
@@ -219,7 +234,9 @@ impl<'a> Walk<'a> {
             Op::Call(target) | Op::Visit(target) => next = Some([&place[..], &[target]].concat()),
             Op::Return => next = calls.len().checked_sub(1).map(back_from).or(next),
             Op::Unwind { visits_too } => {
-                next = Some([&calls[..visit().filter(|_| !visits_too).map_or(0, |depth| depth + 1)], &[at.next()]].concat())
+                next = Some(
+                    [&calls[..visit().filter(|_| !visits_too).map_or(0, |depth| depth + 1)], &[at.next()]].concat(),
+                )
             }
             Op::End if let Some(depth) = visit() => next = Some(back_from(depth)),
             Op::End => return Ok(self.end(place, thread)),
@@ -232,7 +249,8 @@ impl<'a> Walk<'a> {
             }
             Op::Ask(_) | Op::Command(_) | Op::Read(_) => return Ok(self.prompt(place, thread)),
         }
-        let thread = worked_out.iter().try_fold(thread, |thread, term| self.unless_troubled(at, thread, term.troubles()));
+        let thread =
+            worked_out.iter().try_fold(thread, |thread, term| self.unless_troubled(at, thread, term.troubles()));
         next.zip(thread).into_iter().for_each(|(next, thread)| self.go(place, next, thread));
         Ok(())
     }
@@ -250,7 +268,12 @@ impl<'a> Walk<'a> {
 
     /// The options that may be pending, each with its states.
     pub fn pending(thread: &Thread<'a>) -> Vec<(ChoiceId, Set)> {
-        let offered = |field| if let Field::Pending(choice) = field { Some((choice, thread.holds(field))) } else { None };
-        thread.fields_from(Field::Pending(ChoiceId(0))).filter_map(offered).filter(|(_, when)| !when.is_empty()).collect()
+        let offered =
+            |field| if let Field::Pending(choice) = field { Some((choice, thread.holds(field))) } else { None };
+        thread
+            .fields_from(Field::Pending(ChoiceId(0)))
+            .filter_map(offered)
+            .filter(|(_, when)| !when.is_empty())
+            .collect()
     }
 }

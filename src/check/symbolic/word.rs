@@ -88,7 +88,8 @@ impl Word {
     pub fn values(&self, within: &Set, most: usize, sets: &Sets<'_>) -> Option<Vec<(Set, i64)>> {
         let mut values = vec![(within.clone(), self.low)];
         for (place, bit) in self.bits.iter().enumerate().rev() {
-            let halves = |(when, n): &(Set, i128)| [(sets.minus(when, bit), *n), (sets.and(when, bit), n + (1 << place))];
+            let halves =
+                |(when, n): &(Set, i128)| [(sets.minus(when, bit), *n), (sets.and(when, bit), n + (1 << place))];
             values = values.iter().flat_map(halves).filter(|(when, _)| !when.is_empty()).collect();
             if values.len() > most {
                 return None;

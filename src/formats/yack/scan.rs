@@ -5,12 +5,27 @@ use std::borrow::Cow;
 use crate::source::names::is_name_char;
 
 /// The text's leading name, which may be empty, and the rest.
+#[inline]
 pub(super) fn name(text: &str) -> (&str, &str) {
-    let ascii = text.bytes().take_while(|byte| byte.is_ascii_alphanumeric() || *byte == b'_').count();
+    let ascii = text.bytes().position(|byte| !byte.is_ascii_alphanumeric() && byte != b'_').unwrap_or(text.len());
     if text.as_bytes().get(ascii).is_none_or(u8::is_ascii) {
         return text.split_at(ascii);
     }
     text.split_at(text.find(|c| !is_name_char(c)).unwrap_or(text.len()))
+}
+
+/// As `trim_start`, but quick where the first sign after any ASCII space is ASCII too, as it nearly always is.
+#[inline]
+pub(super) fn after_space(text: &str) -> &str {
+    let rest = text.trim_ascii_start();
+    if rest.as_bytes().first().is_some_and(u8::is_ascii_graphic) { rest } else { rest.trim_start() }
+}
+
+/// The same for `trim_end`.
+#[inline]
+pub(super) fn before_space(text: &str) -> &str {
+    let rest = text.trim_ascii_end();
+    if rest.as_bytes().last().is_some_and(u8::is_ascii_graphic) { rest } else { rest.trim_end() }
 }
 
 /// The text's leading digits, and the rest.

@@ -50,7 +50,7 @@ impl<'a> Parser<'a> {
     fn read_on_from(&mut self, offset: usize) {
         let text = &self.source.text[offset..];
         let length = scan::line(text);
-        (self.rest, self.next) = (text[..length].trim(), offset + length + 1);
+        (self.rest, self.next) = (scan::before_space(scan::after_space(&text[..length])), offset + length + 1);
     }
 
     /// Keeps as much of the line as could be read, so that one slip does not echo in other messages.
@@ -85,9 +85,10 @@ impl<'a> Parser<'a> {
     }
 
     fn skip_to(&mut self, rest: &'a str) {
-        self.rest = rest.trim_start();
+        self.rest = scan::after_space(rest);
     }
 
+    #[inline]
     fn eat(&mut self, symbol: &str) -> bool {
         self.rest.strip_prefix(symbol).map(|rest| self.skip_to(rest)).is_some()
     }
@@ -97,8 +98,9 @@ impl<'a> Parser<'a> {
     }
 
     /// What has been read since `start` was the rest.
+    #[inline]
     fn since(&self, start: &str) -> &'a str {
-        self.source.text[self.offset(start)..self.offset(self.rest)].trim_end()
+        scan::before_space(&self.source.text[self.offset(start)..self.offset(self.rest)])
     }
 
     fn action(&mut self) -> Parsed<Action<'a>> {
