@@ -48,7 +48,7 @@ impl Lowering<'_> {
             id: text.id().or_else(lone_id).map(|id| self.builder.str(scan::without_leading_zeros(id))),
             written: (!std::ptr::eq(&*words, &*written)).then(|| self.builder.str(&written)),
             tags,
-            stock: false,
+            ..Details::default()
         };
         (story::Text::Constant(self.builder.str(&words)), details)
     }
