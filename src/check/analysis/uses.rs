@@ -347,6 +347,9 @@ impl Walk<'_> {
                 self.variable(*variable, (&whole).into());
                 parts(case).into_iter().for_each(|part| self.need(part, need));
             }
+            Expr::Apply(function, parts) if story.blind_to_numbers.contains(function) => {
+                parts.iter().for_each(|&part| self.need(part, (&Uses::kind()).into()))
+            }
             other @ (Expr::Unary(Unary::Negate, _) | Expr::Apply(..)) => {
                 parts(other).into_iter().for_each(|part| self.need(part, (&whole).into()))
             }
