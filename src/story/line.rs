@@ -29,6 +29,8 @@ pub(crate) struct Details {
     pub tags: Vec<String>,
     /// The engine's own words, such as "Taken.": never reported as unseen, and no sign of which story this is.
     pub stock: bool,
+    /// The writer wants it as it is in every language.
+    pub untranslated: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -35,6 +35,15 @@ pub(in crate::play) fn read(story: &Compiled, json: &str) -> Result<(State, Vec<
     state.core.calls = save.calls.iter().map(|call| finder.call(call)).collect::<Result<_, _>>()?;
     finder.variables(&save, &mut state)?;
     let answer = finder.place(&save.at, &mut state)?;
+    // A computed option was saved as it read, so only collecting the menu anew can put it in today's language.
+    if save.language.as_deref() != story.language.as_deref()
+        && answer.is_none()
+        && state.core.pending.iter().any(|option| option.finished.is_some())
+        && let Op::Ask(menu) = story[state.core.next]
+    {
+        state.core.pending.clear();
+        (state.core.next, state.moment) = (story[menu].collect, Moment::Collecting(state.core.next));
+    }
     let shows_anew = matches!(state.moment, Moment::Collecting(_) | Moment::Starting(_));
     finder.things(&save.things, shows_anew, &mut state.core);
     if let Some(typed) = answer {

@@ -24,6 +24,9 @@ pub(super) struct Save<'a> {
     #[serde(borrow)]
     pub story: Cow<'a, str>,
     pub sample: Cow<'a, [u32]>,
+    /// The tag of the translation that it was made in.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub language: Option<Cow<'a, str>>,
     pub at: At<'a>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub calls: Vec<Point>,

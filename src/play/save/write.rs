@@ -31,6 +31,7 @@ pub(in crate::play) fn write(story: &Compiled, state: &State) -> String {
         version: VERSION,
         story: (&*story.sources[FileId(0)].name).into(),
         sample: (&story.keys().sample).into(),
+        language: story.language.as_deref().map(Cow::from),
         at: at(story, state),
         calls: core.calls.iter().filter(|_| going_on).map(|&call| place::name(story, call)).collect(),
         skips_to: core.skips_to.filter(|_| going_on).map(|block| story.block_path(block)),
