@@ -40,3 +40,7 @@ pub use script::{Code, ScriptError, Scripting, Variables};
 pub use source::{Diagnostic, Files, Folder, Place, Severity, decode_text, printable};
 pub use story::{Colour, Meaning, Setting, Side, Story, Style, Suggests, Table, TableKey, Value};
 pub use translate::{Role, Translatable};
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/embedding.md")]
+struct EmbeddingGuide;

@@ -24,7 +24,7 @@ pub(crate) use block::{Block, BlockKind, Way};
 pub(crate) use builder::Builder;
 pub(crate) use expr::{Binary, Expr, Function, Trouble, Unary};
 pub(crate) use ids::*;
-pub(crate) use keys::{Key, Keys, hash};
+pub(crate) use keys::{Keys, hash};
 pub use line::{Colour, Style};
 pub(crate) use line::{Details, Finished, Heading, Line, Piece, Template, Text, Wording};
 pub(crate) use link::{Link, Naming, Unit};

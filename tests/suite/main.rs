@@ -1,6 +1,7 @@
 //! All integration tests, as one program so that they link once.
 
 mod check;
+mod docs;
 mod embedding;
 mod intfic;
 mod publish;

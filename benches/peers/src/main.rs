@@ -1,0 +1,141 @@
+//! Runs one story in raconte, bladeink and yarnspinner. `docs/performance.md` has the method and the results.
+
+mod engines;
+mod passages;
+
+use std::fs;
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::hint::black_box;
+use std::path::Path;
+use std::process::Command;
+use std::time::{Duration, Instant};
+
+use engines::Player;
+use raconte::{Playthrough, Story};
+use serde_json::{Value, json};
+
+const PASSAGES: usize = 10_000;
+/// Each measure is the best of its rounds in this time, since noise only ever slows a round.
+const MEASURING: Duration = Duration::from_secs(2);
+const TURNS_A_ROUND: usize = 5_000;
+const SAVES_A_ROUND: usize = 500;
+
+/// Each is played by a process of its own, from this file, so that its peak memory is its own.
+const ENGINES: [(&str, &str); 5] = [
+    ("raconte, intfic", "story.intfic"),
+    ("raconte, yack", "story.yack"),
+    ("bladeink, JSON", "story.json"),
+    ("bladeink, binary image", "story.inkb"),
+    ("yarnspinner", "story.yarn"),
+];
+
+fn main() {
+    match std::env::args().skip(1).collect::<Vec<_>>().iter().map(String::as_str).collect::<Vec<_>>()[..] {
+        [] => print_table(&compare()),
+        ["--json"] => println!("{:#}", compare()),
+        ["--play", file] => println!("{}", play(Path::new(file))),
+        _ => eprintln!("usage: raconte-peers [--json]"),
+    }
+}
+
+fn best_seconds<T>(mut round: impl FnMut() -> T) -> f64 {
+    let (start, mut best) = (Instant::now(), Duration::MAX);
+    while best == Duration::MAX || start.elapsed() < MEASURING {
+        let before = Instant::now();
+        let result = black_box(round());
+        best = best.min(before.elapsed());
+        drop(result);
+    }
+    best.as_secs_f64()
+}
+
+fn play(file: &Path) -> Value {
+    let text = || fs::read_to_string(file).unwrap();
+    let start = Instant::now();
+    let mut player: Box<dyn Player> = match file.extension().unwrap().to_str().unwrap() {
+        "json" => Box::new(bladeink::story::Story::new(&text()).unwrap()),
+        "inkb" => Box::new(bladeink::story::Story::new_from_image(fs::read(file).unwrap().leak()).unwrap()),
+        "yarn" => Box::new(engines::compile_yarn(&text())),
+        _ => Box::new(Playthrough::new(&Story::open(file).unwrap())),
+    };
+    let load_seconds = start.elapsed().as_secs_f64();
+
+    let mut walk = fastrand::Rng::with_seed(2);
+    let mut round = |read: &mut dyn FnMut(&str)| {
+        for _ in 0..TURNS_A_ROUND {
+            player.read(read);
+            player.choose(walk.usize(..3));
+        }
+    };
+    let mut all_text = DefaultHasher::new();
+    round(&mut |text| text.hash(&mut all_text));
+    let turns = TURNS_A_ROUND as f64 / best_seconds(|| round(&mut |text| _ = black_box(text.as_bytes().last().copied())));
+
+    player.read(&mut |_| {});
+    let saves = player.save_and_restore().then(|| best_seconds(|| (0..SAVES_A_ROUND).filter(|_| player.save_and_restore()).count()));
+    json!({
+        "text_hash": all_text.finish(),
+        "turns_a_second": turns,
+        "load_seconds": load_seconds,
+        "save_and_restore_us": saves.map(|seconds| seconds * 1e6 / SAVES_A_ROUND as f64),
+        "peak_mb": peak_megabytes(),
+    })
+}
+
+/// Only Linux says.
+fn peak_megabytes() -> Option<f64> {
+    let status = fs::read_to_string("/proc/self/status").ok()?;
+    let kibibytes: f64 = status.split("VmHWM:").nth(1)?.split_whitespace().next()?.parse().ok()?;
+    Some(kibibytes * 1024.0 / 1e6)
+}
+
+fn compare() -> Value {
+    let story = passages::passages(PASSAGES);
+    let [intfic, yack, ink, yarn] = [passages::intfic, passages::yack, passages::ink, passages::yarn].map(|write| write(&story));
+    let ink_json = engines::compile_ink(&ink);
+    let image = bladeink::image::compile_json_to_image(ink_json.as_bytes()).unwrap();
+
+    let ours = |name: &str, text: &str| text.len() as f64 / best_seconds(|| Story::from_sources([(name, text)]).unwrap());
+    let inks = ink.len() as f64 / best_seconds(|| engines::compile_ink(&ink));
+    let compile_speeds = [Some(ours("story.intfic", &intfic)), Some(ours("story.yack", &yack)), Some(inks), Some(inks), None];
+
+    let folder = tempfile::tempdir().unwrap();
+    let contents = [intfic.as_bytes(), yack.as_bytes(), ink_json.as_bytes(), &image, yarn.as_bytes()];
+    let rows = ENGINES.iter().zip(contents).zip(compile_speeds).map(|((&(engine, file), content), speed)| {
+        let path = folder.path().join(file);
+        fs::write(&path, content).unwrap();
+        let child = Command::new(std::env::current_exe().unwrap()).arg("--play").arg(path).output().unwrap();
+        assert!(child.status.success(), "{engine}: {}", String::from_utf8_lossy(&child.stderr));
+        let mut row: Value = serde_json::from_slice(&child.stdout).unwrap();
+        // Yarn takes too long to compile for more than the one round that loading it is.
+        let speed = speed.unwrap_or(content.len() as f64 / row["load_seconds"].as_f64().unwrap());
+        (row["engine"], row["compile_mb_a_second"]) = (engine.into(), (speed / 1e6).into());
+        row
+    });
+    let rows: Vec<Value> = rows.collect();
+    assert!(rows.iter().all(|row| row["text_hash"] == rows[0]["text_hash"]), "the engines read different text: {rows:#?}");
+
+    let (ours, peers) = rows.split_at(2);
+    let extreme = |rows: &[Value], key: &str, pick: fn(f64, f64) -> f64| rows.iter().filter_map(|row| row[key].as_f64()).fold(f64::NAN, pick);
+    let more_is_better = |key: &str| extreme(ours, key, f64::min) / extreme(peers, key, f64::max);
+    let less_is_better = |key: &str| extreme(peers, key, f64::min) / extreme(ours, key, f64::max);
+    json!({
+        "turns_ratio": more_is_better("turns_a_second"),
+        "compile_ratio": more_is_better("compile_mb_a_second"),
+        "memory_ratio": less_is_better("peak_mb"),
+        "save_ratio": less_is_better("save_and_restore_us"),
+        "engines": rows,
+    })
+}
+
+fn print_table(result: &Value) {
+    let cell = |value: &Value, places: usize| value.as_f64().map_or("-".into(), |number| format!("{number:.places$}"));
+    let print = |name: &str, cells: [String; 4]| println!("{name:28}{}", cells.map(|cell| format!("{cell:>18}")).concat());
+    print("", ["turns/s", "compile, MB/s", "peak MB", "save+restore, µs"].map(String::from));
+    for row in result["engines"].as_array().unwrap() {
+        let columns = [("turns_a_second", 0), ("compile_mb_a_second", 1), ("peak_mb", 1), ("save_and_restore_us", 1)];
+        print(row["engine"].as_str().unwrap(), columns.map(|(key, places)| cell(&row[key], places)));
+    }
+    let ratios = ["turns_ratio", "compile_ratio", "memory_ratio", "save_ratio"];
+    print("our worse over their best", ratios.map(|key| cell(&result[key], 1) + "x"));
+}
