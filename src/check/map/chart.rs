@@ -26,8 +26,9 @@ pub(super) fn chart(story: &Compiled, starts: &[BlockId], report: &Report, might
     let mut chart = Chart { story, might_run, map, files, nodes: HashMap::default() };
 
     let unnamed_endings = unnamed_endings(story, report);
-    let wanted: HashSet<BlockId> =
-        starts.iter().chain(&unnamed_endings).copied().chain(unnamed_visitors(story)).collect();
+    let with_unseen_text = with_unseen_text(story, might_run);
+    let marked = starts.iter().chain(&unnamed_endings).chain(&with_unseen_text).copied();
+    let wanted: HashSet<BlockId> = marked.chain(unnamed_visitors(story)).collect();
     let drawn = story.blocks.iter().filter(|(id, block)| block.kind != BlockKind::Hidden || wanted.contains(id));
     let drawn: Vec<BlockId> = drawn.map(|(id, _)| id).collect();
     drawn.iter().for_each(|&block| chart.add_block(block));
@@ -35,10 +36,15 @@ pub(super) fn chart(story: &Compiled, starts: &[BlockId], report: &Report, might
     starts.iter().for_each(|&block| chart.mark(block, Mark::Start));
     unnamed_endings.iter().for_each(|&block| chart.mark(block, Mark::Ending));
     chart.mark_findings(report);
-    chart.mark_unseen();
+    chart.mark_unseen(&drawn, &with_unseen_text);
     chart.add_links(&drawn, report);
     chart.mark_commands();
     chart.map
+}
+
+fn with_unseen_text(story: &Compiled, might_run: &List<Addr, bool>) -> HashSet<BlockId> {
+    let unseen = Lines::new(story).0.into_values().filter(|shown_at| !shown_at.iter().any(|&at| might_run[at]));
+    unseen.map(|shown_at| story.block_at(shown_at[0])).collect()
 }
 
 /// The blocks without a name of the writer's, such as a parser game's actions, in which the story can end.
@@ -117,13 +123,11 @@ impl Chart<'_> {
         self.might_run.0.get(self.story[block].start.index()) != Some(&false) || ops.any(|(_, &runs)| runs)
     }
 
-    fn mark_unseen(&mut self) {
-        let (story, might_run) = (self.story, self.might_run);
-        let unseen: HashSet<BlockId> = self.nodes.keys().copied().filter(|&block| !self.is_entered(block)).collect();
-        unseen.iter().for_each(|&block| self.mark(block, Mark::Unseen));
-        for shown_at in Lines::new(story).0.values().filter(|shown_at| !shown_at.iter().any(|&at| might_run[at])) {
-            let block = story.block_at(shown_at[0]);
-            if !unseen.contains(&block) {
+    fn mark_unseen(&mut self, drawn: &[BlockId], with_unseen_text: &HashSet<BlockId>) {
+        for &block in drawn {
+            if !self.is_entered(block) {
+                self.mark(block, Mark::Unseen);
+            } else if with_unseen_text.contains(&block) {
                 self.mark(block, Mark::PartlyUnseen);
             }
         }
@@ -153,11 +157,12 @@ impl Chart<'_> {
         }
     }
 
-    /// An unnamed block that is no start, and that no link leads to, can only be typed.
+    /// Among rooms, an unnamed block that no link leads to can only be typed.
     fn mark_commands(&mut self) {
         let linked: HashSet<usize> = self.map.links.iter().map(|link| link.to).collect();
+        let worlds: HashSet<usize> = self.map.nodes.iter().filter(|node| node.is_room).map(|node| node.file).collect();
         for (index, node) in self.map.nodes.iter_mut().enumerate() {
-            if node.path.is_none() && !linked.contains(&index) && !node.marks.contains(&Mark::Start) {
+            if node.path.is_none() && worlds.contains(&node.file) && !linked.contains(&index) {
                 node.marks.insert(Mark::Command);
             }
         }

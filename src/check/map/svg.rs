@@ -8,6 +8,7 @@ use crate::source::printable;
 
 const MARGIN: f32 = 24.0;
 const LEGEND_CELL: Point = [350.0, 36.0];
+const LEAST_WIDTH: f32 = 2.0 * LEGEND_CELL[0];
 const SAMPLE_WIDTH: f32 = 122.0;
 const ARROW_LENGTH: f32 = 8.0;
 /// One for each file, in turn.
@@ -25,8 +26,8 @@ fn escaped(words: &str) -> String {
 impl Display for Svg<'_> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         let map = self.0;
-        let (panels, [across, down]) = layout::lay_out(map, 2.0 * LEGEND_CELL[0]);
-        let across = across.max(if map.is_complete { 1.0 } else { 1.5 } * LEGEND_CELL[0]);
+        let (panels, [across, down]) = layout::lay_out(map, LEAST_WIDTH);
+        let across = across.max(LEAST_WIDTH);
         let (marks, kinds) = (map.marks_in_use(), map.unusual_kinds_in_use());
         let columns = (across / LEGEND_CELL[0]) as usize;
         let legend_top = if map.is_complete { 34.0 } else { 56.0 };
