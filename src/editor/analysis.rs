@@ -1,0 +1,114 @@
+//! One story, compiled as far as its faults allow. It never changes, so another thread may check it.
+
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock};
+
+use foldhash::HashMap;
+
+use super::buffers::{Buffers, Overlay};
+use super::names::{Occurrence, occurrences};
+use super::position::{Location, Ruler};
+use crate::compile::Compiler;
+use crate::source::{FileId, Severity, Source, Span};
+use crate::story::{Builder, Compiled, Note};
+
+pub struct Analysis {
+    main: PathBuf,
+    buffers: Buffers,
+    pub(super) story: Arc<Compiled>,
+    pub(super) files: HashMap<PathBuf, FileId>,
+    // A keystroke needs neither of these, unless it brings a fault.
+    rulers: Vec<OnceLock<Ruler>>,
+    occurrences: OnceLock<Vec<Occurrence>>,
+}
+
+/// One file, within its story.
+pub struct Document {
+    pub(super) analysis: Arc<Analysis>,
+    pub(super) file: FileId,
+}
+
+impl Analysis {
+    /// `None` if the main file cannot be read.
+    pub(super) fn new(main: &Path, buffers: Buffers) -> Option<Self> {
+        let (folder, name) = (main.parent()?, main.file_name()?.to_str()?);
+        let mut builder = Builder::new();
+        builder.story.notes = Some(Vec::new());
+        let mut story = Compiler::new(Overlay { folder, buffers: &buffers }).file(name).build_with(builder).ok()?;
+        story.start = story.units.first().and_then(|unit| unit.start).unwrap_or_default();
+        Some(Self {
+            main: main.to_owned(),
+            files: story.sources.0.iter().map(|source| (folder.join(&source.name), source.id)).collect(),
+            rulers: story.sources.0.iter().map(|_| OnceLock::new()).collect(),
+            occurrences: OnceLock::new(),
+            story: Arc::new(story),
+            buffers,
+        })
+    }
+
+    /// The same story, if these files had these texts.
+    pub(super) fn with(&self, texts: impl IntoIterator<Item = (FileId, String)>) -> Option<Self> {
+        let mut buffers = self.buffers.clone();
+        buffers.extend(texts.into_iter().map(|(file, text)| (self.path(file), text.into())));
+        Self::new(&self.main, buffers)
+    }
+
+    pub fn main(&self) -> &Path {
+        &self.main
+    }
+
+    pub(super) fn folder(&self) -> &Path {
+        self.main.parent().unwrap_or(&self.main)
+    }
+
+    pub(super) fn path(&self, file: FileId) -> PathBuf {
+        self.folder().join(&self.story.sources[file].name)
+    }
+
+    pub(super) fn ruler(&self, file: FileId) -> &Ruler {
+        self.rulers[file.0 as usize].get_or_init(|| {
+            let has_mark = self.buffers.get(&self.path(file)).is_some_and(|text| text.starts_with('\u{feff}'));
+            Ruler::new(self.story.sources.0[file.0 as usize].clone(), has_mark)
+        })
+    }
+
+    pub(super) fn locate(&self, span: Span) -> Location {
+        Location { path: self.path(span.file), range: self.ruler(span.file).range(span) }
+    }
+
+    /// In the order of the sources.
+    pub(super) fn occurrences(&self) -> &[Occurrence] {
+        self.occurrences.get_or_init(|| occurrences(&self.story))
+    }
+
+    pub(super) fn has_errors(&self) -> bool {
+        self.story.warnings.iter().any(|diagnostic| diagnostic.severity == Severity::Error)
+    }
+}
+
+impl Document {
+    pub fn analysis(&self) -> &Arc<Analysis> {
+        &self.analysis
+    }
+
+    pub(super) fn source(&self) -> &Source {
+        &self.analysis.story.sources[self.file]
+    }
+
+    pub(super) fn ruler(&self) -> &Ruler {
+        self.analysis.ruler(self.file)
+    }
+
+    /// The name of its format, or nothing for a file such as a vocabulary.
+    pub(super) fn format(&self) -> &'static str {
+        crate::Format::of(&self.source().name, &self.source().text).map_or("", crate::Format::name)
+    }
+
+    pub(super) fn notes(&self) -> impl Iterator<Item = (Span, Note)> {
+        self.analysis.story.notes.iter().flatten().copied().filter(|(span, _)| span.file == self.file)
+    }
+
+    pub(super) fn occurrences(&self) -> impl Iterator<Item = &Occurrence> {
+        self.analysis.occurrences().iter().filter(|occurrence| occurrence.span.file == self.file)
+    }
+}

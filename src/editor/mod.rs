@@ -1,0 +1,24 @@
+//! What `raconte lsp` tells an editor about stories. It serves that program alone, and may change in any release.
+//!
+//! Nothing is parsed here. The answers come from the tables that the compiler fills, even for a story with errors.
+
+#![allow(missing_docs)]
+
+mod analysis;
+mod buffers;
+mod complete;
+mod describe;
+mod names;
+mod position;
+mod problems;
+mod rename;
+mod tokens;
+mod workspace;
+
+pub use analysis::{Analysis, Document};
+pub use complete::Completions;
+pub use describe::Entry;
+pub use position::{Location, Position, Range};
+pub use problems::{Level, Problem};
+pub use tokens::Kind;
+pub use workspace::Workspace;

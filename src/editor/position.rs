@@ -1,0 +1,88 @@
+//! Places as editors count them: lines from 0, and UTF-16 units within a line.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use crate::source::{Source, Span};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Position {
+    pub line: u32,
+    pub character: u32,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+pub struct Range {
+    pub start: Position,
+    pub end: Position,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Location {
+    pub path: PathBuf,
+    pub range: Range,
+}
+
+/// Turns a source's offsets into positions, and back.
+pub(super) struct Ruler {
+    source: Arc<Source>,
+    line_starts: Vec<u32>,
+    /// Wherever UTF-16 falls further behind UTF-8: the offset after that character, and by how much in all.
+    /// With these, no position needs a walk along its line, which may be very long.
+    savings: Vec<(u32, u32)>,
+    /// Whether the editor's text starts with a byte-order mark, which the source has lost.
+    has_mark: bool,
+}
+
+impl Ruler {
+    pub fn new(source: Arc<Source>, has_mark: bool) -> Self {
+        let text = &source.text;
+        let later = memchr::memchr_iter(b'\n', text.as_bytes()).map(|at| at as u32 + 1);
+        let line_starts = std::iter::once(0).chain(later).collect();
+        let wide = text.char_indices().filter(|(_, c)| !c.is_ascii());
+        let savings = wide.scan(0, |saved, (at, c)| {
+            *saved += (c.len_utf8() - c.len_utf16()) as u32;
+            Some(((at + c.len_utf8()) as u32, *saved))
+        });
+        Self { savings: savings.collect(), source, line_starts, has_mark }
+    }
+
+    fn units_before(&self, offset: u32) -> u32 {
+        let passed = self.savings.partition_point(|&(after, _)| after <= offset);
+        offset - passed.checked_sub(1).map_or(0, |last| self.savings[last].1)
+    }
+
+    pub fn position(&self, offset: u32) -> Position {
+        let offset = self.source.text.floor_char_boundary(offset as usize) as u32;
+        let line = self.line_starts.partition_point(|&start| start <= offset) - 1;
+        let units = self.units_before(offset) - self.units_before(self.line_starts[line]);
+        Position { line: line as u32, character: units + u32::from(self.has_mark && line == 0) }
+    }
+
+    pub fn range(&self, span: Span) -> Range {
+        Range { start: self.position(span.start), end: self.position(span.end) }
+    }
+
+    /// A position past its line's end, or past the last line, means that end.
+    pub fn offset(&self, Position { line, character }: Position) -> u32 {
+        self.advance(line, character.saturating_sub(u32::from(self.has_mark && line == 0)), char::len_utf16)
+    }
+
+    /// The position of a diagnostic's line and column, which count characters from 1.
+    pub fn place(&self, line: u32, column: u32) -> Position {
+        self.position(self.advance(line - 1, column - 1, |_| 1))
+    }
+
+    fn advance(&self, line: u32, distance: u32, width: fn(char) -> usize) -> u32 {
+        let text = &self.source.text;
+        let Some(&start) = self.line_starts.get(line as usize) else { return text.len() as u32 };
+        let mut gone = 0;
+        let passed = text[start as usize..].chars().take_while(|&c| {
+            gone += width(c);
+            c != '\n' && gone <= distance as usize
+        });
+        start + passed.map(char::len_utf8).sum::<usize>() as u32
+    }
+}

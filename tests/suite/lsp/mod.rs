@@ -1,0 +1,1 @@
+//! `raconte lsp`, through the protocol.
