@@ -24,6 +24,9 @@
 #[cfg(feature = "check")]
 pub mod check;
 mod compile;
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub mod editor;
 mod formats;
 pub mod intfic;
 mod play;

@@ -116,7 +116,10 @@ impl<F: Files> Compiler<F> {
 
     /// As much of the story as its faults allow.
     pub(crate) fn build(&self) -> Result<Compiled, CompileError> {
-        let mut builder = Builder::new();
+        self.build_with(Builder::new())
+    }
+
+    pub(crate) fn build_with(&self, mut builder: Builder) -> Result<Compiled, CompileError> {
         let mut loader = Loader::new(&self.files, &self.options);
         if self.roots.is_empty() {
             return Err(CompileError::of(("There is no story to compile.".into(), "Name at least one file.".into())));

@@ -8,6 +8,7 @@ mod ids;
 mod keys;
 mod line;
 mod link;
+mod note;
 mod op;
 mod prompt;
 mod setting;
@@ -28,6 +29,7 @@ pub(crate) use keys::{Keys, hash};
 pub use line::{Colour, Style};
 pub(crate) use line::{Details, Finished, Heading, Line, Piece, Template, Text, Wording};
 pub(crate) use link::{Link, Naming, Unit};
+pub(crate) use note::Note;
 pub use op::Side;
 pub(crate) use op::{Cue, Draw, HostCall, Language, Op, Purpose, Script};
 pub use prompt::Suggests;
@@ -140,6 +142,8 @@ pub(crate) struct Compiled {
     /// The files that were compiled by themselves, not imported. The main file is first.
     pub units: Vec<Unit>,
     pub start: BlockId,
+    /// `None` unless an editor has asked for them.
+    pub notes: Option<Vec<(Span, Note)>>,
 
     /// The tag of the translation's language, and its words for the host by their ids.
     pub language: Option<String>,

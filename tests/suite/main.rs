@@ -4,6 +4,7 @@ mod check;
 mod docs;
 mod embedding;
 mod intfic;
+mod lsp;
 mod map;
 mod publish;
 mod saves;

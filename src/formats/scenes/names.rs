@@ -9,7 +9,7 @@ use super::syntax::{Scene, Tag};
 use crate::formats::names_a_file;
 use crate::source::names::{did_you_mean, nfc};
 use crate::source::{Fault, Source, Span};
-use crate::story::{Addr, BlockId, Builder};
+use crate::story::{Addr, BlockId, Builder, Note};
 
 /// The names of one file. A narrative's block is called `scene/narrative`.
 pub(super) struct Names<'t> {
@@ -102,6 +102,9 @@ impl<'t> Names<'t> {
         }
         let name = key(&self.scenes[scene].name);
         if narrative == self.defaults[scene] {
+            if let Some(default) = &self.scenes[scene].default {
+                builder.note(default.locate(self.source, default.text.trim()), Note::Reference(block));
+            }
             if !self.narrative_named.contains_key(&(0, name.clone())) {
                 _ = builder.name_block(&name, block);
             }

@@ -1,0 +1,33 @@
+//! What an editor needs to know of a source, and no other table of a story says.
+
+use super::{BlockId, Builder};
+use crate::source::Span;
+
+/// What a span of a source is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(not(feature = "cli"), allow(dead_code))]
+pub(crate) enum Note {
+    Comment,
+    Keyword,
+    /// One of the names with which a block is defined.
+    Alias(BlockId),
+    /// A block's name where it makes no link.
+    Reference(BlockId),
+    /// The same, if there is no such block.
+    UnknownBlock,
+    /// The name of something that is no block but belongs in an outline, and the word for its kind.
+    Part(&'static str),
+}
+
+impl Builder {
+    /// Whether an editor is compiling.
+    pub fn takes_notes(&self) -> bool {
+        self.story.notes.is_some()
+    }
+
+    pub fn note(&mut self, span: Span, note: Note) {
+        if let Some(notes) = &mut self.story.notes {
+            notes.push((span, note));
+        }
+    }
+}
