@@ -21,6 +21,9 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+// Parts of a compiled story serve only the checker, Lua or the editor. A build with all features finds what is dead.
+#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
+
 #[cfg(feature = "check")]
 pub mod check;
 mod compile;

@@ -75,11 +75,11 @@ pub unsafe extern "C" fn raconte_play_free(play: *mut RacontePlay) {
 /// Runs the story up to its next event, without blocking. At a prompt and at the end, it gives the same again.
 /// What the event points to is valid until the next `raconte_next` or `raconte_recap` on this playthrough.
 #[unsafe(no_mangle)]
-pub extern "C" fn raconte_next(
-    play: Option<&RacontePlay>,
+pub unsafe extern "C" fn raconte_next(
+    play: *mut RacontePlay,
     event: Option<&mut MaybeUninit<RaconteEvent>>,
 ) -> RaconteStatus {
-    with(play, |inner| {
+    with(unsafe { play.as_ref() }, |inner| {
         given(event)?.write(inner.event.hold(inner.play.next_event()?));
         Ok(())
     })
@@ -88,12 +88,12 @@ pub extern "C" fn raconte_next(
 /// One of the lines that led to the prompt, from 0, to show again after a restore or an undo.
 /// Past the last, it gives `RACONTE_STATUS_NOTHING_TO_DO`.
 #[unsafe(no_mangle)]
-pub extern "C" fn raconte_recap(
-    play: Option<&RacontePlay>,
+pub unsafe extern "C" fn raconte_recap(
+    play: *mut RacontePlay,
     index: usize,
     event: Option<&mut MaybeUninit<RaconteEvent>>,
 ) -> RaconteStatus {
-    with(play, |inner| {
+    with(unsafe { play.as_ref() }, |inner| {
         let out = given(event)?;
         done(
             inner.play.recap().nth(index).map(|line| out.write(inner.event.hold(line))).is_some(),
@@ -104,26 +104,26 @@ pub extern "C" fn raconte_recap(
 
 /// Picks an option by its index, from 0.
 #[unsafe(no_mangle)]
-pub extern "C" fn raconte_choose(play: Option<&RacontePlay>, index: usize) -> RaconteStatus {
-    with(play, |inner| Ok(inner.play.choose(index)?))
+pub unsafe extern "C" fn raconte_choose(play: *mut RacontePlay, index: usize) -> RaconteStatus {
+    with(unsafe { play.as_ref() }, |inner| Ok(inner.play.choose(index)?))
 }
 
 /// Answers any prompt with what the player typed.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn raconte_answer(play: Option<&RacontePlay>, typed: *const c_char) -> RaconteStatus {
-    with(play, |inner| Ok(inner.play.answer(unsafe { text(typed) }?)?))
+pub unsafe extern "C" fn raconte_answer(play: *mut RacontePlay, typed: *const c_char) -> RaconteStatus {
+    with(unsafe { play.as_ref() }, |inner| Ok(inner.play.answer(unsafe { text(typed) }?)?))
 }
 
 /// Begins a conversation at `NAME`, `FILE` or `FILE#NAME`. `actor` picks its options, and may be null.
 /// `flags` is 0, or a sum of `RACONTE_RUN_INIT`, `RACONTE_SKIP_INIT` and `RACONTE_KEEP_MARKS`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn raconte_begin(
-    play: Option<&RacontePlay>,
+    play: *mut RacontePlay,
     target: *const c_char,
     actor: *const c_char,
     flags: u32,
 ) -> RaconteStatus {
-    with(play, |inner| {
+    with(unsafe { play.as_ref() }, |inner| {
         let mut how = unsafe { optional_text(actor) }?.into_iter().fold(Begin::default(), Begin::actor);
         if flags & (RACONTE_RUN_INIT | RACONTE_SKIP_INIT) != 0 {
             how = how.init(flags & RACONTE_RUN_INIT != 0);
@@ -137,17 +137,17 @@ pub unsafe extern "C" fn raconte_begin(
 
 /// Skips ahead to the label that `override` has named.
 #[unsafe(no_mangle)]
-pub extern "C" fn raconte_skip(play: Option<&RacontePlay>) -> RaconteStatus {
-    with(play, |inner| done(inner.play.skip(), "There is nowhere to skip to."))
+pub unsafe extern "C" fn raconte_skip(play: *mut RacontePlay) -> RaconteStatus {
+    with(unsafe { play.as_ref() }, |inner| done(inner.play.skip(), "There is nowhere to skip to."))
 }
 
 /// After a `WAIT_WHILE` event, evaluates its code.
 #[unsafe(no_mangle)]
-pub extern "C" fn raconte_still_waiting(
-    play: Option<&RacontePlay>,
+pub unsafe extern "C" fn raconte_still_waiting(
+    play: *mut RacontePlay,
     waiting: Option<&mut MaybeUninit<bool>>,
 ) -> RaconteStatus {
-    with(play, |inner| {
+    with(unsafe { play.as_ref() }, |inner| {
         given(waiting)?.write(inner.play.still_waiting()?);
         Ok(())
     })
@@ -157,11 +157,11 @@ pub extern "C" fn raconte_still_waiting(
 /// `raconte_take_notices` on this playthrough; so is what those give.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn raconte_get(
-    play: Option<&RacontePlay>,
+    play: *mut RacontePlay,
     name: *const c_char,
     value: Option<&mut MaybeUninit<RaconteValue>>,
 ) -> RaconteStatus {
-    with(play, |inner| {
+    with(unsafe { play.as_ref() }, |inner| {
         let (out, value) = (given(value)?, inner.play.variable(unsafe { text(name) }?));
         inner.strings = Strings::default();
         out.write(RaconteValue::of(&value, &mut inner.strings));
@@ -172,22 +172,22 @@ pub unsafe extern "C" fn raconte_get(
 /// Sets or creates a variable.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn raconte_set(
-    play: Option<&RacontePlay>,
+    play: *mut RacontePlay,
     name: *const c_char,
     value: RaconteValue,
 ) -> RaconteStatus {
-    with(play, |inner| unsafe { Ok(inner.play.set_variable(text(name)?, value.read()?)?) })
+    with(unsafe { play.as_ref() }, |inner| unsafe { Ok(inner.play.set_variable(text(name)?, value.read()?)?) })
 }
 
 /// Lets the story call a function by name. `context` is passed to it, and stays yours.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn raconte_bind(
-    play: Option<&RacontePlay>,
+    play: *mut RacontePlay,
     name: *const c_char,
     function: RaconteFunction,
     context: *mut c_void,
 ) -> RaconteStatus {
-    with(play, |inner| {
+    with(unsafe { play.as_ref() }, |inner| {
         let bound = Bound(given(function)?, context);
         inner.play.bind(unsafe { text(name) }?, move |arguments| bound.call(arguments));
         Ok(())
@@ -196,11 +196,11 @@ pub unsafe extern "C" fn raconte_bind(
 
 /// Gives the playthrough as JSON, between any two events. Every later release opens it.
 #[unsafe(no_mangle)]
-pub extern "C" fn raconte_save(
-    play: Option<&RacontePlay>,
+pub unsafe extern "C" fn raconte_save(
+    play: *mut RacontePlay,
     save: Option<&mut MaybeUninit<*const c_char>>,
 ) -> RaconteStatus {
-    with(play, |inner| {
+    with(unsafe { play.as_ref() }, |inner| {
         given(save)?.write(inner.hand_out(&inner.play.save()));
         Ok(())
     })
@@ -209,11 +209,11 @@ pub extern "C" fn raconte_save(
 /// Goes on from a save. `notes`, which may be null, gets what could not be carried over: a line each, or an empty string.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn raconte_restore(
-    play: Option<&RacontePlay>,
+    play: *mut RacontePlay,
     save: *const c_char,
     notes: Option<&mut MaybeUninit<*const c_char>>,
 ) -> RaconteStatus {
-    with(play, |inner| {
+    with(unsafe { play.as_ref() }, |inner| {
         let lost = inner
             .play
             .restore(unsafe { text(save) }?)
@@ -227,17 +227,17 @@ pub unsafe extern "C" fn raconte_restore(
 
 /// Goes back to the prompt before the last answer.
 #[unsafe(no_mangle)]
-pub extern "C" fn raconte_undo(play: Option<&RacontePlay>) -> RaconteStatus {
-    with(play, |inner| done(inner.play.undo(), "There is nothing to undo."))
+pub unsafe extern "C" fn raconte_undo(play: *mut RacontePlay) -> RaconteStatus {
+    with(unsafe { play.as_ref() }, |inner| done(inner.play.undo(), "There is nothing to undo."))
 }
 
 /// Gives what the writer should hear of since the last call, such as a function that is not bound; or an empty string.
 #[unsafe(no_mangle)]
-pub extern "C" fn raconte_take_notices(
-    play: Option<&RacontePlay>,
+pub unsafe extern "C" fn raconte_take_notices(
+    play: *mut RacontePlay,
     notices: Option<&mut MaybeUninit<*const c_char>>,
 ) -> RaconteStatus {
-    with(play, |inner| {
+    with(unsafe { play.as_ref() }, |inner| {
         let out = given(notices)?;
         let drawn: Vec<_> = inner.play.take_notices().iter().map(ToString::to_string).collect();
         out.write(inner.hand_out(&drawn.join("\n\n")));

@@ -17,7 +17,9 @@ fn files_below(path: &Path) -> Vec<PathBuf> {
 }
 
 fn pages() -> Vec<(PathBuf, String)> {
-    let paths = ["README.md", "CONTRIBUTING.md", "stories/README.md", "docs"].into_iter().flat_map(|name| files_below(&root().join(name)));
+    let paths = ["README.md", "CONTRIBUTING.md", "stories/README.md", "docs"]
+        .into_iter()
+        .flat_map(|name| files_below(&root().join(name)));
     let pages = paths.filter(|path| path.extension().is_some_and(|extension| extension == "md"));
     pages.map(|path| (path.clone(), fs::read_to_string(path).unwrap())).collect()
 }
@@ -62,7 +64,11 @@ fn stories_transcripts_and_commands_work_as_shown() {
         }
         if let Some(first) = stories.first() {
             let compiler = raconte::Compiler::new(raconte::Folder::new(folder)).file(first);
-            stories.iter().fold(compiler, |compiler, name| compiler.file(name)).compile().unwrap_or_else(|error| panic!("{path:?}\n{error}"));
+            stories
+                .iter()
+                .fold(compiler, |compiler, name| compiler.file(name))
+                .compile()
+                .unwrap_or_else(|error| panic!("{path:?}\n{error}"));
         }
     }
     assert!(replayed >= 5, "only {replayed} transcripts were found");
@@ -75,10 +81,17 @@ fn run_session(page: &Path, folder: &Path, session: &str) {
         let args = shlex::split(command).unwrap();
         let ran = raconte(folder, &args.iter().map(String::as_str).collect::<Vec<_>>(), "");
         let printed = format!("{}{}", ran.stdout, ran.stderr);
-        assert_eq!(ran.status != 0, shown.lines().any(|line| line.starts_with("error")), "{page:?}: {command}\n{printed}");
+        assert_eq!(
+            ran.status != 0,
+            shown.lines().any(|line| line.starts_with("error")),
+            "{page:?}: {command}\n{printed}"
+        );
         let mut lines = printed.lines();
         for line in shown.lines().map(|line| line.split('…').next().unwrap_or(line).trim()) {
-            assert!(line.is_empty() || lines.any(|printed| printed.trim().starts_with(line)), "{page:?}: {command} lacks {line:?}\n{printed}");
+            assert!(
+                line.is_empty() || lines.any(|printed| printed.trim().starts_with(line)),
+                "{page:?}: {command} lacks {line:?}\n{printed}"
+            );
         }
     }
 }
@@ -97,23 +110,33 @@ fn links_lead_to_files() {
 fn every_subcommands_help_has_an_example() {
     let help = raconte(root(), &["--help"], "").stdout;
     let listed = help.split("Commands:\n").nth(1).unwrap().split("\n\n").next().unwrap().lines();
-    let commands: Vec<_> = listed.filter_map(|line| line.strip_prefix("  ")?.split(' ').next()).filter(|name| !["", "help"].contains(name)).collect();
+    let commands: Vec<_> = listed
+        .filter_map(|line| line.strip_prefix("  ")?.split(' ').next())
+        .filter(|name| !["", "help"].contains(name))
+        .collect();
     assert!(commands.contains(&"play"));
     for command in commands {
         let help = raconte(root(), &[command, "--help"], "").stdout;
-        assert!(help.split("Example").nth(1).is_some_and(|example| example.contains(&format!("raconte {command}"))), "{help}");
+        assert!(
+            help.split("Example").nth(1).is_some_and(|example| example.contains(&format!("raconte {command}"))),
+            "{help}"
+        );
     }
 }
 
 #[test]
 fn the_layers_of_the_architecture_hold() {
     let page = fs::read_to_string(root().join("docs/architecture.md")).unwrap();
-    let rows = page.lines().filter_map(|row| Some((row.strip_prefix("| `src/")?.split_once("` |")?.0, row.rsplit('|').nth(1)?)));
-    let layers: Vec<_> = rows.filter(|(name, allowed)| !name.contains(['/', '.']) && !allowed.contains("all")).collect();
+    let rows = page
+        .lines()
+        .filter_map(|row| Some((row.strip_prefix("| `src/")?.split_once("` |")?.0, row.rsplit('|').nth(1)?)));
+    let layers: Vec<_> =
+        rows.filter(|(name, allowed)| !name.contains(['/', '.']) && !allowed.contains("all")).collect();
     assert!(layers.len() >= 7);
     for (layer, allowed) in &layers {
         let files = files_below(&root().join("src").join(layer));
-        for file in files.iter().filter(|file| !file.strip_prefix(root()).unwrap().to_string_lossy().contains("tests")) {
+        for file in files.iter().filter(|file| !file.strip_prefix(root()).unwrap().to_string_lossy().contains("tests"))
+        {
             let code = fs::read_to_string(file).unwrap();
             for (other, _) in layers.iter().filter(|(other, _)| other != layer && !allowed.contains(other)) {
                 assert!(!code.contains(&format!("crate::{other}")), "{file:?} uses {other}");

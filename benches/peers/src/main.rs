@@ -69,10 +69,13 @@ fn play(file: &Path) -> Value {
     };
     let mut all_text = DefaultHasher::new();
     round(&mut |text| text.hash(&mut all_text));
-    let turns = TURNS_A_ROUND as f64 / best_seconds(|| round(&mut |text| _ = black_box(text.as_bytes().last().copied())));
+    let turns =
+        TURNS_A_ROUND as f64 / best_seconds(|| round(&mut |text| _ = black_box(text.as_bytes().last().copied())));
 
     player.read(&mut |_| {});
-    let saves = player.save_and_restore().then(|| best_seconds(|| (0..SAVES_A_ROUND).filter(|_| player.save_and_restore()).count()));
+    let saves = player
+        .save_and_restore()
+        .then(|| best_seconds(|| (0..SAVES_A_ROUND).filter(|_| player.save_and_restore()).count()));
     json!({
         "text_hash": all_text.finish(),
         "turns_a_second": turns,
@@ -91,13 +94,16 @@ fn peak_megabytes() -> Option<f64> {
 
 fn compare() -> Value {
     let story = passages::passages(PASSAGES);
-    let [intfic, yack, ink, yarn] = [passages::intfic, passages::yack, passages::ink, passages::yarn].map(|write| write(&story));
+    let [intfic, yack, ink, yarn] =
+        [passages::intfic, passages::yack, passages::ink, passages::yarn].map(|write| write(&story));
     let ink_json = engines::compile_ink(&ink);
     let image = bladeink::image::compile_json_to_image(ink_json.as_bytes()).unwrap();
 
-    let ours = |name: &str, text: &str| text.len() as f64 / best_seconds(|| Story::from_sources([(name, text)]).unwrap());
+    let ours =
+        |name: &str, text: &str| text.len() as f64 / best_seconds(|| Story::from_sources([(name, text)]).unwrap());
     let inks = ink.len() as f64 / best_seconds(|| engines::compile_ink(&ink));
-    let compile_speeds = [Some(ours("story.intfic", &intfic)), Some(ours("story.yack", &yack)), Some(inks), Some(inks), None];
+    let compile_speeds =
+        [Some(ours("story.intfic", &intfic)), Some(ours("story.yack", &yack)), Some(inks), Some(inks), None];
 
     let folder = tempfile::tempdir().unwrap();
     let contents = [intfic.as_bytes(), yack.as_bytes(), ink_json.as_bytes(), &image, yarn.as_bytes()];
@@ -113,10 +119,15 @@ fn compare() -> Value {
         row
     });
     let rows: Vec<Value> = rows.collect();
-    assert!(rows.iter().all(|row| row["text_hash"] == rows[0]["text_hash"]), "the engines read different text: {rows:#?}");
+    assert!(
+        rows.iter().all(|row| row["text_hash"] == rows[0]["text_hash"]),
+        "the engines read different text: {rows:#?}"
+    );
 
     let (ours, peers) = rows.split_at(2);
-    let extreme = |rows: &[Value], key: &str, pick: fn(f64, f64) -> f64| rows.iter().filter_map(|row| row[key].as_f64()).fold(f64::NAN, pick);
+    let extreme = |rows: &[Value], key: &str, pick: fn(f64, f64) -> f64| {
+        rows.iter().filter_map(|row| row[key].as_f64()).fold(f64::NAN, pick)
+    };
     let more_is_better = |key: &str| extreme(ours, key, f64::min) / extreme(peers, key, f64::max);
     let less_is_better = |key: &str| extreme(peers, key, f64::min) / extreme(ours, key, f64::max);
     json!({
@@ -130,7 +141,8 @@ fn compare() -> Value {
 
 fn print_table(result: &Value) {
     let cell = |value: &Value, places: usize| value.as_f64().map_or("-".into(), |number| format!("{number:.places$}"));
-    let print = |name: &str, cells: [String; 4]| println!("{name:28}{}", cells.map(|cell| format!("{cell:>18}")).concat());
+    let print =
+        |name: &str, cells: [String; 4]| println!("{name:28}{}", cells.map(|cell| format!("{cell:>18}")).concat());
     print("", ["turns/s", "compile, MB/s", "peak MB", "save+restore, µs"].map(String::from));
     for row in result["engines"].as_array().unwrap() {
         let columns = [("turns_a_second", 0), ("compile_mb_a_second", 1), ("peak_mb", 1), ("save_and_restore_us", 1)];

@@ -3,7 +3,8 @@
 use std::fmt::Write;
 
 const WORDS: [&str; 14] = [
-    "lamp", "river", "stone", "letter", "winter", "door", "quiet", "road", "ember", "harbour", "glass", "orchard", "signal", "thread",
+    "lamp", "river", "stone", "letter", "winter", "door", "quiet", "road", "ember", "harbour", "glass", "orchard",
+    "signal", "thread",
 ];
 
 /// Five lines, a sixth that is shown after ten visits anywhere, and three ways on.
@@ -29,14 +30,24 @@ fn write(passages: &[Passage], head: &str, passage: &str, line: &str, way: &str)
         let lines: String = lines.iter().map(|words| line.replace("TEXT", words)).collect();
         let way = |(k, to): (usize, &usize)| way.replace('K', &k.to_string()).replace("TO", &format!("p{to}"));
         let ways: String = ways.iter().enumerate().map(way).collect();
-        let whole = passage.replace("NAME", &format!("p{n}")).replace("LINES", &lines).replace("LATE", late).replace("WAYS", &ways);
+        let whole = passage
+            .replace("NAME", &format!("p{n}"))
+            .replace("LINES", &lines)
+            .replace("LATE", late)
+            .replace("WAYS", &ways);
         writeln!(text, "{whole}").expect("a string takes any write");
         text
     })
 }
 
 pub fn intfic(passages: &[Passage]) -> String {
-    write(passages, "", ":- NAME\nLINES#- visits > 10 => LATE\n+- visits + 1\nWAYS", "TEXT\n", "*- Take way K. -> wayK -> TO\n")
+    write(
+        passages,
+        "",
+        ":- NAME\nLINES#- visits > 10 => LATE\n+- visits + 1\nWAYS",
+        "TEXT\n",
+        "*- Take way K. -> wayK -> TO\n",
+    )
 }
 
 pub fn yack(passages: &[Passage]) -> String {
@@ -51,6 +62,7 @@ pub fn ink(passages: &[Passage]) -> String {
 
 pub fn yarn(passages: &[Passage]) -> String {
     let head = "title: Start\n---\n<<declare $visits = 0>>\n<<jump p0>>\n===\n";
-    let passage = "title: NAME\n---\nLINES<<if $visits > 10>>\nLATE\n<<endif>>\n<<set $visits to $visits + 1>>\nWAYS===";
+    let passage =
+        "title: NAME\n---\nLINES<<if $visits > 10>>\nLATE\n<<endif>>\n<<set $visits to $visits + 1>>\nWAYS===";
     write(passages, head, passage, "TEXT\n", "-> Take way K.\n    <<jump TO>>\n")
 }
