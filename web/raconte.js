@@ -12,6 +12,7 @@
  * @property {string[]} [set] Each is `NAME=VALUE`.
  * @property {string[]} [outcomes]
  * @property {number | string} [seed]
+ * @property {{name: string, text: string}} [translation] A PO file from `raconte strings`.
  */
 
 /**

@@ -1,6 +1,7 @@
 // The writer's side panel: what the checker found, the map, and the variables.
 
 import { byId, make } from "./dom.js";
+import { StoryMap } from "./map.js";
 import { drawDiagnostic } from "./notices.js";
 
 /** A list or a value that is longer helps nobody. */
@@ -9,10 +10,11 @@ const LONGEST_VALUE = 200;
 
 /**
  * @typedef {import("../raconte.js").Diagnostic & {walkthrough?: string[], args?: string[]}} Finding
- * @typedef {{findings: Finding[], complete: boolean, map: string | null}} Review
+ * @typedef {{findings: Finding[], complete: boolean}} Review
  */
 
 export class Panel {
+  map = new StoryMap();
   #walk;
   /** @type {Map<string, string> | null} */
   #values = null;
@@ -35,7 +37,7 @@ export class Panel {
 
   /** @param {import("../raconte.js").Game} game */
   showGame(game) {
-    byId("block").textContent = game.block();
+    this.map.mark(game.block());
     const variables = Object.entries(game.variables());
     const values = new Map(variables.map(([name, value]) => [name, JSON.stringify(value)]));
     const rows = [...values].slice(0, MOST_ROWS).flatMap(([name, value]) => {

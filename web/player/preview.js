@@ -6,9 +6,15 @@ import { Edition } from "./edition.js";
 import { Panel } from "./panel.js";
 
 /**
- * @typedef {{number: number, problems: string[], stamp: string | null, review: import("./panel.js").Review | null}} Draft
- * @typedef {{pack: import("./edition.js").Pack & {title: string}, pictures: Record<string, string>, home: string}} Version
+ * @typedef {object} Draft
+ * @property {number} number
+ * @property {string[]} problems
+ * @property {string | null} stamp
+ * @property {import("./panel.js").Review | null} review
+ * @property {string | null} map
  */
+
+/** @typedef {{pack: import("./edition.js").Pack, pictures: Record<string, string>, home: string}} Version */
 
 const RETRY_MILLISECONDS = 1000;
 
@@ -16,7 +22,7 @@ const engine = await loadEngine(embedded("engine"));
 const problems = make("div", { id: "problems", role: "alert", tabIndex: 0, hidden: true });
 byId("notices").before(problems);
 
-/** @type {{edition: Edition, version: Version, stamp: string} | null} */
+/** @type {{edition: Edition, home: string, stamp: string} | null} */
 let playing = null;
 
 const panel = new Panel(walk);
@@ -29,7 +35,7 @@ function walk(answers, args) {
   if (!playing) return;
   const words = args.flatMap((arg) => /^(--\w+)=(.*)$/s.exec(arg)?.slice(1) ?? [arg]);
   const given = (/** @type {string} */ flag) => words.filter((_, at) => at % 2 === 1 && words[at - 1] === flag);
-  const { sources } = playing.version.pack;
+  const { sources } = playing.edition;
   const scripted = {
     ...sources,
     start: given("--start")[0] ?? sources.start,
@@ -66,11 +72,11 @@ async function takeVersion(stamp) {
   if (!version) return;
   const { pack, pictures, home } = version;
   // Another story is now served at this port.
-  if (playing && playing.version.home !== home) return location.reload();
+  if (playing && playing.home !== home) return location.reload();
   document.title = byId("title").textContent = pack.title;
   playing?.edition.revise(pack, pictures);
   const edition = playing?.edition ?? new Edition(engine, pack, pictures, home, (game) => panel.showGame(game));
-  playing = { edition, version, stamp };
+  playing = { edition, home, stamp };
 }
 
 /** @param {string[]} found */
@@ -90,6 +96,7 @@ async function takeDraft(draft) {
     showProblems([String(error)]);
   }
   panel.showReview(draft.review);
+  if (draft.map) panel.map.draw(draft.map);
 }
 
 for (let seen = 0; ;) {

@@ -21,6 +21,7 @@ export class StoryScreen {
   /** Milliseconds for each letter. At 0, pauses are skipped too. */
   letterTime = 0;
   #prompt;
+  #home = byId("prompt");
   /** @type {Look} */
   #look = "prose";
   /** Whether there is text that the player has not yet gone on from, and whether it asks for a key. */
@@ -41,6 +42,7 @@ export class StoryScreen {
     document.onkeydown = (event) => {
       if (this.#press(event)) event.preventDefault();
     };
+    for (const dialog of document.querySelectorAll("dialog")) dialog.onclose = () => this.#refocus();
     byId("open-backlog").onclick = () => {
       byId("backlog-text").replaceChildren(...this.column.copy());
       dialogById("backlog").showModal();
@@ -185,15 +187,18 @@ export class StoryScreen {
     }
   }
 
-  /**
-   * Brings the new text into view, and gives the focus a home if what had it is gone.
-   * @param {HTMLElement} home
-   */
+  /** @param {HTMLElement} home Where the focus belongs now. */
   #present(home) {
+    this.#home = home;
     this.column.reveal();
+    this.#refocus();
+  }
+
+  /** The focus stays only where the keyboard has put it. After a click on Undo, space must go on, not undo again. */
+  #refocus() {
     const focused = document.activeElement;
-    const isLost = !focused?.matches("button, input, select, summary, [role=region]") || !focused.checkVisibility();
-    if (isLost || focused?.matches(":disabled")) home.focus({ preventScroll: true });
+    const stays = focused?.matches(":focus-visible:not(:disabled, #prompt)") && focused.checkVisibility();
+    if (!stays) this.#home.focus({ preventScroll: true });
   }
 
   #goOn() {

@@ -199,7 +199,10 @@ test("a scene waits at each box, times its title, and resumes where it was", asy
   await page.keyboard.press("Space");
   await reload(page);
   assert.deepEqual([await message(page), await page.locator("#stage img:visible").count()], ["Second.", 2]);
-  await press(page, "Continue");
+  await press(page, "Settings");
+  await press(page, "Close");
+  await page.locator("#prompt:focus").waitFor({ state: "attached" });
+  await page.keyboard.press("Space");
   await page.locator("#message", { hasText: "Third." }).waitFor();
   await press(page, "Backlog");
   assert.deepEqual(await page.locator("#backlog-text > *").allTextContents(), [
@@ -255,6 +258,30 @@ test("any colour is readable in both themes, and text runs its own way", async (
     await assertAccessible(page);
     assert.equal(await page.locator("#log > :dir(rtl):lang(ar)").textContent(), "مرحبا بك.");
   }
+});
+
+test("several translations give a menu, which starts at the browser's language and keeps the place", async (t) => {
+  const here = folder(house);
+  const translate = (tag, texts) => {
+    const path = join(here, `${tag}.po`);
+    raconte(here, ["strings", "house.intfic", "-o", path]);
+    const filled = (entry, original) => (texts[original] ? `msgid "${original}"\nmsgstr "${texts[original]}"` : entry);
+    const catalogue = readFileSync(path, "utf8").replace(/"Language: .*"/, `"Language: ${tag}\\n"`);
+    writeFileSync(path, catalogue.replace(/msgid "(.*)"\nmsgstr ""/g, filled));
+    return ["--lang", path];
+  };
+  const french = translate("fr", { "It is warm.": "Il fait chaud.", "Sit down.": "S'asseoir.", Settings: "Réglages" });
+  const german = translate("de", { "It is warm.": "Es ist warm.", "Sit down.": "Hinsetzen." });
+  const page = await visit(t, browser, exported(house, ...german, ...french), { locale: "fr-CA" });
+  await page.keyboard.press("1");
+  assert.equal((await log(page)).at(-1), "Il fait chaud.");
+  await reload(page);
+  await press(page, "Réglages");
+  assert.deepEqual(await page.locator("#language > *").allTextContents(), ["English", "Deutsch", "français"]);
+  await page.getByLabel("Language").selectOption("Deutsch");
+  assert.deepEqual([await log(page), await options(page)], [["Es ist warm."], ["Hinsetzen.", "Go out."]]);
+  await reload(page);
+  assert.equal(await page.locator("#log > :lang(de)").textContent(), "Es ist warm.");
 });
 
 test("markup stays text wherever it is written or typed, and the policy forbids the network", async (t) => {

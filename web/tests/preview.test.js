@@ -1,7 +1,7 @@
 // The page of `raconte serve`, in Chromium, while its files are edited.
 
 import assert from "node:assert/strict";
-import { mkdirSync, renameSync, writeFileSync } from "node:fs";
+import { mkdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { after, test } from "node:test";
 import { assertAccessible, folder, launch, log, options, press, served, visit } from "./support.js";
@@ -80,6 +80,18 @@ test("when the player's place is deleted, play goes back to the last one that is
   assert.match(await page.locator("#notices").innerText(), /cellar/);
 });
 
+test("the page follows a folder that is taken away and put back", async (t) => {
+  const here = folder({ "story/house.intfic": house });
+  const server = await served(here, "story");
+  t.after(server.stop);
+  const page = await visit(t, browser, server.url);
+  rmSync(join(here, "story"), { recursive: true });
+  await page.locator("#problems").waitFor();
+  mkdirSync(join(here, "story"));
+  writeFileSync(join(here, "story/house.intfic"), house.replace("ajar", "shut"));
+  await shown(page, "shut");
+});
+
 test("the page follows a server that is started again", async (t) => {
   const { page, here, server, saveByRename } = await preview(t);
   await server.stop();
@@ -106,12 +118,12 @@ test("a finding plays its walkthrough, the map follows, and a new file mends a l
   await shown(page, "The door locks.");
   assert.equal(await page.locator("#block").textContent(), "house.intfic#cellar");
   await page.getByAltText(/house.intfic#cellar/).waitFor();
+  assert.ok(await page.locator("#ring").isVisible());
   await assertAccessible(page);
 
   const brokenLink = page.locator("#findings li", { hasText: "attic" });
   await brokenLink.waitFor();
   mkdirSync(join(here, "upper"));
-  await page.waitForTimeout(300);
   writeFileSync(join(here, "upper/attic.intfic"), ":- attic\nDust.");
   await brokenLink.waitFor({ state: "detached" });
 });

@@ -46,6 +46,13 @@ pub struct Sources {
     strings: Option<String>,
     set: Option<Vec<String>>,
     outcomes: Option<Vec<String>>,
+    translation: Option<Translation>,
+}
+
+#[derive(Deserialize)]
+struct Translation {
+    name: String,
+    text: String,
 }
 
 pub struct Game {
@@ -98,6 +105,7 @@ impl Game {
         compiler = sources.start.as_deref().into_iter().fold(compiler, Compiler::start);
         compiler = sources.actor.as_deref().into_iter().fold(compiler, Compiler::actor);
         compiler = sources.strings.as_deref().into_iter().fold(compiler, Compiler::text_table);
+        compiler = sources.translation.iter().fold(compiler, |compiler, po| compiler.translation(&po.name, &po.text));
         for setting in sources.set.iter().flatten() {
             let Setting { name, value, .. } = setting.parse().map_err(misuse)?;
             compiler = compiler.set(&name, value);

@@ -17,7 +17,7 @@ use pack::{Pack, PageArgs};
 
 /// As Base64, more would pass the longest string that a browser can hold.
 const MOST_PICTURE_BYTES: usize = 128 << 20;
-const MOST_SHOWN_LINKS: usize = 10;
+const MOST_SHOWN_WARNINGS: usize = 10;
 
 /// Write a story as one web page
 #[derive(clap::Args)]
@@ -36,8 +36,9 @@ pub fn run(Args { output, page: args }: Args) -> Outcome {
     let output = output.unwrap_or_else(|| format!("{}.html", pack::story_name(&story, folder)).into());
     let own_files = story.sources().map(|(name, _)| name).chain(story.pictures()).map(|name| folder.join(name));
     refuse_to_replace(&output, own_files.chain(args.other_files().cloned()))?;
-    let pack = Pack::new(&args, &story, folder)?;
+    let pack = Pack::new(&args, &compiler, &story)?;
     mention_warnings(&story);
+    pack.translation_warnings.iter().take(MOST_SHOWN_WARNINGS).for_each(show);
     let page = page::exported(&pack, &pictures(&story, folder)?)?;
     write_atomically(&output, &page)?;
     let wrote = format!("Wrote {} ({} kB). Open it in a browser.", output.display(), page.len().div_ceil(1000));
@@ -53,7 +54,7 @@ fn tell(message: &str) {
 
 /// Shows the broken links, since players would run into them, and counts the rest.
 fn mention_warnings(story: &Story) {
-    let links = story.warnings().iter().filter(|found| found.code == "broken-link").take(MOST_SHOWN_LINKS);
+    let links = story.warnings().iter().filter(|found| found.code == "broken-link").take(MOST_SHOWN_WARNINGS);
     match story.warnings().len() - links.inspect(|link| show(link)).count() {
         0 => {}
         1 => tell(&warning("This story has 1 warning. `raconte check` shows it.")),

@@ -3,12 +3,12 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use raconte::{Compiler, Folder, Format, Story};
+use raconte::{Compiler, Diagnostic, Folder, Format, Story};
 use serde::Serialize;
 
 use crate::files::{read_text, relative};
 use crate::report::Failure;
-use crate::story_args::StoryArgs;
+use crate::story_args::{StoryArgs, translated, translation_warnings};
 
 const WORDS: &str = include_str!("../../../../web/player/words.json");
 
@@ -26,6 +26,9 @@ pub struct PageArgs {
     /// The language that the story is in, for screen readers and fonts: fr, ja, zh-Hant
     #[arg(long, value_name = "TAG", default_value = "en", value_parser = language_tag)]
     written_in: String,
+    /// Show the story in this translation; with several, the page has a menu of them and the original
+    #[arg(long, value_name = "FILE.po")]
+    lang: Vec<PathBuf>,
     /// Make every random draw repeat
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
@@ -40,7 +43,7 @@ impl PageArgs {
 
     /// What goes into the page besides the story.
     pub fn other_files(&self) -> impl Iterator<Item = &PathBuf> {
-        self.css.iter()
+        self.css.iter().chain(&self.lang)
     }
 }
 
@@ -55,8 +58,36 @@ pub struct Pack {
     pub title: String,
     sources: Sources,
     css: String,
-    language: String,
+    languages: Vec<Language>,
+    /// The entries of the translations that could not be used.
+    #[serde(skip)]
+    pub translation_warnings: Vec<Diagnostic>,
+}
+
+/// The `Language` of `web/player/languages.js`.
+#[derive(Serialize)]
+struct Language {
+    tag: String,
+    translation: Option<Translation>,
     words: BTreeMap<String, String>,
+}
+
+#[derive(Serialize)]
+struct Translation {
+    name: String,
+    text: String,
+}
+
+impl Language {
+    fn new(story: &Story, tag: &str, translation: Option<Translation>) -> Self {
+        let mut words: BTreeMap<String, String> = serde_json::from_str(WORDS).expect("words.json is a table of texts");
+        for (key, text) in &mut words {
+            if let Some(translated) = story.host_words(&format!("page:{key}")) {
+                translated.clone_into(text);
+            }
+        }
+        Self { tag: tag.to_owned(), translation, words }
+    }
 }
 
 /// The `Sources` of `web/raconte.js`.
@@ -73,7 +104,18 @@ struct Sources {
 }
 
 impl Pack {
-    pub fn new(args: &PageArgs, story: &Story, folder: &Path) -> Result<Self, Failure> {
+    pub fn new(args: &PageArgs, compiler: &Compiler<Folder>, story: &Story) -> Result<Self, Failure> {
+        let folder = compiler.folder();
+        let original = (args.lang.len() != 1).then(|| Language::new(story, &args.written_in, None));
+        let (mut languages, mut warnings) = (Vec::from_iter(original), Vec::new());
+        for path in &args.lang {
+            let story = translated(compiler.clone(), Some(path))?.compile()?;
+            warnings.extend(translation_warnings(&story).cloned());
+            // Not the whole path, which would tell players of the writer's folders.
+            let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+            let translation = Translation { name, text: read_text(path)? };
+            languages.push(Language::new(&story, story.language().unwrap_or_default(), Some(translation)));
+        }
         let StoryArgs { start, set, format, actor, strings } = &args.story_args;
         let sources = Sources {
             files: story.sources().map(|(name, text)| (name.to_owned(), text.to_owned())).collect(),
@@ -90,8 +132,8 @@ impl Pack {
             title: title.unwrap_or_else(|| as_title(&story_name(story, folder))),
             sources,
             css: args.css.as_deref().map(read_text).transpose()?.unwrap_or_default(),
-            language: args.written_in.clone(),
-            words: serde_json::from_str(WORDS).expect("words.json is a table of texts"),
+            languages,
+            translation_warnings: warnings,
         })
     }
 }

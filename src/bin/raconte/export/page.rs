@@ -34,6 +34,7 @@ const SCRIPT: &str = web!(
     "player/player.js",
     "player/saves.js",
     "player/settings.js",
+    "player/languages.js",
     "player/edition.js"
 );
 
@@ -68,7 +69,7 @@ pub fn preview() -> String {
         title: "Preview",
         fetches: "img-src 'self' data:; connect-src 'self'",
         style: web!("player/panel.css"),
-        script: web!("player/panel.js", "player/preview.js"),
+        script: web!("player/map.js", "player/panel.js", "player/preview.js"),
         body: web!("player/panel.html"),
     })
 }

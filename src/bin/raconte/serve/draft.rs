@@ -5,12 +5,13 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::time::UNIX_EPOCH;
 
 use raconte::{Compiler, Folder, Story};
 use serde::Serialize;
 use tokio::sync::watch::{Receiver, Sender};
 
-use super::review::Review;
+use super::review::{self, Review};
 use crate::export::pack::{Pack, PageArgs, main_file};
 use crate::report::Failure;
 
@@ -26,8 +27,9 @@ pub struct Draft {
     problems: Vec<String>,
     /// The stamp of `good`, which the page fetches only when it is new.
     stamp: Option<String>,
-    /// Of `good`, once it is done.
+    /// Of `good`, once they are done.
     review: Option<Arc<Review>>,
+    map: Option<String>,
     #[serde(skip)]
     pub good: Option<Arc<Version>>,
 }
@@ -62,7 +64,8 @@ impl Desk {
             compiler.compile()?;
         }
         // A page that outlives one server must not take the next one's first draft for one that it has seen.
-        let first = Draft { number: u64::from(std::process::id()) << 20, ..Draft::default() };
+        let number = UNIX_EPOCH.elapsed().map_or(1, |time| time.as_millis() as u64);
+        let first = Draft { number, ..Draft::default() };
         Ok(Self { files: args.other_files().cloned().collect(), args, compiler, drafts: Sender::new(first) })
     }
 
@@ -97,7 +100,7 @@ impl Desk {
             Some((name.clone(), format!("/pictures/{index}?{}", stamp((name, file.len(), file.modified().ok())))))
         });
         let version = Version {
-            pack: Pack::new(&self.args, &story, folder)?,
+            pack: Pack::new(&self.args, &self.compiler, &story)?,
             pictures: pictures.collect(),
             home: stamp(folder.join(main_file(&story)).canonicalize().ok()),
             picture_names,
@@ -120,10 +123,17 @@ impl Desk {
         });
         let drafts = self.drafts.clone();
         std::thread::spawn(move || {
-            let review = Review::of(&story, || drafts.borrow().stamp == stamp);
+            let is_wanted = || drafts.borrow().stamp == stamp;
+            let review = review::review(&story, is_wanted);
             publish(&drafts, |draft| {
                 if draft.stamp == stamp {
                     draft.review = Some(review.into());
+                }
+            });
+            let map = review::map(&story, is_wanted);
+            publish(&drafts, |draft| {
+                if draft.stamp == stamp {
+                    draft.map = map;
                 }
             });
         });

@@ -8,6 +8,7 @@ mod watch;
 use std::io::{self, Write};
 use std::net::{Ipv4Addr, TcpListener};
 use std::process::ExitCode;
+use std::time::Duration;
 
 use crate::export::pack::PageArgs;
 use crate::report::{Failure, Outcome};
@@ -37,15 +38,7 @@ pub fn run(Args { port, page }: Args) -> Outcome {
     watch.follow(desk.folder(), desk.files())?;
     desk.revise();
     let drafts = desk.subscribe();
-    std::thread::spawn(move || {
-        loop {
-            if let Err(failure) = watch.follow(desk.folder(), desk.files()) {
-                failure.report();
-            }
-            watch.wait_for_change();
-            desk.revise();
-        }
-    });
+    std::thread::spawn(move || keep_up(desk, watch));
     writeln!(
         io::stdout(),
         "Open http://{}/ to play. The page follows each save; Ctrl-C stops.",
@@ -53,6 +46,20 @@ pub fn run(Args { port, page }: Args) -> Outcome {
     )?;
     http::serve(listener, drafts)?;
     Ok(ExitCode::SUCCESS)
+}
+
+fn keep_up(mut desk: Desk, mut watch: Watch) {
+    loop {
+        // The last version may have named new files, and the change may have made new folders.
+        let _ = watch.follow(desk.folder(), desk.files());
+        watch.wait_for_change();
+        // Version control may take the whole folder away for a while.
+        while watch.follow(desk.folder(), desk.files()).is_err() {
+            desk.revise();
+            std::thread::sleep(Duration::from_secs(1));
+        }
+        desk.revise();
+    }
 }
 
 fn listen(port: Option<u16>) -> Result<TcpListener, Failure> {
