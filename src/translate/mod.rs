@@ -65,7 +65,7 @@ fn language(file: &PoFile) -> Option<String> {
 fn translate_lines(story: &mut Compiled, entries: &[&Entry], faults: &mut Faults) {
     // Keys are made from the lines' texts, so they must be there before any text changes.
     story.keys();
-    let slots: Vec<_> = strings::slots(story).collect();
+    let slots: Vec<_> = strings::slots(story).filter(|string| string.role != Role::Untranslated).collect();
     let wanted: HashSet<_> = slots.iter().map(|string| (&*string.id, nfc(&string.text))).collect();
     let (mut own, mut moved) = (HashMap::default(), HashMap::default());
     for &entry in entries {

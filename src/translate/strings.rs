@@ -32,12 +32,14 @@ pub enum Role {
     Line,
     /// An option of a menu.
     Option,
-    /// What fills a placeholder of another line.
+    /// A part of another line, or words that the story's code keeps or hands to the game.
     Fragment,
     /// What a player may type to pick an option, separated by commas.
     Keywords,
     /// A message of the engine's own, such as "Taken."
     Stock,
+    /// A line or option that the writer wants as it is in every language.
+    Untranslated,
 }
 
 impl Story {
@@ -59,7 +61,7 @@ impl Story {
 pub(super) struct Listed {
     pub id: String,
     pub text: String,
-    role: Role,
+    pub role: Role,
     pub slot: Slot,
 }
 
@@ -80,6 +82,7 @@ pub(super) fn slots(story: &Compiled) -> impl Iterator<Item = Listed> {
     story.lines.iter().flat_map(move |(id, line)| {
         let (role, choice) = match uses.get(&id) {
             _ if line.is_stock() => (Role::Stock, None),
+            _ if line.details.as_ref().is_some_and(|details| details.untranslated) => (Role::Untranslated, None),
             Some(&Some(choice)) => (Role::Option, Some(choice)),
             Some(None) => (Role::Fragment, None),
             None => (Role::Line, None),

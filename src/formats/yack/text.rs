@@ -78,10 +78,23 @@ fn spoken(text: &str) -> &str {
     directed.filter(|words| !words.is_empty()).unwrap_or(text).trim_start()
 }
 
+/// Writes values as `+` joins them.
+pub(super) struct Joined;
+
+impl Wording for Joined {
+    fn write(&self, value: &Value, text: &mut String) -> Result<(), Trouble> {
+        if let Value::Table(_) = value {
+            return Err(Trouble::Unfit(value.clone(), "text"));
+        }
+        _ = write!(text, "{value}");
+        Ok(())
+    }
+}
+
 /// The wording of one `$code`.
 pub(super) struct Computed {
-    /// What is shown if the value is null.
-    pub written: Box<str>,
+    /// What is shown if the code gives null. A sentence never does.
+    pub for_null: Option<Box<str>>,
     pub table: Option<Arc<TextTable>>,
 }
 
@@ -90,17 +103,16 @@ const NO_VALUE: char = '\0';
 
 impl Wording for Computed {
     fn write(&self, value: &Value, text: &mut String) -> Result<(), Trouble> {
-        match value {
-            Value::Null => text.push(NO_VALUE),
-            Value::Table(_) => return Err(Trouble::Unfit(value.clone(), "text")),
-            _ => _ = write!(text, "{value}"),
+        if *value == Value::Null && self.for_null.is_some() {
+            text.push(NO_VALUE);
+            return Ok(());
         }
-        Ok(())
+        Joined.write(value, text)
     }
 
     fn finish(&self, text: String) -> Finished {
-        if text.contains(NO_VALUE) {
-            return Finished { text: text.replacen(NO_VALUE, &self.written, 1), tags: Vec::new() };
+        if let Some(written) = self.for_null.as_ref().filter(|_| text.contains(NO_VALUE)) {
+            return Finished { text: text.replacen(NO_VALUE, written, 1), tags: Vec::new() };
         }
         let (words, tags) = shown(&text, self.table.as_deref());
         Finished { text: words.into_owned(), tags }

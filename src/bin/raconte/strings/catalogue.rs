@@ -70,7 +70,7 @@ fn language_in(path: &Path) -> Option<String> {
 pub fn entries(strings: &[Translatable]) -> Vec<PoItem> {
     let (stock, own): (Vec<_>, Vec<_>) = strings.iter().partition(|string| string.role == Role::Stock);
     let (mut entries, mut known) = (Vec::new(), HashMap::default());
-    for string in own.into_iter().chain(stock) {
+    for string in own.into_iter().chain(stock).filter(|string| string.role != Role::Untranslated) {
         let fresh = entry(&string.id, &string.text, note(string));
         let index = *known.entry(key(&fresh)).or_insert(entries.len());
         entries.extend((index == entries.len()).then_some(fresh));
@@ -92,7 +92,7 @@ fn entry(id: &str, text: &str, note: Option<String>) -> PoItem {
 fn note(string: &Translatable) -> Option<String> {
     let about = match string.role {
         Role::Option => "An option.",
-        Role::Fragment => "Fills a placeholder of a later entry. Mind the spaces at its ends.",
+        Role::Fragment => "A part of a longer text. Mind the spaces at its ends.",
         Role::Keywords => "What a player may type for the option above, with commas between. Yours are added to these.",
         Role::Stock => "A stock message.",
         _ => return string.speaker.as_ref().map(|speaker| format!("Speaker: {}", on_one_line(speaker))),

@@ -5,34 +5,58 @@ use crate::story::{LONGEST_STRING, Trouble, Value};
 
 const DEFAULT_PLACES: usize = 6;
 
-/// Fills the values into the first argument. A `%` that starts nothing known stays as it is.
-pub(crate) fn format(arguments: &[Value]) -> Result<Value, Trouble> {
-    let mut values = arguments.iter();
-    let mut next = || values.next().unwrap_or(&Value::Null);
-    let pattern = next().to_string();
-    let (mut text, mut rest) = (String::new(), pattern.as_str());
-    while let Some((before, after)) = rest.split_once('%') {
-        text.push_str(before);
+/// A stretch of a pattern.
+pub(super) enum Portion<'a> {
+    Words(&'a str),
+    /// `%s`, `%d`, `%f` or `%.2f`.
+    Gap {
+        written: &'a str,
+        kind: char,
+        places: usize,
+    },
+}
+
+/// A `%` that starts nothing known stays as it is.
+pub(super) fn portions(pattern: &str) -> impl Iterator<Item = Portion<'_>> {
+    let mut rest = pattern;
+    std::iter::from_fn(move || {
+        let Some(after) = rest.strip_prefix('%') else {
+            let words;
+            (words, rest) = rest.split_at(rest.find('%').unwrap_or(rest.len()));
+            return (!words.is_empty()).then_some(Portion::Words(words));
+        };
         let (places, letter) = match after.strip_prefix('.').map(scan::digits) {
             Some((digits, letter)) if letter.starts_with('f') && matches!(digits.len(), 1 | 2) => (digits, letter),
             _ => ("", after),
         };
-        let places = places.parse().unwrap_or(DEFAULT_PLACES);
         let Some(kind @ ('s' | 'd' | 'f')) = letter.chars().next() else {
-            text.push('%');
             rest = after.strip_prefix('%').unwrap_or(after);
-            continue;
+            return Some(Portion::Words("%"));
         };
-        text.push_str(&match (kind, next()) {
-            ('d', Value::Float(x)) => Value::Float(x.trunc()).to_string(),
-            ('f', Value::Float(x)) => format!("{x:.places$}"),
-            ('f', Value::Integer(n)) => format!("{:.places$}", *n as f64),
-            (_, value) => value.to_string(),
-        });
+        let written;
+        (written, rest) = rest.split_at(rest.len() - letter.len() + 1);
+        Some(Portion::Gap { written, kind, places: places.parse().unwrap_or(DEFAULT_PLACES) })
+    })
+}
+
+/// Fills the values into the first argument.
+pub(crate) fn format(arguments: &[Value]) -> Result<Value, Trouble> {
+    let mut values = arguments.iter();
+    let mut next = || values.next().unwrap_or(&Value::Null);
+    let (pattern, mut text) = (next().to_string(), String::new());
+    for portion in portions(&pattern) {
+        match portion {
+            Portion::Words(words) => text.push_str(words),
+            Portion::Gap { kind, places, .. } => text.push_str(&match (kind, next()) {
+                ('d', Value::Float(x)) => Value::Float(x.trunc()).to_string(),
+                ('f', Value::Float(x)) => format!("{x:.places$}"),
+                ('f', Value::Integer(n)) => format!("{:.places$}", *n as f64),
+                (_, value) => value.to_string(),
+            }),
+        }
         if text.len() > LONGEST_STRING {
             return Err(Trouble::StringTooLong);
         }
-        rest = &letter[1..];
     }
-    Ok((text + rest).into())
+    Ok(text.into())
 }

@@ -2,6 +2,7 @@
 
 pub(super) mod format;
 pub(super) mod parse;
+pub(super) mod sentence;
 pub(super) mod token;
 
 use std::borrow::Cow;

@@ -1,5 +1,6 @@
 //! Expressions and statements of the built-in language. Names are slices of the code, as they were written.
 
+use super::sentence::Sentence;
 use super::token::{Kind, Token, Tokens};
 use super::{begins_with_control_word, is_namespace, literal};
 use crate::formats::yack::scan;
@@ -25,6 +26,8 @@ pub(crate) enum Term<'a> {
     Chain(Box<Term<'a>>, Vec<(Operator, Term<'a>)>),
     If(Box<[Term<'a>; 3]>),
     Call(Call<'a>),
+    /// Only [`super::sentence::find`] makes these.
+    Sentence(Box<Sentence<'a>>),
 }
 
 #[derive(Debug)]
@@ -85,7 +88,7 @@ impl Term<'_> {
     pub fn is_pure(&self) -> bool {
         match self {
             Term::Literal(_) | Term::Variable(_) => true,
-            Term::Step { .. } | Term::Call(_) => false,
+            Term::Step { .. } | Term::Call(_) | Term::Sentence(_) => false,
             Term::Unary(_, operand) => operand.is_pure(),
             Term::Chain(first, rest) => {
                 rest.len() < LONGEST_CHAIN && first.is_pure() && rest.iter().all(|(_, term)| term.is_pure())

@@ -10,7 +10,8 @@ use crate::formats::yack::scan;
 use crate::source::names::nfc;
 use crate::source::{Fault, Span};
 use crate::story::{
-    Access, Binary, Cue, Draw, Expr, ExprId, Function, HostCall, Language, Op, Purpose, Script, Unary, Value, VarId,
+    Access, Binary, Cue, Draw, Expr, ExprId, Function, HostCall, Language, Op, Piece, Purpose, Script, Unary, Value,
+    VarId,
 };
 
 /// Whether a setting of this name pins a call.
@@ -22,8 +23,14 @@ pub(super) fn pin_key(call: &str) -> String {
     code::respaced(&nfc(call), "").trim_start_matches("::").to_owned()
 }
 
+/// What a `$` text is made of.
+pub(super) enum Shown {
+    Value(ExprId),
+    Sentence { pieces: Box<[Piece]>, id: Option<String> },
+}
+
 /// A piece of code, and where it stands. Within quotes, it is no slice of the source: its escapes are decoded.
-struct Origin<'c> {
+pub(super) struct Origin<'c> {
     code: &'c str,
     span: Span,
     /// Where in the code each decoded escape is.
@@ -31,7 +38,7 @@ struct Origin<'c> {
 }
 
 impl Origin<'_> {
-    fn span(&self, part: &str) -> Span {
+    pub fn span(&self, part: &str) -> Span {
         let start = part.as_ptr().addr() - self.code.as_ptr().addr();
         let [start, end] = [start, start + part.len()]
             .map(|at| self.span.start + (at + self.escapes.partition_point(|&escape| escape < at)) as u32);
@@ -56,7 +63,11 @@ impl Lowering<'_> {
         let origin = self.origin(code);
         self.builder.at = origin.span;
         match self.read(&origin, parse::statement) {
-            Some(statement) => self.scoped(|this| this.statement(&statement, &origin)),
+            Some(mut statement) => {
+                let (Statement::Assign(.., term) | Statement::Evaluate(term)) = &mut statement;
+                self.find_sentences(term, false, &origin);
+                self.scoped(|this| this.statement(&statement, &origin));
+            }
             None => self.run_opaque(&origin),
         }
     }
@@ -72,14 +83,22 @@ impl Lowering<'_> {
     pub(super) fn condition(&mut self, code: &str) -> ExprId {
         let origin = self.origin(code);
         self.builder.at = origin.span;
-        self.evaluate(&origin, Purpose::Condition)
+        let term = self.expression(&origin, false);
+        self.evaluate(term, &origin, Purpose::Condition)
     }
 
-    /// The value of `$code`, which is written as `raw`. The result must be used by the next instruction.
-    pub(super) fn text_value(&mut self, code: &str, raw: &str) -> ExprId {
+    /// What `$code` gives, which is written as `raw`. The result must be used by the next instruction.
+    pub(super) fn text_value(&mut self, code: &str, raw: &str) -> Shown {
         let escapes = scan::escapes(raw).filter(|_| code.len() < raw.len());
         let escapes = escapes.enumerate().map(|(before, (at, _))| at - before).collect();
-        self.evaluate(&Origin { code, span: self.source.span(raw), escapes }, Purpose::Text)
+        let origin = Origin { code, span: self.source.span(raw), escapes };
+        match self.expression(&origin, true) {
+            Some(Term::Sentence(sentence)) => {
+                let pieces = self.scoped(|this| this.pieces(&sentence, &origin));
+                Shown::Sentence { pieces, id: sentence.id }
+            }
+            term => Shown::Value(self.evaluate(term, &origin, Purpose::Text)),
+        }
     }
 
     pub(super) fn wait_while(&mut self, code: &str) {
@@ -108,9 +127,16 @@ impl Lowering<'_> {
         parsed.ok()
     }
 
-    fn evaluate(&mut self, origin: &Origin<'_>, purpose: fn(VarId) -> Purpose) -> ExprId {
+    fn expression<'c>(&mut self, origin: &Origin<'c>, is_shown: bool) -> Option<Term<'c>> {
+        let mut term = self.read(origin, parse::expression)?;
+        self.find_sentences(&mut term, is_shown, origin);
+        Some(term)
+    }
+
+    /// Without a term, the code is opaque.
+    fn evaluate(&mut self, term: Option<Term<'_>>, origin: &Origin<'_>, purpose: fn(VarId) -> Purpose) -> ExprId {
         self.scoped(|this| {
-            if let Some(term) = this.read(origin, parse::expression) {
+            if let Some(term) = term {
                 return this.term(&term, origin);
             }
             if let Some(value) = this.pinned(origin.code).or(origin.code.is_empty().then_some(Value::Null)) {
@@ -145,7 +171,7 @@ impl Lowering<'_> {
         self.builder.emit(Op::Run(script));
     }
 
-    fn pinned(&self, call: &str) -> Option<Value> {
+    pub(super) fn pinned(&self, call: &str) -> Option<Value> {
         if self.pins.is_empty() { None } else { self.pins.get(&pin_key(call)).map(|&value| value.clone()) }
     }
 
@@ -180,7 +206,7 @@ impl Lowering<'_> {
     }
 
     /// The value as it is now, whatever happens before it is used.
-    fn keep(&mut self, value: ExprId) -> ExprId {
+    pub(super) fn keep(&mut self, value: ExprId) -> ExprId {
         if matches!(self.builder.story[value], Expr::Constant(_)) {
             return value;
         }
@@ -189,7 +215,7 @@ impl Lowering<'_> {
         self.builder.read(kept)
     }
 
-    fn term(&mut self, term: &Term<'_>, origin: &Origin<'_>) -> ExprId {
+    pub(super) fn term(&mut self, term: &Term<'_>, origin: &Origin<'_>) -> ExprId {
         match term {
             Term::Literal(value) => self.builder.constant(value.clone()),
             Term::Variable(name) => {
@@ -203,6 +229,7 @@ impl Lowering<'_> {
             }
             Term::Chain(first, rest) => self.chain(first, rest, origin),
             Term::If(parts) => self.branch(parts, origin),
+            Term::Sentence(sentence) => self.compose(sentence, origin),
             Term::Call(call) => self.call(call, origin, false).unwrap_or_else(|| self.builder.constant(Value::Null)),
         }
     }

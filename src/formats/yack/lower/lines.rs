@@ -1,6 +1,7 @@
 //! The texts of speech and options. All but `$code` are finished here, so that play only borrows them.
 
 use super::Lowering;
+use super::code::Shown;
 use crate::formats::yack::syntax::Text;
 use crate::formats::yack::{scan, text};
 use crate::source::Fault;
@@ -15,7 +16,9 @@ pub(super) fn is_silent(line: &Line) -> bool {
 
 impl Lowering<'_> {
     pub(super) fn say(&mut self, actor: &str, text: Text<'_>) {
-        let line = Line { speaker: story::Text::Constant(self.builder.str(&nfc(actor))), ..self.line(text) };
+        self.speaker = story::Text::Constant(self.builder.str(&nfc(actor)));
+        let line = self.line(text);
+        let line = Line { speaker: std::mem::take(&mut self.speaker), ..line };
         if !is_silent(&line) {
             let line = self.builder.story.lines.push(line);
             self.builder.emit(Op::Say(line));
@@ -48,20 +51,27 @@ impl Lowering<'_> {
             id: text.id().or_else(lone_id).map(|id| self.builder.str(scan::without_leading_zeros(id))),
             written: (!std::ptr::eq(&*words, &*written)).then(|| self.builder.str(&written)),
             tags,
-            ..Details::default()
+            stock: false,
+            untranslated: entry.unwrap_or(&written).trim_start().starts_with('^'),
         };
         (story::Text::Constant(self.builder.str(&words)), details)
     }
 
     fn computed(&mut self, text: Text<'_>) -> (story::Text, Details) {
         let written = text.words();
-        let value = self.text_value(&written[1..], &text.raw[1..]);
-        let is_variable = written.len() > 1 && written[1..].chars().all(|c| is_name_char(c) || c == '.');
-        let name = self.builder.str(if is_variable { &written[1..] } else { "value" });
-        let wording = text::Computed { written: (*written).into(), table: self.table.clone() };
-        let wording = self.builder.story.wordings.push(Box::new(wording));
-        let template = Template { pieces: [Piece::Value { name, value }].into(), wording };
-        let details = Details { written: Some(self.builder.str(&written)), ..Details::default() };
+        let (pieces, id, for_null) = match self.text_value(&written[1..], &text.raw[1..]) {
+            Shown::Sentence { pieces, id } => (pieces, id, None),
+            Shown::Value(value) => {
+                let is_variable = written.len() > 1 && written[1..].chars().all(|c| is_name_char(c) || c == '.');
+                let name = self.builder.str(if is_variable { &written[1..] } else { "value" });
+                ([Piece::Value { name, value }].into(), None, Some((*written).into()))
+            }
+        };
+        let wording =
+            self.builder.story.wordings.push(Box::new(text::Computed { for_null, table: self.table.clone() }));
+        let template = Template { pieces, wording };
+        let id = id.map(|id| self.builder.str(&id));
+        let details = Details { id, written: Some(self.builder.str(&written)), ..Details::default() };
         (story::Text::Computed(self.builder.story.templates.push(template)), details)
     }
 

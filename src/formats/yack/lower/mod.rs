@@ -6,6 +6,7 @@ mod entry;
 mod flow;
 mod lines;
 mod menu;
+mod sentences;
 
 use std::sync::Arc;
 
@@ -18,7 +19,7 @@ use super::text::TextTable;
 use crate::formats::Options;
 use crate::source::names::nfc;
 use crate::source::{Fault, Source};
-use crate::story::{Addr, BlockId, BlockKind, Builder, Cue, ExprId, FunctionId, GroupId, Op, Value, VarId};
+use crate::story::{Addr, BlockId, BlockKind, Builder, Cue, ExprId, FunctionId, GroupId, Op, Text, Value, VarId};
 
 pub(super) struct Lowering<'a> {
     source: &'a Source,
@@ -48,6 +49,8 @@ pub(super) struct Lowering<'a> {
     temporaries: usize,
     /// Counts the filled slots, within a menu that needs to.
     filled: Option<VarId>,
+    /// Who says the line that is being lowered.
+    speaker: Text,
 }
 
 impl<'a> Lowering<'a> {
@@ -75,6 +78,7 @@ impl<'a> Lowering<'a> {
             far_skips: Vec::new(),
             temporaries: 0,
             filled: None,
+            speaker: Text::default(),
             source,
             builder,
             options,
