@@ -14,7 +14,7 @@ use self::placeholders::{Original, Part};
 use self::strings::Slot;
 pub use self::strings::{Role, Translatable};
 use crate::source::names::nfc;
-use crate::source::{Diagnostic, Faults, FileId, Source, Sources};
+use crate::source::{Diagnostic, Fault, Faults, FileId, Source, Sources};
 use crate::story::{Compiled, LineId, Piece, Story, Template, Text};
 
 /// The code of a fault that keeps one entry from being used.
@@ -78,10 +78,12 @@ fn translate_lines(story: &mut Compiled, entries: &[&Entry], faults: &mut Faults
             }
         }
     }
+    let mut any_fits = false;
     for string in &slots {
         let text = nfc(&string.text);
         let after_a_move = || kinships(&string.id).into_iter().find_map(|kin| moved.get(&(kin, text.clone())));
         let Some(entry) = own.get(&(&*string.id, text.clone())).or_else(after_a_move) else { continue };
+        any_fits = true;
         match (string.slot, &entry.translation) {
             (_, None) => {}
             (Slot::Line(line), Some(_)) => translate_line(story, line, entry, faults),
@@ -90,6 +92,10 @@ fn translate_lines(story: &mut Compiled, entries: &[&Entry], faults: &mut Faults
                 story.choices[choice].keywords = story.keep(&[&more, &story[story[choice].keywords]].join(","));
             }
         }
+    }
+    if let Some(first) = entries.first().filter(|_| !any_fits) {
+        let fault = Fault::warning(first.span, "None of this file's entries is for a text of this story.");
+        faults.push(fault.hint("Is it another story's? If not, merge it with `raconte strings`.").code(WARNING));
     }
 }
 
