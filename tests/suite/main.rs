@@ -14,4 +14,5 @@ mod stories;
 mod support;
 mod tagd;
 mod terminal;
+mod translation;
 mod yack;

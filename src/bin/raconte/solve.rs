@@ -11,7 +11,7 @@ use raconte::check::{Checker, Walkthrough};
 use crate::check::{INCOMPLETE, SearchArgs, joined, wrong_usage};
 use crate::files::write_atomically;
 use crate::report::{Failure, Outcome, show};
-use crate::story_args::StoryArgs;
+use crate::story_args::{StoryArgs, language_flags, translated};
 use crate::transcript;
 
 /// The first line of each transcript of `--all`. Only a file that starts so is ever replaced or removed.
@@ -29,6 +29,9 @@ pub struct Args {
     /// Write transcripts that together show every line into this folder
     #[arg(long, value_name = "FOLDER", conflicts_with = "to")]
     all: Option<PathBuf>,
+    /// Write the transcripts in the language of this translation
+    #[arg(long, value_name = "FILE.po")]
+    lang: Option<PathBuf>,
     #[command(flatten)]
     search_args: SearchArgs,
     #[command(flatten)]
@@ -36,7 +39,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Outcome {
-    let story = args.story_args.compiler(&[&args.story])?.compile()?;
+    let story = translated(args.story_args.compiler(&[&args.story])?, args.lang.as_deref())?.compile()?;
     if let Some(folder) = &args.all {
         return write_all(&args, &story, folder);
     }
@@ -55,6 +58,7 @@ pub fn run(args: Args) -> Outcome {
 
 fn record(args: &Args, walkthrough: &Walkthrough, folder: &Path) -> Result<String, Failure> {
     let mut flags = joined(&args.story_args.flags(folder)?, &walkthrough.args);
+    flags.extend(language_flags(args.lang.as_deref(), folder)?);
     if walkthrough.draws() {
         flags.extend(["--seed", "1"].map(str::to_owned));
     }
