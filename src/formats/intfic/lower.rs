@@ -7,7 +7,8 @@ use crate::formats::link;
 use crate::source::names::with_plain_spaces;
 use crate::source::{Fault, Source};
 use crate::story::{
-    Access, Addr, Binary, BlockKind, Builder, Choice, Expr, ExprId, Matching, Menu, Op, Style, StyleId, Unary, VarId,
+    Access, Addr, Binary, BlockKind, Builder, Choice, Expr, ExprId, Matching, Menu, Note, Op, Style, StyleId, Unary,
+    VarId,
 };
 
 pub(super) struct Lowering<'a> {
@@ -42,6 +43,10 @@ impl<'a> Lowering<'a> {
             self.builder.report(fault.hint("Give one of the two another name."));
         }
 
+        if self.builder.takes_notes() {
+            self.note_markers(block);
+        }
+
         let mut deferred = Deferred::default();
         for (line, statement) in &block.statements {
             self.text(line, statement, &mut Vec::new(), &mut deferred);
@@ -60,6 +65,13 @@ impl<'a> Lowering<'a> {
         }
         self.builder.at = last_text;
         self.builder.emit(Op::End);
+    }
+
+    fn note_markers(&mut self, block: &Block<'_>) {
+        let marked = block.statements.iter().filter(|(_, statement)| !matches!(statement, Statement::Text(..)));
+        for line in marked.map(|&(line, _)| line).chain(block.options.iter().map(|option| option.line)) {
+            self.builder.note(self.source.span(&line[..line.floor_char_boundary(2)]), Note::Keyword);
+        }
     }
 
     /// Emits the statement's text, and notes its effects and jumps for later.

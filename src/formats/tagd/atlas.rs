@@ -8,7 +8,7 @@ use super::language::Language;
 use super::syntax::{Listed, Name, Names, Test, World, coordinates, room_key, spell_coordinates};
 use crate::source::names::{did_you_mean, fold_case};
 use crate::source::{Fault, Span};
-use crate::story::Builder;
+use crate::story::{Builder, Note};
 
 /// An index into [`World::rooms`].
 pub(super) type RoomId = usize;
@@ -70,6 +70,7 @@ impl<'w> Atlas<'w> {
             // Nothing jumps by this link, but an editor finds the room by it.
             builder.link(&name.text, name.span);
         } else {
+            builder.note(name.span, Note::UnknownBlock);
             let message = format!("I can't find a room called `{}`.", name.text);
             let rooms = self.rooms.keys().map(String::as_str).filter(|_| coordinates(&name.text).is_none());
             report_missing(Fault::error(name.span, message), builder, || {

@@ -5,7 +5,7 @@ use super::phrasebook::List;
 use crate::formats::tagd::atlas::{Destination, RoomId};
 use crate::formats::tagd::syntax::{Name, Names, Room, coordinates, spell_coordinates};
 use crate::source::Fault;
-use crate::story::{Addr, BlockId, BlockKind, Expr, ExprId, Holder, Op, Pair, ThingId, Value, Way};
+use crate::story::{Addr, BlockId, BlockKind, Expr, ExprId, Holder, Note, Op, Pair, ThingId, Value, Way};
 
 /// An entry of a room's `exits`.
 pub(super) struct Exit<'a> {
@@ -115,6 +115,7 @@ impl<'a> Lowering<'a> {
         for name in &room.names {
             // The atlas has reported any name that is taken.
             _ = self.builder.name_block(&name.text, block);
+            self.builder.note(name.span, Note::Alias(block));
         }
         let (arrival, spelt) = (self.rooms[id].1, self.builder.story[self.rooms[id].0].clone());
         let spelt = self.builder.constant(Value::String(spelt));

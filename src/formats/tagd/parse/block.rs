@@ -11,6 +11,7 @@ use crate::formats::tagd::syntax::{
 };
 use crate::formats::tagd::vocabulary::Keyword;
 use crate::source::names::{did_you_mean, fold_case, is_name_char, nearest};
+use crate::story::Note;
 
 pub(super) struct Block {
     statement: Keyword,
@@ -65,6 +66,7 @@ impl Parser<'_, '_> {
         let (is_new, mut value) = (starts.is_some(), text);
         if let Some((keyword, name, rest)) = starts {
             value = rest.trim_start_matches(is_space);
+            self.builder.note(name.span, Note::Keyword);
             block.start(keyword, name);
             if keyword == Some(Keyword::Vocabulary) {
                 self.use_vocabulary(line, value);
@@ -158,6 +160,9 @@ impl Parser<'_, '_> {
         self.is_skipping = false;
         let Some(Block { statement, names, properties, .. }) = block else { return };
         self.world.is_incomplete |= names.is_none();
+        if let (Keyword::Item | Keyword::Action | Keyword::Exit, Some(names)) = (statement, &names) {
+            self.builder.note(names.span, Note::Part(statement.key()));
+        }
         match statement {
             Keyword::Info => properties.iter().for_each(|property| self.info(property)),
             Keyword::Room => self.room(names, &properties),

@@ -54,14 +54,16 @@ impl Excerpt {
 pub(super) struct Lines {
     pub source: Arc<Source>,
     pub is_heritage: bool,
+    /// The comments so far, if an editor wants them.
+    pub comments: Option<Vec<Span>>,
     next: usize,
     open_comment: Option<Span>,
 }
 
 impl Lines {
-    pub fn new(source: Arc<Source>) -> Self {
+    pub fn new(source: Arc<Source>, keeps_comments: bool) -> Self {
         let is_heritage = has_extension(&source.name, "heritage");
-        Self { source, is_heritage, next: 0, open_comment: None }
+        Self { source, is_heritage, comments: keeps_comments.then(Vec::new), next: 0, open_comment: None }
     }
 
     /// The next line that is more than comment, untrimmed. `is_var` is asked about the start of a line.
@@ -72,8 +74,11 @@ impl Lines {
             self.next += rest.len() + 1;
             let (mut line, mut had_comment, mut had_quote) = (Excerpt::default(), self.open_comment.is_some(), false);
             loop {
-                if self.open_comment.is_some() {
+                if let Some(opening) = self.open_comment {
                     let Some((_, after)) = rest.split_once("*/") else { break };
+                    if let Some(comments) = &mut self.comments {
+                        comments.push(opening.to(source.span(&after[..0])));
+                    }
                     (rest, self.open_comment) = (after, None);
                 }
                 let mut comment = rest.find("/*");

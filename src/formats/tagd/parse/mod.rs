@@ -16,7 +16,7 @@ use super::vocabulary::{Keyword, Vocabulary};
 use crate::formats::Loader;
 use crate::source::names::{did_you_mean, is_name_char};
 use crate::source::{Fault, FileId, Source, Span, resolve};
-use crate::story::Builder;
+use crate::story::{Builder, Note};
 
 /// Boxed, so that the frames of deeply nested templates stay small.
 type Parsed<T> = Result<T, Box<Fault>>;
@@ -43,7 +43,7 @@ struct Parser<'a, 'l> {
 }
 
 pub(super) fn read(main: &Source, builder: &mut Builder, loader: &mut Loader<'_>) -> World {
-    let mut files = vec![Lines::new(builder.story.sources.0[main.id.0 as usize].clone())];
+    let mut files = vec![Lines::new(builder.story.sources.0[main.id.0 as usize].clone(), builder.takes_notes())];
     let mut parser = Parser {
         main,
         builder,
@@ -67,11 +67,16 @@ pub(super) fn read(main: &Source, builder: &mut Builder, loader: &mut Loader<'_>
                 parser.world.is_incomplete = true;
                 parser.builder.report(fault);
             }
+            file.comments.iter().flatten().for_each(|&comment| parser.builder.note(comment, Note::Comment));
             files.pop();
             continue;
         };
         let text = line.text.trim_matches(is_space);
-        match (parser.statement_of(text), &mut block) {
+        let statement = parser.statement_of(text);
+        if let Some((_, rest)) = statement.filter(|_| parser.builder.takes_notes()) {
+            parser.builder.note(line.span(&text[..text.len() - rest.len() - 1]), Note::Keyword);
+        }
+        match (statement, &mut block) {
             (Some((Keyword::Import, rest)), _) => {
                 parser.close(block.take());
                 let imported = parser.import(&line, rest, &file.source.name);
@@ -151,7 +156,7 @@ impl Parser<'_, '_> {
             self.load(path, &if has_own { String::new() } else { format!(".{extension}") }, line.span(path))
         });
         self.world.is_incomplete |= source.is_none();
-        source.filter(|source| self.begin_file(source)).map(Lines::new)
+        source.filter(|source| self.begin_file(source)).map(|source| Lines::new(source, self.builder.takes_notes()))
     }
 
     fn load(&mut self, path: &str, ending: &str, span: Span) -> Option<std::sync::Arc<Source>> {

@@ -1,0 +1,253 @@
+//! The server's life: it follows the editor's files, and keeps their diagnostics up to date.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::mpsc::Sender;
+use std::time::Duration;
+use std::{io, thread};
+
+use lsp_server::{ErrorCode, Message, Notification, Request};
+use raconte::Format;
+use raconte::editor::{Level, Problem, Workspace};
+use serde_json::{Value, json};
+
+use super::requests::{self, Refusal};
+use super::uri::{self, Uris};
+use super::wire;
+
+/// How long the checker searches after a save.
+const CHECKING_TIME: Duration = Duration::from_secs(3);
+
+pub enum Event {
+    /// With the response to one that is malformed.
+    Message(Result<Message, Value>),
+    /// What the checker has found in this revision.
+    Checked(u64, Vec<Problem>),
+    Closed,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Stage {
+    Starting,
+    Serving,
+    ShutDown,
+}
+
+pub struct Server {
+    stage: Stage,
+    events: Sender<Event>,
+    workspace: Workspace,
+    uris: Uris,
+    can_watch_files: bool,
+    /// Counts edits and saves. A check stops once it is of an earlier revision.
+    revision: Arc<AtomicU64>,
+    /// The files that were saved since the last edit, and whether their stories' check has yet to start.
+    saved: BTreeSet<PathBuf>,
+    is_check_due: bool,
+    findings: Vec<Problem>,
+    /// What the editor shows.
+    published: BTreeMap<PathBuf, BTreeSet<Problem>>,
+    /// The files that the editor is told about even if nothing has changed, so that it knows an edit was seen.
+    touched: BTreeSet<PathBuf>,
+    is_stale: bool,
+}
+
+impl Server {
+    pub fn new(events: Sender<Event>) -> Self {
+        Self {
+            stage: Stage::Starting,
+            events,
+            workspace: Workspace::default(),
+            uris: Uris::default(),
+            can_watch_files: false,
+            revision: Arc::default(),
+            saved: BTreeSet::new(),
+            is_check_due: false,
+            findings: Vec::new(),
+            published: BTreeMap::new(),
+            touched: BTreeSet::new(),
+            is_stale: false,
+        }
+    }
+
+    /// The exit status, once it is time to stop.
+    pub fn handle(&mut self, event: Event) -> io::Result<Option<ExitCode>> {
+        let status = if self.stage == Stage::ShutDown { ExitCode::SUCCESS } else { ExitCode::FAILURE };
+        match event {
+            Event::Closed => return Ok(Some(status)),
+            Event::Message(Ok(Message::Notification(note))) if note.method == "exit" => return Ok(Some(status)),
+            Event::Message(Ok(Message::Notification(note))) if self.stage == Stage::Serving => self.notice(note)?,
+            Event::Message(Ok(Message::Request(request))) => {
+                self.publish()?;
+                wire::write(match self.answer(&request) {
+                    Ok(result) => json!({ "id": request.id, "result": result }),
+                    Err((code, message)) => {
+                        json!({ "id": request.id, "error": { "code": code as i32, "message": message } })
+                    }
+                })?;
+            }
+            Event::Message(Ok(_)) => {}
+            Event::Message(Err(response)) => wire::write(response)?,
+            Event::Checked(revision, findings) => {
+                if revision == self.revision.load(Ordering::Relaxed) {
+                    self.findings.extend(findings);
+                    self.is_stale = true;
+                }
+            }
+        }
+        Ok(None)
+    }
+
+    fn answer(&mut self, Request { method, params, .. }: &Request) -> Result<Value, Refusal> {
+        match (self.stage, method.as_str()) {
+            (Stage::Starting, "initialize") => {
+                self.stage = Stage::Serving;
+                self.can_watch_files =
+                    params["capabilities"]["workspace"]["didChangeWatchedFiles"]["dynamicRegistration"] == true;
+                let info = json!({ "name": "raconte", "version": env!("CARGO_PKG_VERSION") });
+                Ok(json!({ "capabilities": requests::capabilities(), "serverInfo": info }))
+            }
+            (Stage::Starting, _) => Err((ErrorCode::ServerNotInitialized, "Send `initialize` first.".into())),
+            (Stage::ShutDown, _) => Err((ErrorCode::InvalidRequest, "The server has been shut down.".into())),
+            (Stage::Serving, "initialize") => Err((ErrorCode::InvalidRequest, "The server has started.".into())),
+            (Stage::Serving, "shutdown") => {
+                self.stage = Stage::ShutDown;
+                self.revise();
+                self.is_stale = false;
+                Ok(Value::Null)
+            }
+            (Stage::Serving, _) => {
+                catch_unwind(AssertUnwindSafe(|| requests::answer(&mut self.workspace, &self.uris, method, params)))
+                    .unwrap_or_else(|_| Err((ErrorCode::InternalError, "This is a fault of raconte.".into())))
+            }
+        }
+    }
+
+    fn notice(&mut self, Notification { method, params }: Notification) -> io::Result<()> {
+        let uri = params["textDocument"]["uri"].as_str().unwrap_or_default();
+        match (method.as_str(), uri::path(uri)) {
+            ("initialized", _) if self.can_watch_files => return wire::write(watching()),
+            ("workspace/didChangeWatchedFiles", _) => {
+                // The editor reports its own saves too, which must not cost their findings.
+                self.workspace.look_again();
+                self.is_check_due = true;
+                self.revise();
+            }
+            ("textDocument/didOpen", Some(path)) if let Some(text) = params["textDocument"]["text"].as_str() => {
+                self.uris.learn(&path, uri);
+                // Opening a file to look at a finding is no edit, unless the text is not the one that was checked.
+                let is_as_saved =
+                    path.is_file() && crate::files::read_text(&path).ok() == raconte::decode_text("", text.into()).ok();
+                if !is_as_saved {
+                    self.forget_checks();
+                }
+                self.edit(path, text);
+            }
+            ("textDocument/didChange", Some(path)) if let Some(text) = whole_text(&params) => {
+                self.forget_checks();
+                self.edit(path, text);
+            }
+            ("textDocument/didSave", Some(path)) => {
+                self.workspace.look_again();
+                self.saved.insert(path);
+                self.is_check_due = true;
+                self.revise();
+            }
+            ("textDocument/didClose", Some(path)) => {
+                self.forget_checks();
+                self.workspace.close(&path);
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn edit(&mut self, path: PathBuf, text: &str) {
+        self.workspace.edit(&path, text);
+        self.touched.insert(path);
+        self.is_stale = true;
+    }
+
+    fn forget_checks(&mut self) {
+        self.saved.clear();
+        self.revise();
+    }
+
+    /// Stops any check, and drops what it has found.
+    fn revise(&mut self) {
+        self.revision.fetch_add(1, Ordering::Relaxed);
+        self.findings.clear();
+        self.is_stale = true;
+    }
+
+    /// Tells the editor of every file whose diagnostics have changed, and starts the check that is due.
+    pub fn publish(&mut self) -> io::Result<()> {
+        if !std::mem::take(&mut self.is_stale) {
+            return Ok(());
+        }
+        let compile = || {
+            if std::mem::take(&mut self.is_check_due) {
+                self.check();
+            }
+            self.workspace.stories().iter().flat_map(|story| story.problems()).collect::<Vec<_>>()
+        };
+        let problems = catch_unwind(AssertUnwindSafe(compile)).unwrap_or_default();
+        let mut current = BTreeMap::<PathBuf, BTreeSet<Problem>>::new();
+        for problem in problems.into_iter().chain(self.findings.iter().cloned()) {
+            current.entry(problem.location.path.clone()).or_default().insert(problem);
+        }
+        let mut paths = std::mem::take(&mut self.touched);
+        let known = current.keys().chain(self.published.keys());
+        paths.extend(known.filter(|&path| current.get(path) != self.published.get(path)).cloned());
+        self.published = current;
+        paths.iter().try_for_each(|path| self.send_diagnostics(path))
+    }
+
+    fn send_diagnostics(&self, path: &Path) -> io::Result<()> {
+        let diagnostics: Vec<_> = self.published.get(path).into_iter().flatten().map(diagnostic).collect();
+        let params = json!({ "uri": self.uris.of(path), "diagnostics": diagnostics });
+        wire::write(json!({ "method": "textDocument/publishDiagnostics", "params": params }))
+    }
+
+    fn check(&mut self) {
+        let documents = self.saved.iter().filter_map(|path| self.workspace.document(path));
+        let stories: BTreeMap<_, _> =
+            documents.map(|it| (it.analysis().main().to_owned(), it.analysis().clone())).collect();
+        let (events, latest) = (self.events.clone(), self.revision.clone());
+        let revision = latest.load(Ordering::Relaxed);
+        thread::spawn(move || {
+            let is_current = || latest.load(Ordering::Relaxed) == revision;
+            for story in stories.values().take_while(|_| is_current()) {
+                _ = events.send(Event::Checked(revision, story.check(CHECKING_TIME, is_current)));
+            }
+        });
+    }
+}
+
+/// The server asks for a file's whole text with each change, so that the two can never drift apart.
+fn whole_text(params: &Value) -> Option<&str> {
+    params["contentChanges"].as_array()?.last().filter(|change| change["range"].is_null())?["text"].as_str()
+}
+
+fn diagnostic(Problem { location, level, code, message }: &Problem) -> Value {
+    let severity = match level {
+        Level::Error => 1,
+        Level::Warning => 2,
+        Level::Information => 3,
+    };
+    json!({ "range": location.range, "severity": severity, "code": code, "source": "raconte", "message": message })
+}
+
+/// Asks the editor to report changes to story files that are not open.
+fn watching() -> Value {
+    let extensions: BTreeSet<_> = Format::all().flat_map(Format::extensions).copied().chain(["toml"]).collect();
+    let watchers = [json!({ "globPattern": format!("**/*.{{{}}}", Vec::from_iter(extensions).join(",")) })];
+    let options = json!({ "watchers": watchers });
+    let registration =
+        json!({ "id": "files", "method": "workspace/didChangeWatchedFiles", "registerOptions": options });
+    json!({ "id": "files", "method": "client/registerCapability", "params": { "registrations": [registration] } })
+}
