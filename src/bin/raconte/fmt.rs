@@ -47,6 +47,10 @@ pub fn run(args: Args) -> Outcome {
 /// Whether the file was untidy.
 fn tidy(path: &Path, only_check: bool) -> Result<bool, Failure> {
     let name = path.display().to_string();
+    if path.is_dir() {
+        let hint = format!("Name the files in it: `raconte fmt {}`.", path.join("*.yack").display());
+        return Err(Failure::new(format!("`{name}` is a folder."), hint));
+    }
     // This refuses what is no text. Only the bytes tell the encoding and the line ends.
     let text = read_text(path)?;
     if let Some(other) = Format::of(&name, &text).filter(|format| format.name() != "yack") {

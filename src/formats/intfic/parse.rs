@@ -233,7 +233,7 @@ impl<'a> Parser<'a> {
             None => Ok(name),
             Some(c) => {
                 let hint = match c {
-                    '!' => "To test that a flag is false, use the else: `?- flag => => text`.",
+                    '!' => "To test that a flag is false, compare it with 0: `#- flag == 0 => …`.",
                     '<' | '>' | '=' => "To compare a counter, start with `#-`: `#- coins >= 3 => text`.",
                     _ => "Use only letters, digits and `_`.",
                 };
@@ -290,7 +290,7 @@ impl<'a> Parser<'a> {
             return Err(self.error(
                 rest,
                 "This option has one `=>` too many.",
-                "An option has no else. Write a second option.",
+                "An option has no else. Write a second option, with `#- flag == 0` for a flag that is false.",
             ));
         }
         let no_target = || self.error(line, "This option has no target.", FORM);
