@@ -9,7 +9,7 @@ use super::names::{Role, without_file};
 use super::{Analysis, Document, Kind, Position, Range};
 use crate::formats::is_story_file;
 use crate::source::names::is_name_char;
-use crate::source::{FileId, Files, Folder, Span};
+use crate::source::{FileId, Files, Folder, Severity, Span};
 use crate::story::{Compiled, Link, Note, Scope, Unit};
 
 const PROBE: &str = "zqx";
@@ -34,7 +34,10 @@ pub struct Completions {
 impl Document {
     pub fn completions(&self, position: Position) -> Completions {
         let cursor = self.ruler().offset(position);
-        let (start, names) = self.probed(cursor).or_else(|| self.first_words(cursor)).unwrap_or((cursor, Vec::new()));
+        let mut found = [self.probed(cursor), self.first_words(cursor)].into_iter().flatten();
+        let (start, mut names) = found.next().unwrap_or((cursor, Vec::new()));
+        // A line may go on with a list, or start something new.
+        names.extend(found.filter(|words| words.0 == start).flat_map(|words| words.1));
         let names = names.into_iter().filter(|(name, _)| !name.is_empty() && !name.contains(PROBE)).collect();
         Completions { range: self.ruler().range(Span { file: self.file, start, end: cursor }), names }
     }
@@ -52,8 +55,11 @@ impl Document {
             if let found @ Some(_) = self.names_for(&probed, file, cursor) {
                 return found;
             }
-            let mut places = probed.story.warnings.iter().filter_map(|warning| warning.place.as_ref());
-            let is_sound = !places.any(|place| place.file == source.name && place.line >= line);
+            // A tag or a bracket that is left open may be reported further down.
+            let is_sound = !probed.story.warnings.iter().any(|fault| {
+                let place = fault.place.as_ref().filter(|place| place.file == source.name);
+                place.is_some_and(|at| at.line == line || (at.line > line && fault.severity == Severity::Error))
+            });
             if attempt == 0 && is_sound {
                 break;
             }

@@ -2,8 +2,6 @@
 //!
 //! Nothing is parsed here. The answers come from the tables that the compiler fills, even for a story with errors.
 
-#![allow(missing_docs)]
-
 mod analysis;
 mod buffers;
 mod complete;

@@ -9,6 +9,7 @@ use foldhash::{HashMap, HashSet};
 use super::buffers::Buffers;
 use super::{Analysis, Document, Position, Range};
 use crate::formats::is_story_file;
+use crate::source::{Files, Folder, decode_text};
 
 /// A main file is sought in a file's own folder and those above it, so many in all.
 const FOLDERS_SEARCHED: usize = 4;
@@ -43,6 +44,13 @@ impl Workspace {
     pub fn close(&mut self, path: &Path) {
         self.buffers.remove(path);
         self.look_again();
+    }
+
+    /// Whether the file is open with another text than it has on disk.
+    pub fn is_unsaved(&self, path: &Path) -> bool {
+        let on_disk = || Folder::new(path.parent()?).read(path.file_name()?.to_str()?).ok();
+        let decoded = |bytes| decode_text("", bytes).ok();
+        self.buffers.get(path).is_some_and(|text| on_disk().and_then(decoded) != decoded(text.as_bytes().to_vec()))
     }
 
     /// Forgets all that was read from disk.

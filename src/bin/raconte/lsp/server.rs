@@ -25,8 +25,8 @@ const CHECKING_TIME: Duration = Duration::from_secs(3);
 pub enum Event {
     /// With the response to one that is malformed.
     Message(Result<Message, Value>),
-    /// What the checker has found in this revision.
-    Checked(u64, Vec<Problem>),
+    /// What the checker has found in this revision of the story with this main file.
+    Checked(u64, PathBuf, Vec<Problem>),
     Closed,
 }
 
@@ -48,7 +48,8 @@ pub struct Server {
     /// The files that were saved since the last edit, and whether their stories' check has yet to start.
     saved: BTreeSet<PathBuf>,
     is_check_due: bool,
-    findings: Vec<Problem>,
+    /// By main file.
+    findings: BTreeMap<PathBuf, Vec<Problem>>,
     /// What the editor shows.
     published: BTreeMap<PathBuf, BTreeSet<Problem>>,
     /// The files that the editor is told about even if nothing has changed, so that it knows an edit was seen.
@@ -67,7 +68,7 @@ impl Server {
             revision: Arc::default(),
             saved: BTreeSet::new(),
             is_check_due: false,
-            findings: Vec::new(),
+            findings: BTreeMap::new(),
             published: BTreeMap::new(),
             touched: BTreeSet::new(),
             is_stale: false,
@@ -92,9 +93,9 @@ impl Server {
             }
             Event::Message(Ok(_)) => {}
             Event::Message(Err(response)) => wire::write(response)?,
-            Event::Checked(revision, findings) => {
+            Event::Checked(revision, main, findings) => {
                 if revision == self.revision.load(Ordering::Relaxed) {
-                    self.findings.extend(findings);
+                    self.findings.insert(main, findings);
                     self.is_stale = true;
                 }
             }
@@ -139,17 +140,12 @@ impl Server {
             }
             ("textDocument/didOpen", Some(path)) if let Some(text) = params["textDocument"]["text"].as_str() => {
                 self.uris.learn(&path, uri);
-                // Opening a file to look at a finding is no edit, unless the text is not the one that was checked.
-                let is_as_saved =
-                    path.is_file() && crate::files::read_text(&path).ok() == raconte::decode_text("", text.into()).ok();
-                if !is_as_saved {
-                    self.forget_checks();
-                }
-                self.edit(path, text);
+                self.edit(&path, text);
+                self.forget_checks_if_unsaved(&path);
             }
             ("textDocument/didChange", Some(path)) if let Some(text) = whole_text(&params) => {
                 self.forget_checks();
-                self.edit(path, text);
+                self.edit(&path, text);
             }
             ("textDocument/didSave", Some(path)) => {
                 self.workspace.look_again();
@@ -158,18 +154,26 @@ impl Server {
                 self.revise();
             }
             ("textDocument/didClose", Some(path)) => {
-                self.forget_checks();
+                self.forget_checks_if_unsaved(&path);
                 self.workspace.close(&path);
+                self.is_stale = true;
             }
             _ => {}
         }
         Ok(())
     }
 
-    fn edit(&mut self, path: PathBuf, text: &str) {
-        self.workspace.edit(&path, text);
-        self.touched.insert(path);
+    fn edit(&mut self, path: &Path, text: &str) {
+        self.workspace.edit(path, text);
+        self.touched.insert(path.to_owned());
         self.is_stale = true;
+    }
+
+    /// Opening a file to look at a finding, or closing it again, is no edit.
+    fn forget_checks_if_unsaved(&mut self, path: &Path) {
+        if self.workspace.is_unsaved(path) {
+            self.forget_checks();
+        }
     }
 
     fn forget_checks(&mut self) {
@@ -193,11 +197,15 @@ impl Server {
             if std::mem::take(&mut self.is_check_due) {
                 self.check();
             }
-            self.workspace.stories().iter().flat_map(|story| story.problems()).collect::<Vec<_>>()
+            let stories = self.workspace.stories();
+            let mains: BTreeSet<_> = stories.iter().map(|story| story.main().to_owned()).collect();
+            (mains, stories.iter().flat_map(|story| story.problems()).collect::<Vec<_>>())
         };
-        let problems = catch_unwind(AssertUnwindSafe(compile)).unwrap_or_default();
+        // The panic's message has gone to the editor's log, and the next keystroke may well compile.
+        let Ok((mains, problems)) = catch_unwind(AssertUnwindSafe(compile)) else { return Ok(()) };
+        self.findings.retain(|main, _| mains.contains(main));
         let mut current = BTreeMap::<PathBuf, BTreeSet<Problem>>::new();
-        for problem in problems.into_iter().chain(self.findings.iter().cloned()) {
+        for problem in problems.into_iter().chain(self.findings.values().flatten().cloned()) {
             current.entry(problem.location.path.clone()).or_default().insert(problem);
         }
         let mut paths = std::mem::take(&mut self.touched);
@@ -221,8 +229,8 @@ impl Server {
         let revision = latest.load(Ordering::Relaxed);
         thread::spawn(move || {
             let is_current = || latest.load(Ordering::Relaxed) == revision;
-            for story in stories.values().take_while(|_| is_current()) {
-                _ = events.send(Event::Checked(revision, story.check(CHECKING_TIME, is_current)));
+            for (main, story) in stories.into_iter().take_while(|_| is_current()) {
+                _ = events.send(Event::Checked(revision, main, story.check(CHECKING_TIME, is_current)));
             }
         });
     }
