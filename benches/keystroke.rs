@@ -18,7 +18,7 @@ type Shape = (&'static str, [&'static str; 2], fn(usize, &str) -> String);
 
 const SHAPES: [Shape; 5] = [
     ("intfic", ["", ""], |n, to| format!(":- p{n}\n{PROSE}\n?- seen => {PROSE}\n=- seen = true\n*- On -> {to}\n")),
-    ("yack", ["", ""], |n, to| {
+    ("yack", [":start\n", ""], |n, to| {
         format!(":p{n}\nada: \"{PROSE}\"\nbo: \"{PROSE}\" [seen]\n!seen = 1\n1 \"On\" -> {to}\n")
     }),
     ("tagd", ["var(seen, 0)\n", ""], |n, to| {
