@@ -55,7 +55,7 @@ fn main() {
             true
         };
         let report = Checker::new(&story).on_progress(watch).check().unwrap();
-        assert!(report.complete && report.findings.is_empty(), "{:?}", report.findings);
+        assert!(report.complete && report.lines_shown == report.lines, "{:?}", report.findings);
         let rate = report.states / began.elapsed().as_secs_f64();
         println!("{name:<18} {:>10} {rate:>16.0} {bytes_a_state:>14.0}", report.states);
     }
