@@ -216,7 +216,7 @@ impl Telling<'_, '_, '_> {
             };
             match played {
                 _ if !known.insert(span) => {}
-                Some((Rest::Prompt(_), walkthrough)) => {
+                Some((Rest::Prompt, walkthrough)) => {
                     let diagnostic = story.diagnostic(self.trap(fatal, span, &walkthrough));
                     self.findings.push(Finding { walkthrough: Some(walkthrough), ..Finding::new(diagnostic) });
                 }

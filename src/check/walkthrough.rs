@@ -100,7 +100,7 @@ struct Driver<'a> {
 /// Where a replay has come to rest.
 #[derive(Debug)]
 pub(super) enum Rest {
-    Prompt(Addr),
+    Prompt,
     End(Addr),
     Error(Box<Diagnostic>),
 }
@@ -138,7 +138,7 @@ impl<'a> Driver<'a> {
             }
             _ => return Ok(None),
         };
-        let Some(typed) = self.inputs.next() else { return Ok(Some(Rest::Prompt(last))) };
+        let Some(typed) = self.inputs.next() else { return Ok(Some(Rest::Prompt)) };
         self.steps.push(words.unwrap_or_else(|| typed.clone()));
         play.answer(typed).map(|()| None)
     }

@@ -11,12 +11,12 @@ pub(crate) enum Input {
     Condition(ExprId),
     /// Shown, or passed to the game.
     Shown(ExprId),
-    /// Stored in the variable as it is.
-    Stored(VarId, ExprId),
-    /// A part of the text that is stored in the variable.
-    Spelt(VarId, ExprId),
-    /// A bound, or the odds, of the draw that is stored in the variable.
-    Bound(VarId, ExprId),
+    /// Stored as it is.
+    Stored(ExprId),
+    /// A part of the text that is stored.
+    Spelt(ExprId),
+    /// A bound, or the odds, of the draw that is stored.
+    Bound(ExprId),
     /// Switched on, or handed to Lua.
     Whole(VarId),
     /// The variable names the holder of the thing that is put or removed.
@@ -29,15 +29,15 @@ pub(crate) fn inputs(story: &Compiled, op: Op) -> Vec<Input> {
     match op {
         Op::Say(line) => values(story, story[line].speaker).chain(shown(line)).map(Input::Shown).collect(),
         Op::Offer(choice) => shown(story[choice].line).map(Input::Shown).collect(),
-        Op::Compose(variable, line) => shown(line).map(|value| Input::Spelt(variable, value)).collect(),
-        Op::Set(variable, value) => vec![Input::Stored(variable, value)],
+        Op::Compose(_, line) => shown(line).map(Input::Spelt).collect(),
+        Op::Set(_, value) => vec![Input::Stored(value)],
         Op::Put(pair) | Op::Remove(pair) => match pair.holder {
             Holder::In(variable) => vec![Input::Holder(pair.thing, variable)],
             Holder::Named(_) => Vec::new(),
         },
-        Op::Draw(variable, draw) => match story[draw] {
-            Draw::Between(a, b) => vec![Input::Bound(variable, a), Input::Bound(variable, b)],
-            Draw::Odds(odds) => vec![Input::Bound(variable, odds)],
+        Op::Draw(_, draw) => match story[draw] {
+            Draw::Between(a, b) => vec![Input::Bound(a), Input::Bound(b)],
+            Draw::Odds(odds) => vec![Input::Bound(odds)],
         },
         Op::CallHost(call) => story[call].arguments.iter().copied().map(Input::Shown).collect(),
         Op::Run(script) if story[script].language == crate::story::Language::Lua => {
@@ -112,9 +112,9 @@ impl Input {
         match self {
             Input::Condition(expr)
             | Input::Shown(expr)
-            | Input::Stored(_, expr)
-            | Input::Spelt(_, expr)
-            | Input::Bound(_, expr) => Some(expr),
+            | Input::Stored(expr)
+            | Input::Spelt(expr)
+            | Input::Bound(expr) => Some(expr),
             Input::Whole(_) | Input::Holder(..) => None,
         }
     }

@@ -195,9 +195,9 @@ impl Demands {
                 walk.for_the_sake_of(cell);
             }
             for (at, op) in story.ops.iter() {
-                if let Op::Put(pair) | Op::Remove(pair) = op
-                    && let Holder::In(variable) = pair.holder
-                    && walk.found.things[pair.thing]
+                if matches!(op, Op::Put(_) | Op::Remove(_))
+                    && let [Input::Holder(thing, variable)] = inputs(story, *op)[..]
+                    && walk.found.things[thing]
                     && held.insert(at)
                 {
                     walk.go_to(at, None);
@@ -246,13 +246,11 @@ impl Walk<'_> {
         input.expr().into_iter().for_each(|expr| _ = self.may_fail(expr));
         match input {
             Input::Condition(expr) => self.need(expr, (&Uses::truth()).into()),
-            Input::Shown(expr) | Input::Spelt(_, expr) if self.shapes.of(expr).table => {
+            Input::Shown(expr) | Input::Spelt(expr) if self.shapes.of(expr).table => {
                 self.need(expr, (&Uses::kind()).into())
             }
-            Input::Bound(_, expr) if !self.shapes.of(expr).is_always_a_number() => {
-                self.need(expr, (&Uses::kind()).into())
-            }
-            Input::Stored(_, expr) if self.shapes.may_fall_back(expr) => {
+            Input::Bound(expr) if !self.shapes.of(expr).is_always_a_number() => self.need(expr, (&Uses::kind()).into()),
+            Input::Stored(expr) if self.shapes.may_fall_back(expr) => {
                 for slot in mentioned(self.story, self.story[self.at]) {
                     if let Slot::Variable(variable) = slot {
                         self.variable(variable, (&Uses::whole()).into());
@@ -260,7 +258,7 @@ impl Walk<'_> {
                 }
             }
             Input::Whole(variable) => self.variable(variable, (&Uses::whole()).into()),
-            Input::Shown(_) | Input::Spelt(..) | Input::Bound(..) | Input::Stored(..) | Input::Holder(..) => {}
+            Input::Shown(_) | Input::Spelt(_) | Input::Bound(_) | Input::Stored(_) | Input::Holder(..) => {}
         }
     }
 
@@ -270,10 +268,10 @@ impl Walk<'_> {
             self.go_to(at, Some(cell));
             for input in inputs(self.story, self.story[at]) {
                 match input {
-                    Input::Stored(_, expr) => self.need(expr, Need { of: Some(cell), ..(&uses).into() }),
+                    Input::Stored(expr) => self.need(expr, Need { of: Some(cell), ..(&uses).into() }),
                     // A text is a text, and true, whatever its parts.
-                    Input::Spelt(..) if [Uses::kind(), Uses::truth()].contains(&uses) => {}
-                    Input::Spelt(_, expr) | Input::Bound(_, expr) => self.need(expr, (&Uses::whole()).into()),
+                    Input::Spelt(_) if [Uses::kind(), Uses::truth()].contains(&uses) => {}
+                    Input::Spelt(expr) | Input::Bound(expr) => self.need(expr, (&Uses::whole()).into()),
                     Input::Condition(_) | Input::Shown(_) | Input::Whole(_) | Input::Holder(..) => {}
                 }
             }

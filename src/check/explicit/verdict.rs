@@ -87,15 +87,21 @@ impl Explorer<'_> {
         let mut is_brink = vec![false; self.states()];
         for id in self.ids().filter(|&id| is_fatal[id as usize]) {
             for before in self.graph.predecessors(id) {
+                // A new conversation is a start of its own, however the last one ended.
+                let kind = self.graph[before].kind;
                 is_brink[before as usize] |=
-                    may_be_safe[before as usize] && !self.graph[before].kind.is_within_a_turn();
+                    kind == Kind::Ended || (kind == Kind::Prompt && may_be_safe[before as usize]);
             }
         }
 
         let starts =
             self.ids().take_while(|&id| self.graph[id].kind == Kind::Start).filter(|&id| is_fatal[id as usize]);
         let mut brinks: Vec<NodeId> =
-            starts.chain(self.ids().filter(|&id| is_brink[id as usize] && is_safe[id as usize])).collect();
+            starts
+                .chain(self.ids().filter(|&id| {
+                    is_brink[id as usize] && (is_safe[id as usize] || self.graph[id].kind == Kind::Ended)
+                }))
+                .collect();
         let mut most = usize::MAX;
         if self.graph.nodes.iter().any(|node| node.is_open) {
             brinks.truncate(MOST_BRINKS);

@@ -97,7 +97,15 @@ fn summary(out: &mut impl Write, report: &Report, was_played: bool, has_goal: bo
         )?,
     }
     if report.complete && errors == 0 && !has("no-ending") {
-        writeln!(out, "The player can always reach {}.", if has_goal { "the goal" } else { "an ending" })?;
+        writeln!(
+            out,
+            "{}",
+            if has_goal {
+                "At every prompt, the goal can still be reached."
+            } else {
+                "The player can always reach an ending."
+            }
+        )?;
     }
     let (endings, lines) = (counted(report.endings.len(), "ending"), counted(report.lines, "line"));
     match report.lines_shown {
