@@ -18,7 +18,7 @@ pub(super) fn build<'a>(context: &'a Context<'a>, starts: &[BlockId]) -> Result<
     let Context { story, layout, sets, .. } = context;
     let places = find_nodes(context, starts)?;
     let indices: BTreeMap<&Place, usize> = places.keys().zip(0..).collect();
-    let mut graph = Graph { nodes: Vec::new(), edges: Vec::new(), shortcuts: Vec::new(), starts: Vec::new() };
+    let mut graph = Graph { nodes: Vec::new(), edges: Vec::new(), starts: Vec::new() };
     for (from, (place, known)) in places.iter().enumerate() {
         let mut outline = outline(context, place, known)?;
         let first_edge = graph.edges.len();
@@ -29,11 +29,13 @@ pub(super) fn build<'a>(context: &'a Context<'a>, starts: &[BlockId]) -> Result<
                 |other: &Edge| !step.is_input() && !other.step.is_input() && other.to == to && other.change == change;
             let is_idle = relation.is_empty() || (to == from && change.forgotten.is_empty());
             if !is_idle && !graph.edges[first_edge..].last().is_some_and(is_alike) {
-                graph.edges.push(Edge { from, to, step, change });
+                let mut fields: Vec<Bit> = change.written.iter().map(|&bit| layout.field_bits(bit).start).collect();
+                fields.dedup();
+                graph.edges.push(Edge { from, to, step, change, fields });
             }
             sets.spend(known.len())?;
         }
-        graph.shortcuts.extend(shortcuts(&graph.edges[first_edge..], layout, sets));
+        let shortcuts = shortcuts(&graph.edges[first_edge..], layout, sets);
         let mut bits: Vec<Bit> =
             varying(known).filter_map(|field| layout.code(field)).flat_map(|code| code.bits()).collect();
         bits.sort_unstable();
@@ -41,7 +43,15 @@ pub(super) fn build<'a>(context: &'a Context<'a>, starts: &[BlockId]) -> Result<
         let weight =
             edges.sum::<usize>() + known.len() * BYTES_PER_FIELD + outline.events.len() * 2 * size_of::<Event>();
         let (addr, prompts, events) = (place[place.len() - 1], sets.any(outline.prompts), outline.events);
-        graph.nodes.push(Node { addr, bits, prompts, events, edges: Default::default(), _weight: sets.weigh(weight) });
+        graph.nodes.push(Node {
+            addr,
+            bits,
+            prompts,
+            events,
+            edges: Default::default(),
+            shortcuts,
+            _weight: sets.weigh(weight),
+        });
     }
     for (index, edge) in graph.edges.iter().enumerate() {
         for direction in [Direction::Forward, Direction::Backward] {

@@ -1,22 +1,17 @@
-//! Finds all the states that some states lead to, or that lead to them.
-//!
-//! It always follows the first edge that may still add something, in a fixed order. So one part of the state takes all
-//! its values before the next part moves, and the sets stay near to products, which have small diagrams.
-
-use std::collections::BTreeSet;
+//! Finds all the states that some states lead to, or that lead to them. Each loop of the story is finished before the next.
 
 use petgraph::graph::{DiGraph, NodeIndex};
 
 use super::graph::{Direction, Edge, Graph};
+use super::race::{Circuit, Link, Tactic, race};
 use super::sets::{Set, Sets, Spent};
-
-/// About a fifth of a second's work.
-const STEPS_BETWEEN_COUNTS: u64 = 1 << 23;
 
 pub(super) struct Closure<'a> {
     graph: &'a Graph,
-    /// The edges, in the order in which each direction tries them.
-    orders: [Vec<&'a Edge>; 2],
+    /// The groups of nodes that all lead to each other. None leads to an earlier one.
+    circuits: Vec<Vec<usize>>,
+    /// Each node's group, and its index there.
+    homes: Vec<(usize, usize)>,
 }
 
 impl<'a> Closure<'a> {
@@ -24,37 +19,20 @@ impl<'a> Closure<'a> {
         let mut shape = DiGraph::<(), ()>::new();
         graph.nodes.iter().for_each(|_| _ = shape.add_node(()));
         shape.extend_with_edges(graph.edges.iter().map(|edge| (NodeIndex::new(edge.from), NodeIndex::new(edge.to))));
-        // Each loop of the story is finished before what follows it is begun.
-        let mut parts = vec![0; graph.nodes.len()];
-        for (index, part) in petgraph::algo::kosaraju_scc(&shape).iter().rev().enumerate() {
-            part.iter().for_each(|node| parts[node.index()] = index as isize);
+        let (mut circuits, mut homes) = (Vec::new(), vec![(0, 0); graph.nodes.len()]);
+        for nodes in petgraph::algo::kosaraju_scc(&shape).into_iter().rev() {
+            let mut nodes: Vec<usize> = nodes.into_iter().map(NodeIndex::index).collect();
+            nodes.sort_unstable();
+            nodes.iter().enumerate().for_each(|(index, &node)| homes[node] = (circuits.len(), index));
+            circuits.push(nodes);
         }
-        let orders = [(Direction::Forward, 1), (Direction::Backward, -1)].map(|(direction, sign)| {
-            let edges = graph.edges.iter().map(|edge| (edge, &edge.change.written[..]));
-            let mut order: Vec<_> =
-                graph.shortcuts.iter().map(|edge| (edge, &edge.change.written[..1])).chain(edges).collect();
-            order.sort_by_key(|&(edge, written)| {
-                let (from, to) = edge.ends(direction);
-                (sign * parts[from], parts[from] != parts[to], written, sign * from as isize)
-            });
-            order.into_iter().map(|(edge, _)| edge).collect()
-        });
-        Self { graph, orders }
+        Self { graph, circuits, homes }
     }
 
     /// Adds to each node's states all that they lead to. If the budget runs out, what was added is still true.
     pub fn forward(&self, states: &mut [Set], follows: impl Fn(&Edge) -> bool, sets: &Sets<'_>) -> Result<(), Spent> {
-        let mut counted = sets.steps();
-        self.saturate(Direction::Forward, states, follows, |edge, states| {
-            if sets.steps() - counted > STEPS_BETWEEN_COUNTS {
-                sets.covered.set(self.graph.count(states, sets));
-                counted = sets.steps();
-            }
-            let (known, found) = (&states[edge.to], edge.follow(&states[edge.from], Direction::Forward, sets));
-            let new = sets.minus(&found, known);
-            let all = (!new.is_empty()).then(|| sets.or(known, &new));
-            sets.spend(1).map(|()| all)
-        })
+        sets.covered.set(0.0);
+        self.close(Direction::Forward, states, &vec![Set::Full; states.len()], follows, sets)
     }
 
     /// Splits each node's states into those that lead to one of `ends`, and those that do not.
@@ -66,41 +44,54 @@ impl<'a> Closure<'a> {
         sets: &Sets<'_>,
     ) -> Result<(Vec<Set>, Vec<Set>), Spent> {
         let mut leading: Vec<Set> = states.iter().enumerate().map(|(node, set)| sets.and(set, &ends(node))).collect();
-        let mut rest: Vec<Set> = states.iter().zip(&leading).map(|(all, some)| sets.minus(all, some)).collect();
-        self.saturate(Direction::Backward, &mut leading, follows, |edge, leading| {
-            if rest[edge.from].is_empty() {
-                return Ok(None);
-            }
-            let new = sets.and(&edge.follow(&leading[edge.to], Direction::Backward, sets), &rest[edge.from]);
-            rest[edge.from] = sets.minus(&rest[edge.from], &new);
-            let all = (!new.is_empty()).then(|| sets.or(&leading[edge.from], &new));
-            sets.spend(1).map(|()| all)
-        })?;
+        self.close(Direction::Backward, &mut leading, states, follows, sets)?;
+        let rest = states.iter().zip(&leading).map(|(all, some)| sets.minus(all, some)).collect();
         sets.check().map(|()| (leading, rest))
     }
 
-    /// `grow` gives the states of the node that the edge reaches, if it has added any.
-    fn saturate(
+    fn close(
         &self,
         direction: Direction,
         states: &mut [Set],
+        bounds: &[Set],
         follows: impl Fn(&Edge) -> bool,
-        mut grow: impl FnMut(&Edge, &[Set]) -> Result<Option<Set>, Spent>,
+        sets: &Sets<'_>,
     ) -> Result<(), Spent> {
-        let order = &self.orders[direction as usize];
-        let mut leaving = vec![Vec::new(); states.len()];
-        for (rank, edge) in order.iter().enumerate().filter(|(_, edge)| follows(edge)) {
-            leaving[edge.ends(direction).0].push(rank);
+        let (graph, mut favourite) = (self.graph, Tactic::Restart);
+        let mut circuits: Vec<&Vec<usize>> = self.circuits.iter().collect();
+        if direction == Direction::Backward {
+            circuits.reverse();
         }
-        let occupied = leaving.iter().zip(&*states).filter(|(_, states)| !states.is_empty());
-        let mut due: BTreeSet<usize> = occupied.flat_map(|(ranks, _)| ranks).copied().collect();
-        while let Some(rank) = due.pop_first() {
-            let edge = order[rank];
-            if let Some(grown) = grow(edge, states)? {
-                let (_, node) = edge.ends(direction);
-                states[node] = grown;
-                due.extend(&leaving[node]);
+        for nodes in circuits {
+            let mut links = Vec::new();
+            for &node in nodes {
+                let shortcuts = graph.nodes[node].shortcuts.iter().map(|edge| (edge, true));
+                let arriving = graph.leaving(node, direction.reversed()).map(|edge| (edge, false));
+                for (edge, is_shortcut) in shortcuts.chain(arriving).filter(|(edge, _)| follows(edge)) {
+                    let (source, _) = edge.ends(direction);
+                    let ((circuit, from), (own, to)) = (self.homes[source], self.homes[node]);
+                    if circuit == own {
+                        links.push(Link { edge, from, to, is_shortcut });
+                    } else if states[node] != bounds[node] {
+                        let found = sets.and(&edge.follow(&states[source], direction, sets), &bounds[node]);
+                        let all = sets.or(&states[node], &found);
+                        states[node] = sets.spend(1).map(|()| all)?;
+                    }
+                }
             }
+            let of_nodes = |all: &[Set]| -> Vec<Set> { nodes.iter().map(|&node| all[node].clone()).collect() };
+            let earlier = sets.covered.get();
+            let count = |states: &[Set]| {
+                if direction == Direction::Forward {
+                    let counts = nodes.iter().zip(states).map(|(&node, set)| graph.nodes[node].count(set, sets));
+                    sets.covered.set((earlier + counts.sum::<f64>()).min(f64::MAX).max(sets.covered.get()));
+                }
+            };
+            let closed =
+                race(&Circuit::new(direction, links, of_nodes(bounds)), of_nodes(states), &mut favourite, count, sets);
+            count(&closed);
+            nodes.iter().zip(closed).for_each(|(&node, closed)| states[node] = closed);
+            sets.check()?;
         }
         Ok(())
     }

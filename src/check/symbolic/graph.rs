@@ -33,6 +33,8 @@ pub(super) struct Edge {
     pub to: usize,
     pub step: Step,
     pub change: Change,
+    /// The first bit of each field that it writes, sorted.
+    pub fields: Vec<Bit>,
 }
 
 /// What happens on the way from a node to the next ones.
@@ -74,15 +76,23 @@ pub(super) struct Node {
     pub events: Vec<Event>,
     /// The edges that leave it and those that arrive at it, by [`Direction`].
     pub edges: [Vec<usize>; 2],
+    /// Each stands for any number of inputs that come back here, so they are no part of a path.
+    pub shortcuts: Vec<Edge>,
     pub _weight: Weight,
+}
+
+impl Node {
+    /// How many of these states are at a prompt.
+    pub fn count(&self, states: &Set, sets: &Sets<'_>) -> f64 {
+        let count = sets.and(states, &self.prompts).count(&self.bits);
+        sets.check().map_or(0.0, |()| count)
+    }
 }
 
 /// Nodes are in the order of the code.
 pub(super) struct Graph {
     pub nodes: Vec<Node>,
     pub edges: Vec<Edge>,
-    /// Each stands for any number of inputs, so they are no part of a path.
-    pub shortcuts: Vec<Edge>,
     /// Each start, with its node and its one state.
     pub starts: Vec<(BlockId, usize, Set)>,
 }
@@ -116,13 +126,6 @@ impl Edge {
 impl Graph {
     pub fn leaving(&self, node: usize, direction: Direction) -> impl Iterator<Item = &Edge> {
         self.nodes[node].edges[direction as usize].iter().map(|&edge| &self.edges[edge])
-    }
-
-    /// How many of the states are at a prompt.
-    pub fn count(&self, states: &[Set], sets: &Sets<'_>) -> f64 {
-        let counts = self.nodes.iter().zip(states).map(|(node, set)| sets.and(set, &node.prompts).count(&node.bits));
-        let count = counts.sum::<f64>().min(f64::MAX);
-        sets.check().map_or(0.0, |()| count)
     }
 
     /// Every event, with its node.

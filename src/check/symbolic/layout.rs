@@ -1,17 +1,17 @@
 //! Which bits of the state hold what.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::ops::Range;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::domain::Domain;
-use super::order::Unit;
+use super::order::{Order, Part};
 use super::sets::{Bit, MOST_BITS, Set, Sets};
 use super::term::{Atom, Term};
 use super::word::{Word, width};
-use crate::check::analysis::{Analysis, Slot};
-use crate::story::{ChoiceId, Compiled, Holder, List, NameId, Op, ThingId, VarId};
+use crate::check::analysis::Analysis;
+use crate::story::{ChoiceId, Compiled, Holder, List, NameId, Op, Pair, ThingId, VarId};
 
 /// A part of the state that has one value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -37,32 +37,29 @@ pub(super) struct Layout {
 
 impl Layout {
     /// `None` if there are too many bits.
-    pub fn new(story: &Compiled, analysis: &Analysis, order: &[Unit], domains: &List<VarId, Domain>) -> Option<Layout> {
-        let mut holders: BTreeMap<ThingId, BTreeSet<NameId>> = BTreeMap::new();
-        let puts: foldhash::HashSet<_> =
-            story.ops.0.iter().filter_map(|op| if let Op::Put(pair) = op { Some(pair) } else { None }).collect();
-        for pair in puts.into_iter().filter(|pair| analysis.thing_matters(pair.thing)) {
-            let names = holders.entry(pair.thing).or_default();
-            match pair.holder {
-                Holder::Named(name) => _ = names.insert(name),
-                Holder::In(variable) => names
-                    .extend(domains[variable].listed.iter().map(|value| story.name_of(value)).chain([NameId::NONE])),
-            }
-            if names.len() > MOST_BITS {
-                return None;
-            }
+    pub fn new(story: &Compiled, analysis: &Analysis, order: &Order, domains: &List<VarId, Domain>) -> Option<Layout> {
+        let puts = story.ops.0.iter().filter_map(|op| if let Op::Put(pair) = op { Some(pair) } else { None });
+        let mut pairs: HashMap<ThingId, BTreeSet<(NameId, ThingId)>> = HashMap::default();
+        let mut count = 0;
+        for &Pair { holder, thing } in puts.filter(|pair| analysis.thing_matters(pair.thing)).collect::<HashSet<_>>() {
+            let names = match holder {
+                Holder::Named(name) => vec![name],
+                Holder::In(id) => {
+                    domains[id].listed.iter().map(|value| story.name_of(value)).chain([NameId::NONE]).collect()
+                }
+            };
+            count = Some(count + names.len()).filter(|&count| count <= MOST_BITS)?;
+            pairs.entry(order.namesakes[thing]).or_default().extend(names.into_iter().map(|name| (name, thing)));
         }
         let mut layout = Layout { codes: HashMap::default(), fields: Vec::new() };
-        for &unit in order {
-            match unit {
-                Unit::Slot(Slot::Variable(variable)) => {
-                    layout.add(Field::Variable(variable), domains[variable].clone())?
+        for &part in &order.parts {
+            match part {
+                Part::Variable(variable) => layout.add(Field::Variable(variable), domains[variable].clone())?,
+                Part::Thing(first) => {
+                    let mut pairs = pairs.remove(&first).into_iter().flatten();
+                    pairs.try_for_each(|(name, thing)| layout.add(Field::Pair(thing, name), Domain::flag()))?
                 }
-                Unit::Slot(Slot::Thing(thing)) => {
-                    let names = holders.remove(&thing).unwrap_or_default();
-                    names.into_iter().try_for_each(|name| layout.add(Field::Pair(thing, name), Domain::flag()))?
-                }
-                Unit::Pending(choice) => layout.add(Field::Pending(choice), Domain::flag())?,
+                Part::Pending(choice) => layout.add(Field::Pending(choice), Domain::flag())?,
             }
         }
         Some(layout)
@@ -83,6 +80,11 @@ impl Layout {
         let number = take(domain.range.map_or(0, |(low, high)| width(high - low)))?;
         self.codes.insert(field, Code { listed, least_integer: domain.range.map(|(low, _)| low), tag, number });
         Some(())
+    }
+
+    /// All the bits of the field that has this one.
+    pub fn field_bits(&self, bit: Bit) -> Range<Bit> {
+        self.codes[&self.fields[usize::from(bit)]].bits()
     }
 
     pub fn code(&self, field: Field) -> Option<&Code> {

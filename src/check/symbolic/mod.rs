@@ -12,11 +12,14 @@ mod graph;
 mod layout;
 mod order;
 mod paths;
+mod race;
 mod regions;
 mod replay;
 mod sets;
 mod shortcuts;
 mod term;
+#[cfg(test)]
+mod tests;
 mod values;
 mod verdict;
 mod walk;
@@ -29,6 +32,7 @@ use self::closure::Closure;
 use self::domain::Domain;
 use self::graph::{Graph, Happening};
 use self::layout::{Field, Layout};
+use self::order::Order;
 use self::paths::Pathfinder;
 use self::regions::Regions;
 use self::sets::{Held, Set, Sets};
@@ -55,6 +59,7 @@ struct Round {
     before_goals: Option<Vec<Set>>,
     /// Whether the budget lasted.
     is_finished: bool,
+    states: f64,
 }
 
 /// `None` if the story needs what only the explicit search can do, or if the budget ran out before anything was known.
@@ -63,7 +68,7 @@ pub(super) fn search(question: &Question<'_>, budget: &mut dyn Budget) -> Option
     let again = if repeats { starts } else { &[] };
     let analysis = Analysis::new(story, again);
     let regions = Regions::new(story, &analysis.flow, goals);
-    let order = order::order(story, &analysis, &regions);
+    let order = Order::new(story, &analysis, &regions);
     let mut domains = domain::guess(story, &analysis);
     let sets = Sets::new(budget, Held::default());
     let _tables = sets.weigh(analysis.live.bytes());
@@ -113,7 +118,7 @@ impl Round {
         });
         let is_finished = closure.forward(&mut states, |_| true, sets).is_ok();
         let explored = Explored { graph, paths: Pathfinder::new(states), held: sets.held.clone() };
-        Round { explored, layout, before_goals, is_finished }
+        Round { explored, layout, before_goals, is_finished, states: sets.covered.get() }
     }
 
     /// Makes room for the values that did not fit, and gives the variables that had them.
@@ -135,7 +140,7 @@ impl Round {
         let Question { story, goals, .. } = *question;
         let mut survey = Survey {
             complete: false,
-            states: 0.0,
+            states: self.states,
             reached: story.ops.0.iter().map(|_| false).collect(),
             endings: Vec::new(),
             faults: Vec::new(),

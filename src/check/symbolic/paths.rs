@@ -1,6 +1,7 @@
 //! Finds a path with the fewest inputs, by spreading from the starts and from the targets until the two meet.
 //!
 //! One of the two is usually far cheaper, and which one depends on the story, so the cheaper one goes next.
+//! Where both grow too large, the spread from the targets goes on with a part of its states.
 
 use std::collections::BTreeMap;
 
@@ -9,6 +10,11 @@ use foldhash::HashMap;
 use super::graph::{Direction, Graph, Step};
 use super::sets::{Bit, Set, Sets, Spent};
 use crate::story::BlockId;
+
+/// How many steps the search for a shortest path may take, about two seconds' worth, and once that is used up.
+const STEPS_FOR_THE_SHORTEST: [u64; 2] = [60_000_000, 4_000_000];
+/// After that, only a part of the rim with so many nodes is followed.
+const NARROW_RIM: usize = 512;
 
 /// Some states of a node, and a last step to take from them.
 #[derive(Clone)]
@@ -47,6 +53,9 @@ pub(super) struct Spread {
     seen: HashMap<usize, Set>,
     /// The states at the greatest distance so far.
     rim: BTreeMap<usize, Set>,
+    /// What was cut from the rim, to go on from if the rest comes to nothing.
+    set_aside: Vec<(usize, Set)>,
+    has_resumed: bool,
     /// How many distances are done.
     depth: usize,
     /// The work that the last of them took.
@@ -56,7 +65,17 @@ pub(super) struct Spread {
 impl Spread {
     pub fn new(direction: Direction) -> Self {
         let (rings, seen, rim) = Default::default();
-        Self { direction, rings, ring_count: 0, seen, rim, depth: 0, cost: 0 }
+        Self {
+            direction,
+            rings,
+            ring_count: 0,
+            seen,
+            rim,
+            set_aside: Vec::new(),
+            has_resumed: false,
+            depth: 0,
+            cost: 0,
+        }
     }
 
     /// The states of the node that it has come to.
@@ -102,14 +121,28 @@ impl Spread {
         sets.check()
     }
 
+    /// Cuts the rim down to the states that are most like a start, which has few bits set.
+    fn narrow(&mut self, graph: &Graph, sets: &Sets<'_>) {
+        for (&node, states) in &mut self.rim {
+            let all = states.clone();
+            for &bit in graph.nodes[node].bits.iter().rev() {
+                let fewer = if states.size() > NARROW_RIM { sets.minus(states, &sets.bit(bit)) } else { break };
+                *states = if fewer.is_empty() { states.clone() } else { fewer };
+            }
+            self.set_aside.extend((all != *states).then(|| (node, sets.minus(&all, states))));
+        }
+    }
+
     fn rings(&self, node: usize) -> &[Ring] {
         self.rings.get(&node).map_or(&[], |rings| rings)
     }
 
-    fn rings_at(&self, node: usize, distance: usize) -> impl Iterator<Item = &Ring> {
+    /// The node's rings from before this one that may hold a neighbour of its states, by a step that costs so many inputs.
+    fn rings_before(&self, node: usize, ring: &Ring, cost: usize) -> &[Ring] {
         let rings = self.rings(node);
-        let from = rings.partition_point(|ring| ring.distance < distance);
-        rings[from..].iter().take_while(move |ring| ring.distance == distance)
+        let from = rings.partition_point(|other| !self.has_resumed && other.distance + cost < ring.distance);
+        let to = rings.partition_point(|other| other.number < ring.number && other.distance + cost <= ring.distance);
+        &rings[from.min(to)..to]
     }
 
     /// The steps from a state that it has come to, to one that it began with; and that state.
@@ -119,8 +152,8 @@ impl Spread {
         loop {
             let only = sets.only(&state.1, &graph.nodes[state.0].bits);
             let earlier = graph.leaving(state.0, back).find_map(|edge| {
-                let (node, distance) = (edge.ends(back).1, ring.distance.checked_sub(edge.step.is_input().into())?);
-                let mut rings = self.rings_at(node, distance).filter(|other| other.number < ring.number).peekable();
+                let (_, node) = edge.ends(back);
+                let mut rings = self.rings_before(node, ring, edge.step.is_input().into()).iter().peekable();
                 let neighbours = rings.peek().map(|_| edge.follow(&only, back, sets))?;
                 rings.find_map(|ring| Some((&edge.step, ring, (node, sets.and(&neighbours, &ring.states).pick()?))))
             });
@@ -147,17 +180,23 @@ impl Spread {
 pub(super) struct Pathfinder {
     pub reachable: Vec<Set>,
     from_starts: Spread,
+    /// The steps that all its searches have taken.
+    work: u64,
 }
 
 impl Pathfinder {
     pub fn new(reachable: Vec<Set>) -> Self {
-        Self { reachable, from_starts: Spread::new(Direction::Forward) }
+        Self { reachable, from_starts: Spread::new(Direction::Forward), work: 0 }
     }
 
     /// `None` if there is no path, or the budget is spent.
     pub fn find(&mut self, targets: &[Target], graph: &Graph, sets: &Sets<'_>) -> Option<Path> {
         let mut to_targets = Spread::new(Direction::Backward);
-        let Ok(meeting) = self.meet(&mut to_targets, targets, graph, sets) else {
+        let began = sets.steps();
+        let deadline = began + STEPS_FOR_THE_SHORTEST[0].saturating_sub(self.work).max(STEPS_FOR_THE_SHORTEST[1]);
+        let meeting = self.meet(&mut to_targets, targets, deadline, graph, sets);
+        self.work += sets.steps() - began;
+        let Ok(meeting) = meeting else {
             self.from_starts = Spread::new(Direction::Forward);
             return None;
         };
@@ -172,11 +211,12 @@ impl Pathfinder {
         Some(Path { start, steps, target, end })
     }
 
-    /// A state on a shortest path.
+    /// A state on a shortest path; or on a short one, if that is not found within the deadline's steps.
     fn meet(
         &mut self,
         to_targets: &mut Spread,
         targets: &[Target],
+        deadline: u64,
         graph: &Graph,
         sets: &Sets<'_>,
     ) -> Result<Option<State>, Spent> {
@@ -198,12 +238,20 @@ impl Pathfinder {
             best = best.into_iter().chain(meeting).min();
         }
         while best.is_none() && !from_starts.rim.is_empty() && !to_targets.rim.is_empty() {
-            let (near, far) = match from_starts.cost <= to_targets.cost {
+            let is_late = sets.steps() > deadline;
+            if is_late {
+                to_targets.narrow(graph, sets);
+            }
+            let (near, far) = match from_starts.cost <= to_targets.cost && !is_late {
                 true => (&mut *from_starts, &*to_targets),
                 false => (&mut *to_targets, &*from_starts),
             };
             near.widen([], graph, reachable, sets)?;
             best = far.nearest(near, sets);
+            if to_targets.rim.is_empty() {
+                to_targets.rim.extend(to_targets.set_aside.pop());
+                to_targets.has_resumed = true;
+            }
         }
         sets.check().map(|()| best.map(|(_, state)| state))
     }

@@ -15,16 +15,13 @@ const FEWEST_BITS: usize = 3;
 pub(super) fn shortcuts(edges: &[Edge], layout: &Layout, sets: &Sets<'_>) -> Vec<Edge> {
     let mut loops: BTreeMap<_, Vec<&Edge>> = BTreeMap::new();
     for edge in edges.iter().filter(|edge| edge.from == edge.to && edge.step.is_input()) {
-        let mut fields: Vec<_> = edge.change.written.iter().map(|&bit| layout.fields[usize::from(bit)]).collect();
-        fields.dedup();
-        fields.into_iter().for_each(|field| loops.entry(field).or_default().push(edge));
+        edge.fields.iter().for_each(|field| loops.entry(*field).or_default().push(edge));
     }
-    let shortcut = |(field, edges): (_, Vec<&Edge>)| {
-        let bits: Vec<Bit> =
-            layout.code(field).map(|code| code.bits()).filter(|bits| bits.len() >= FEWEST_BITS)?.collect();
+    let shortcut = |(field, edges): (Bit, Vec<&Edge>)| {
+        let bits: Vec<Bit> = Some(layout.field_bits(field)).filter(|bits| bits.len() >= FEWEST_BITS)?.collect();
         let once = sets.any(edges.iter().map(|edge| writing_only(&bits, &edge.change, sets)));
         let change = Change { relation: repeated(once, &bits, sets)?, written: bits.clone(), forgotten: bits };
-        Some(Edge { change, step: edges[0].step.clone(), ..*edges[0] })
+        Some(Edge { change, step: edges[0].step.clone(), fields: vec![field], ..*edges[0] })
     };
     loops.into_iter().filter_map(shortcut).collect()
 }

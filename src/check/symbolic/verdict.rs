@@ -7,12 +7,13 @@ use super::graph::{Direction, Edge, Graph, Happening, Node, Step};
 use super::paths::{Path, Pathfinder, Spread, Target};
 use super::replay::replay;
 use super::sets::{Held, Set, Sets, Spent};
+use crate::check::search::MOST_WALKTHROUGHS;
 use crate::check::survey::{Budget, Fatal, Route, Routes, Survey};
 use crate::source::Fault;
 use crate::story::{Addr, BlockId, Compiled, Op};
 
 /// What a route that is asked for after the search may take: a few seconds' work.
-const POLLS_FOR_A_ROUTE: u64 = 20_000;
+const POLLS_FOR_A_ROUTE: u64 = 40_000;
 
 /// A graph, with those of its states that are known to be reachable.
 pub(super) struct Explored {
@@ -51,7 +52,6 @@ impl Explored {
             }
         }
         survey.endings.extend(endings);
-        survey.states = self.graph.count(&self.paths.reachable, sets).max(survey.states).max(sets.covered.get());
         self.faults(story, &mut survey.faults, sets)
     }
 
@@ -165,6 +165,10 @@ impl Explored {
         }
         let paths = to_goals.as_mut().unwrap_or(&mut self.paths);
         for (input, (targets, edges)) in fatal {
+            if let (Ok(input), MOST_WALKTHROUGHS..) = (input, traps.len()) {
+                traps.push((input, Route::default()));
+                continue;
+            }
             let trap =
                 paths.find(&targets, graph, sets).and_then(|Path { start, steps, target, end: (node, state) }| {
                     let only = sets.only(&state, &graph.nodes[node].bits);

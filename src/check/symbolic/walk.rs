@@ -260,7 +260,7 @@ impl<'a> Walk<'a> {
         for (when, field) in if analysis.thing_matters(pair.thing) { thread.pairs(at, pair) } else { Vec::new() } {
             let before = thread.holds(field);
             let after = if is_put { sets.or(&before, &when) } else { sets.minus(&before, &when) };
-            if after != before {
+            if after != before && sets.meet(&when, &thread.states) {
                 thread.set(field, Term::flag(after, sets));
             }
         }
