@@ -42,6 +42,9 @@ impl<'a> Markup<'a> {
                     let message = format!("This `{start}` is never closed.");
                     return refuse(&rest[..start.len()], message, &format!("End it with `{end}`."));
                 };
+                if start == "<?" {
+                    markup.blank_spaces(at, at + start.len() + length);
+                }
                 at += start.len() + length + end.len();
             } else if rest.get(..9).is_some_and(|start| start.eq_ignore_ascii_case("<!DOCTYPE")) {
                 return refuse(&rest[..9], "A story may not have a `DOCTYPE`.".into(), "Remove it.");

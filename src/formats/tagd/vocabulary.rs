@@ -165,7 +165,10 @@ impl Vocabulary {
             Ok(table) => table.into_inner(),
             Err(error) => {
                 let at = error.span().unwrap_or_default();
-                let message = format!("This vocabulary is not valid TOML: {}.", error.message());
+                let line = source.text[source.line_at(at.start as u32).1..].lines().next().unwrap_or_default();
+                let is_pasted = line.split(['"', '\'']).step_by(2).any(|unquoted| unquoted.contains('\u{a0}'));
+                let reason = if is_pasted { "this line has a no-break space outside quotes" } else { error.message() };
+                let message = format!("This vocabulary is not valid TOML: {reason}.");
                 let hint = "Write each entry as `key = \"word\"` or `key = [\"one\", \"two\"]`, with straight quotes.";
                 file.faults.push(Fault::error(source.range(at.start, at.end), message).hint(hint));
                 return None;

@@ -14,7 +14,7 @@ pub(crate) mod tidy;
 pub(super) use text::TextTable;
 
 use super::{Definition, Loader};
-use crate::source::{Faults, Source};
+use crate::source::{Fault, Faults, Source};
 use crate::story::{Builder, Naming};
 
 pub(super) static DEFINITION: Definition = Definition {
@@ -38,6 +38,10 @@ fn compile(source: &Source, builder: &mut Builder, loader: &mut Loader<'_>) {
         lint.note(line.item, &mut builder.faults);
     }
     lint.finish(&mut builder.faults);
+    if source.text.trim().is_empty() {
+        let fault = Fault::error(source.range(0, 0), "This file is empty.");
+        builder.report(fault.hint("Write a line of speech, such as `ada: \"Hello.\"`"));
+    }
 
     let table = TextTable::load(builder, loader);
     let (mut parser, mut reported_already) = (parse::Parser::new(source), Faults::default());

@@ -8,6 +8,7 @@ use foldhash::HashMap;
 
 use super::scan;
 use crate::formats::Loader;
+use crate::source::Fault;
 use crate::story::{Builder, Finished, LONGEST_STRING, Trouble, Value, Wording};
 
 /// Texts by their numbers.
@@ -25,7 +26,12 @@ impl TextTable {
                 let is_number = !id.is_empty() && scan::digits(id).1.is_empty();
                 is_number.then(|| (scan::without_leading_zeros(id).into(), scan::unescape(text.trim_end()).into()))
             });
-            loader.text_table = Some(Arc::new(Self(entries.collect())));
+            let table = Self(entries.collect());
+            if table.0.is_empty() {
+                let fault = Fault::warning(source.range(0, 0), "This table has no line of a number, a tab and a text.");
+                builder.report(fault.hint("Save it with tabs between its columns, the ids first, and no quotes."));
+            }
+            loader.text_table = Some(Arc::new(table));
         }
         loader.text_table.clone()
     }

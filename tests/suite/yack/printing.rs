@@ -134,7 +134,7 @@ proptest! {
     #[test]
     fn odd_lines_are_refused_or_printed_faithfully(source in odd_lines()) {
         let parses = Dialog::parse("a.yack", &source).is_ok();
-        prop_assert_eq!(Story::from_sources([("a.yack", &*source)]).is_ok(), parses);
+        prop_assert_eq!(Story::from_sources([("a.yack", &*source)]).is_ok(), parses && !source.trim().is_empty());
         if parses {
             assert_stable(&source);
         }
