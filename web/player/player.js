@@ -11,6 +11,8 @@ import { word } from "./words.js";
 const MOST_UNDOS = 128;
 /** These outlast a reload. More would crowd named saves out of the browser's few megabytes. */
 const STORED_UNDOS = 5;
+/** Of one turn. A walkthrough may lead into a loop that prints without end. */
+const MOST_REPLAYED_LINES = 5000;
 
 /** @typedef {{save: string, mark: HTMLElement | null}} UndoPoint */
 
@@ -277,7 +279,7 @@ export class Player {
     try {
       let recapped = recap ? game.recap() : [];
       for (let lines = 0; ;) {
-        const isReplay = lines < skip;
+        const isReplay = lines < Math.min(skip, MOST_REPLAYED_LINES);
         // The engine runs one event ahead of the screen, so the place is noted first.
         const place = screen.isStaged && !isReplay && lines > 0 ? game.save() : null;
         const event = game.next();

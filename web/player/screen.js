@@ -14,6 +14,8 @@ import { word } from "./words.js";
 const LOOKS = { intfic: "prose", scenario: "prose", yack: "conversation", tagd: "parser", scenes: "stage" };
 /** A longer delay overflows setTimeout, which then fires at once. */
 const LONGEST_WAIT = 2 ** 31 - 1;
+/** Then the player is asked to go on, so that a runaway story neither freezes the page nor pushes unread text out. */
+const MOST_LINES_AT_ONCE = 800;
 
 export class StoryScreen {
   column = new Column();
@@ -27,6 +29,7 @@ export class StoryScreen {
   /** Whether there is text that the player has not yet gone on from, and whether it asks for a key. */
   #unread = false;
   #cut = false;
+  #linesSinceWait = 0;
   /** @type {((goesOn: boolean) => void) | null} Ends the wait that is on. */
   #wake = null;
 
@@ -58,6 +61,7 @@ export class StoryScreen {
   interrupt() {
     this.#wake?.(false);
     this.#unread = this.#cut = false;
+    this.#linesSinceWait = 0;
     this.#prompt.clear();
     this.stage.hideCard();
     clearAnnouncements();
@@ -68,6 +72,7 @@ export class StoryScreen {
    * @returns {boolean} Whether showing it would take away text that the player may still be reading.
    */
   mustWaitBefore(event) {
+    if (this.#linesSinceWait >= MOST_LINES_AT_ONCE && event.type === "line") return true;
     if (!this.#unread) return false;
     const look = this.#lookOf(event);
     if (this.#cut || (look === "stage") !== this.isStaged) return true;
@@ -82,6 +87,7 @@ export class StoryScreen {
    * @returns {Promise<boolean>} False if it was interrupted.
    */
   wait(seconds = Infinity) {
+    this.#linesSinceWait = 0;
     const control = byId(this.isStaged ? "advance" : "continue");
     control.hidden = seconds !== Infinity;
     if (!control.hidden) this.#prompt.showCommandLine(null);
@@ -115,6 +121,7 @@ export class StoryScreen {
     if (event.type === "pause" && !again && this.letterTime > 0) return event.seconds;
     if (event.type !== "line" && event.type !== "heading") return 0;
     this.#setLook(this.#lookOf(event));
+    this.#linesSinceWait++;
     if (!logged) this.column.add(event);
     announce(event.type === "line" ? event.plain : event.text);
     this.#unread = event.type === "line";

@@ -164,6 +164,15 @@ test("an error in play is shown with its place, and the last prompt stands", asy
   await assertAccessible(page);
 });
 
+test("a story that talks without end waits for the player, who can undo", async (t) => {
+  const story = { "a.yack": ':start\n1 "Go." -> on\n2 "No." -> exit\n:on\n!n = n + 1\nann: "And so on."\n-> on\n' };
+  const page = await visit(t, browser, exported(story, "--set", "n=0"));
+  await page.keyboard.press("1");
+  await press(page, "Continue");
+  await press(page, "Undo");
+  assert.deepEqual(await options(page), ["Go.", "No."]);
+});
+
 test("a trap is survived the same way, and so is undo", async (t) => {
   const before = () => {
     const { Instance } = WebAssembly;

@@ -2,7 +2,7 @@
 
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { answer, exported, launch, readOn, root, served, showcase, visit, winningAnswers } from "./support.js";
+import { answer, exported, folder, launch, readOn, root, served, showcase, visit, winningAnswers } from "./support.js";
 
 const browser = await launch();
 const noTest = { after() {} };
@@ -38,10 +38,29 @@ for (const [name, look, turns, colorScheme] of shots) {
   await page.context().close();
 }
 
-const server = await served(root, "stories/one-knock");
-const page = await visit(noTest, browser, server.url, { viewport });
+const draft = `:- porch
+The door of the lighthouse is ajar, and somebody has left a lamp on the step.
+*- Take the lamp. -> take -> lamp
+*- Go straight in. -> in -> hall
+:- lamp
+It is still warm.
+=- has_lamp = true
+-> hall
+:- hall
++- visits + 1
+Stairs go up into the light, and down into the smell of seaweed.
+*- Climb. -> up -> gallery
+*- Go down. -> down -> cellar
+:- cellar
+The hatch falls shut behind you.
+*- Shout. -> shout -> cellar
+*- Wait. -> wait -> cellar
+:- gallery
+The keeper has poured two cups.`;
+const server = await served(folder({ "lighthouse.intfic": draft }), "lighthouse.intfic");
+const page = await visit(noTest, browser, server.url, { viewport: { width: 1200, height: 720 } });
 await answer(page, "1");
-await page.locator("#check-state", { hasNotText: "checking" }).waitFor();
+await page.locator("#ring").waitFor();
 await shoot(page, "preview");
 await server.stop();
 await browser.close();

@@ -21,7 +21,10 @@ pub struct Review {
 
 pub fn review(story: &Story, is_wanted: impl Fn() -> bool) -> Review {
     // Only a goal can make it fail, and it has none.
-    let report = checker(story, is_wanted).check().unwrap_or_default();
+    let mut report = checker(story, is_wanted).check().unwrap_or_default();
+    for finding in report.findings.iter_mut().filter(|finding| finding.diagnostic.code == "incomplete") {
+        finding.diagnostic.hint = Some("The preview checks only briefly. Run `raconte check` for the rest.".into());
+    }
     Review { findings: report.findings, complete: report.complete }
 }
 
