@@ -12,7 +12,7 @@ use similar::{ChangeTag, TextDiff};
 use crate::files::{folder_of, read_text, write_atomically};
 use crate::report::{Failure, Outcome};
 use crate::story_args::language_flags;
-use crate::transcript::Transcript;
+use crate::transcript;
 
 /// After a story has taken another branch, the rest of a diff tells nothing new.
 const MOST_DIFF_LINES: usize = 60;
@@ -105,7 +105,7 @@ fn collect(path: &Path, found: &mut Vec<PathBuf>) -> Result<(), Failure> {
 
 fn judge(path: &Path, args: &Args) -> Result<Verdict, Failure> {
     let text = read_text(path)?;
-    let mut transcript = Transcript::parse(&text)?;
+    let mut transcript = transcript::read(&text)?;
     transcript.default_to(&language_flags(args.lang.as_deref(), folder_of(path))?)?;
     let replay = transcript.replay(folder_of(path))?;
     if transcript.matches(&replay) {

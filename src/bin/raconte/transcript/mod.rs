@@ -2,12 +2,14 @@
 
 mod pattern;
 mod replay;
+mod written;
 
 use std::path::Path;
 
 use raconte::printable;
 
-pub use replay::Replay;
+use written::Replay;
+pub use written::Transcript;
 
 use crate::files::relative;
 use crate::report::Failure;
@@ -17,8 +19,8 @@ use crate::report::Failure;
 pub fn record(folder: &Path, story: &Path, flags: &[String], inputs: &[impl AsRef<str>]) -> Result<String, Failure> {
     let args = [&[relative(story, folder)?], flags].concat();
     let command = quoted(&args)?;
-    let inputs = inputs.iter().map(|input| format!("> {}", printable(input.as_ref())));
-    let blank = Transcript { head: vec![format!("$ {command}")], args, body: inputs.collect(), error: None };
+    let inputs: String = inputs.iter().map(|input| format!("> {}\n", printable(input.as_ref()))).collect();
+    let blank = read(&format!("$ {command}\n{inputs}"))?;
     Ok(blank.mended(&blank.replay(folder)?))
 }
 
@@ -29,31 +31,11 @@ fn quoted(args: &[String]) -> Result<String, Failure> {
     })
 }
 
-pub struct Transcript {
-    /// The comments and the `$` line.
-    head: Vec<String>,
-    args: Vec<String>,
-    /// Input and output, as written.
-    body: Vec<String>,
-    error: Option<String>,
+pub fn read(text: &str) -> Result<Transcript, Failure> {
+    Transcript::parse(text).map_err(|(message, hint)| Failure::new(message, hint))
 }
 
 impl Transcript {
-    pub fn parse(text: &str) -> Result<Self, Failure> {
-        let mut head: Vec<String> = text.trim_end().lines().map(str::to_owned).collect();
-        let command = head.iter().position(|line| line.trim().starts_with("$ ")).ok_or_else(|| {
-            Failure::new("It has no `$` line.", "After any comments, name the story: `$ story.yack`.")
-        })?;
-        let mut body = head.split_off(command + 1);
-        // A `#` starts no comment here, as it would in a shell.
-        let args = shlex::split(&head[command].trim()[2..].replace('#', "\0")).ok_or_else(|| {
-            Failure::new(format!("A quote on line {} is never closed.", command + 1), "Quote as you would in a shell.")
-        })?;
-        let error = body.last().and_then(|last| expected_error(last)).map(str::to_owned);
-        body.truncate(body.len() - usize::from(error.is_some()));
-        Ok(Self { head, args: args.iter().map(|arg| arg.replace('\0', "#")).collect(), body, error })
-    }
-
     /// Adds a flag and its value to the `$` line, unless that has the flag already.
     pub fn default_to(&mut self, flag_and_value: &[String]) -> Result<(), Failure> {
         let is_missing = |flag: &&String| !self.args.iter().any(|arg| arg.split('=').next() == Some(flag));
@@ -64,74 +46,8 @@ impl Transcript {
         Ok(())
     }
 
-    /// Whether play failed where the transcript has no error, or sooner than it.
-    pub fn is_cut_short(&self, replay: &Replay) -> bool {
-        let sooner = replay.turns.len() <= self.inputs().count() || (replay.is_silent() && !self.body.is_empty());
-        replay.error.is_some() && (self.error.is_none() || sooner)
-    }
-
     /// Plays it as if `raconte play --plain` were run in the folder.
     pub fn replay(&self, folder: &Path) -> Result<Replay, Failure> {
-        Replay::run(folder, &self.args, self.inputs().map(|line| line[1..].trim().to_owned()).collect())
-    }
-
-    pub fn matches(&self, replay: &Replay) -> bool {
-        let fails_alike = match (&self.error, &replay.error) {
-            (Some(expected), Some(_)) => pattern::finds_error(expected, &replay.stderr),
-            (expected, error) => expected.is_none() && error.is_none(),
-        };
-        fails_alike && pattern::matches(&self.body, &replay.turns.concat())
-    }
-
-    /// The text of a transcript that the replay matches. Comments stay, and so does each turn that was right.
-    pub fn mended(&self, replay: &Replay) -> String {
-        let mut turns = self.turns();
-        let mut body = Vec::new();
-        for (index, printed) in replay.turns.iter().enumerate() {
-            let written = turns.next().unwrap_or_default();
-            if pattern::matches(written, printed) {
-                body.extend_from_slice(written);
-            } else {
-                let (echo, output) = printed.split_at(usize::from(index > 0));
-                body.extend_from_slice(echo);
-                body.extend(output.iter().flat_map(|text| text.split('\n')).map(escaped));
-            }
-        }
-        if let Some(message) = &replay.error {
-            let kept = self.error.as_ref().filter(|expected| pattern::finds_error(expected, &replay.stderr));
-            body.push(format!("[error: {}]", kept.unwrap_or(message)));
-        }
-        let (comments, command) = self.head.split_at(self.head.len() - 1);
-        let unread = self.inputs().skip(replay.turns.len() - 1).map(|input| format!("# Never read: {input}"));
-        let lines = comments.iter().cloned().chain(unread).chain(command.iter().cloned()).chain(body);
-        lines.map(|line| line + "\n").collect()
-    }
-
-    fn inputs(&self) -> impl Iterator<Item = &str> {
-        self.body.iter().filter(|line| is_input(line)).map(|line| line.trim())
-    }
-
-    /// The lines before the first input, and then each input with the lines that follow it.
-    fn turns(&self) -> impl Iterator<Item = &[String]> {
-        let (opening, rest) = self.body.split_at(self.body.iter().take_while(|line| !is_input(line)).count());
-        std::iter::once(opening).chain(rest.chunk_by(|_, next| !is_input(next)))
-    }
-}
-
-fn is_input(line: &str) -> bool {
-    line.trim_start().starts_with('>')
-}
-
-fn expected_error(line: &str) -> Option<&str> {
-    line.trim().strip_prefix("[error: ")?.strip_suffix(']')
-}
-
-/// A line of output, written so that it is taken for nothing else.
-fn escaped(line: &str) -> String {
-    let text = line.trim();
-    if text.starts_with(['>', '\\']) || text.starts_with("...") || expected_error(text).is_some() {
-        format!("\\{text}")
-    } else {
-        line.trim_end().to_owned()
+        replay::run(folder, &self.args, self.inputs().map(|line| line[1..].trim().to_owned()).collect())
     }
 }

@@ -8,16 +8,12 @@ use anstream::adapter::strip_str;
 use clap::Parser;
 use raconte::printable;
 
+use super::Replay;
 use crate::play::{self, Console, Game};
 use crate::report::Failure;
 
-/// What play printed.
-pub struct Replay {
-    /// The output before the first input, and then each input's echo with the output that follows it.
-    pub turns: Vec<Vec<String>>,
-    pub stderr: String,
-    /// The first line of the error that play failed with.
-    pub error: Option<String>,
+struct Player {
+    replay: Replay,
     unread: VecDeque<String>,
 }
 
@@ -28,28 +24,23 @@ struct CommandLine {
     args: play::Args,
 }
 
-impl Replay {
-    /// For as long as it runs, the folder is the process's current one: so paths, and the places in errors,
-    /// are just what they would be for someone who played there.
-    pub(super) fn run(folder: &Path, args: &[String], inputs: VecDeque<String>) -> Result<Self, Failure> {
-        let args = parse(args)?;
-        let data = tempfile::tempdir().map_err(|error| Failure::file("write", &env::temp_dir(), &error))?;
-        let mut replay = Self { turns: vec![Vec::new()], stderr: String::new(), error: None, unread: inputs };
-        let enter = |folder: &Path| env::set_current_dir(folder).map_err(|error| Failure::file("read", folder, &error));
-        let home = env::current_dir().map_err(|error| Failure::file("read", Path::new("."), &error))?;
-        enter(&home.join(folder))?;
-        let played = Game::new(&args).and_then(|game| game.play(&mut replay, Some(&home.join(data.path()))));
-        enter(&home)?;
-        if let Err(failure) = played {
-            replay.warn(&failure.drawn());
-            replay.error = Some(printable(failure.summary().lines().next().unwrap_or_default()).into_owned());
-        }
-        Ok(replay)
+/// For as long as it runs, the folder is the process's current one: so paths, and the places in errors,
+/// are just what they would be for someone who played there.
+pub(super) fn run(folder: &Path, args: &[String], inputs: VecDeque<String>) -> Result<Replay, Failure> {
+    let args = parse(args)?;
+    let data = tempfile::tempdir().map_err(|error| Failure::file("write", &env::temp_dir(), &error))?;
+    let replay = Replay { turns: vec![Vec::new()], stderr: String::new(), error: None };
+    let mut player = Player { replay, unread: inputs };
+    let enter = |folder: &Path| env::set_current_dir(folder).map_err(|error| Failure::file("read", folder, &error));
+    let home = env::current_dir().map_err(|error| Failure::file("read", Path::new("."), &error))?;
+    enter(&home.join(folder))?;
+    let played = Game::new(&args).and_then(|game| game.play(&mut player, Some(&home.join(data.path()))));
+    enter(&home)?;
+    if let Err(failure) = played {
+        player.warn(&failure.drawn());
+        player.replay.error = Some(printable(failure.summary().lines().next().unwrap_or_default()).into_owned());
     }
-
-    pub fn is_silent(&self) -> bool {
-        self.turns.iter().all(Vec::is_empty)
-    }
+    Ok(player.replay)
 }
 
 fn parse(args: &[String]) -> Result<play::Args, Failure> {
@@ -68,19 +59,19 @@ fn parse(args: &[String]) -> Result<play::Args, Failure> {
     Ok(args)
 }
 
-impl Console for Replay {
+impl Console for Player {
     fn say(&mut self, text: &str) -> io::Result<()> {
-        self.turns.last_mut().expect("there is an opening turn").push(printable(text).into_owned());
+        self.replay.turns.last_mut().expect("there is an opening turn").push(printable(text).into_owned());
         Ok(())
     }
 
     fn warn(&mut self, drawn: &str) {
-        self.stderr += &format!("{}\n", strip_str(drawn));
+        self.replay.stderr += &format!("{}\n", strip_str(drawn));
     }
 
     fn read(&mut self, _: &dyn Fn() -> Vec<String>) -> io::Result<Option<String>> {
         let line = self.unread.pop_front();
-        self.turns.extend(line.iter().map(|line| vec![format!("> {}", printable(line))]));
+        self.replay.turns.extend(line.iter().map(|line| vec![format!("> {}", printable(line))]));
         Ok(line)
     }
 }
