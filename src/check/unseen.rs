@@ -18,6 +18,8 @@ use crate::story::{
 const NAMED_VARIABLES: usize = 4;
 /// Each search for a near name takes time by the number of variables.
 const MOST_SUGGESTED_NAMES: usize = 100;
+/// How many writers of temporaries are followed from one test. Each option of a menu writes the count of its options.
+const MOST_TRACED: usize = 32;
 
 /// The line that the instruction shows, or makes a part of what is shown.
 pub(super) fn shown_by(story: &Compiled, op: Op) -> Option<LineId> {
@@ -166,7 +168,7 @@ fn tested(story: &Compiled, analysis: &Analysis, test: Addr) -> BTreeSet<Slot> {
                 Slot::Variable(id) if story[id].scope == Scope::Temporary => {
                     let writers = analysis.writers(at, id);
                     slots.extend((writers.len() > 1).then_some(slot));
-                    pending.extend(writers.iter().filter(|&&writer| seen.insert(writer)));
+                    pending.extend(writers.iter().take(MOST_TRACED - seen.len()).filter(|&&writer| seen.insert(writer)));
                 }
                 _ => _ = slots.insert(slot),
             }

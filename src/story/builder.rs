@@ -294,7 +294,16 @@ impl Builder {
 
     fn add_link(&mut self, file: Option<Box<str>>, name: &str, span: Span) -> Addr {
         let (label, name, from) = (self.label(), self.str(name), self.unit().file);
-        self.story.links.push(Link { span, from, file, name, label, block: None, near_file: None });
+        self.story.links.push(Link {
+            span,
+            from,
+            file,
+            name,
+            label,
+            block: None,
+            near_file: None,
+            is_in_a_flood: false,
+        });
         label
     }
 
@@ -369,8 +378,9 @@ impl Builder {
             self.at = span;
             self.place(label);
             self.emit(Op::Broken(id));
+            self.story.links[id].is_in_a_flood = self.faults.is_full_of(Fault::BROKEN_LINK);
             if !echo {
-                let fault = match self.faults.is_full_of(Fault::BROKEN_LINK) {
+                let fault = match self.story[id].is_in_a_flood {
                     true => Fault::error(span, "").code(Fault::BROKEN_LINK),
                     false => self.story.broken_link(&self.story[id]),
                 };

@@ -45,6 +45,8 @@ pub(crate) struct Link {
     pub block: Option<BlockId>,
     /// A file that the writer may have meant, if the one named is missing.
     pub near_file: Option<Box<str>>,
+    /// Whether it is broken after so many others that no near name is sought for it.
+    pub is_in_a_flood: bool,
 }
 
 impl Unit {
@@ -53,9 +55,10 @@ impl Unit {
     }
 
     /// The message and the hint for a name that the unit lacks.
-    fn lacks(&self, name: &str, file: Option<&str>) -> (String, String) {
+    fn lacks(&self, name: &str, file: Option<&str>, suggests: bool) -> (String, String) {
         let within = file.map(|file| format!(" in `{file}`")).unwrap_or_default();
-        let hint = did_you_mean(name, self.names.keys().map(|name| &**name), &(self.naming.how_to_define)(name));
+        let known = suggests.then(|| self.names.keys().map(|name| &**name)).into_iter().flatten();
+        let hint = did_you_mean(name, known, &(self.naming.how_to_define)(name));
         (format!("I can't find a {} called `{name}`{within}.", self.naming.noun), hint)
     }
 }
@@ -78,8 +81,8 @@ impl Compiled {
         }
         let (file, name) = target.split_once('#').unwrap_or((target, ""));
         match resolve("", file).and_then(|file| self.unit_named(&file)) {
-            Some(unit) => unit.block(name).ok_or_else(|| unit.lacks(name, Some(file))),
-            None if name.is_empty() => Err(main.lacks(target, Some(&self.sources[main.file].name))),
+            Some(unit) => unit.block(name).ok_or_else(|| unit.lacks(name, Some(file), true)),
+            None if name.is_empty() => Err(main.lacks(target, Some(&self.sources[main.file].name), true)),
             None => {
                 let files = self.units.iter().map(|unit| self.sources[unit.file].name.as_str());
                 let hint = did_you_mean(file, files, "Name it among the story's files, or link to it.");
@@ -92,7 +95,7 @@ impl Compiled {
     pub fn broken_link(&self, link: &Link) -> Fault {
         let unit = link.file.as_deref().map_or(self.unit(link.from), |file| self.unit_named(file));
         let (message, hint) = match unit {
-            Some(unit) => unit.lacks(&self[link.name], link.file.as_deref()),
+            Some(unit) => unit.lacks(&self[link.name], link.file.as_deref(), !link.is_in_a_flood),
             None => (
                 format!("I can't find a file called `{}`.", link.file.as_deref().unwrap_or_default()),
                 match &link.near_file {

@@ -1,5 +1,7 @@
 //! Names an instruction by its block and its words, and finds it again.
 
+use foldhash::{HashMap, HashSet};
+
 use super::schema::{Kind, Point, Rank, SavedOption};
 use super::{Finder, namesakes};
 use crate::play::SaveError;
@@ -48,17 +50,22 @@ pub(super) fn name(story: &Compiled, addr: Addr) -> Point {
     Point { block, kind, hash, among_equals: Rank::of(addr, with_hash(&all, hash)), among_kind }
 }
 
-/// The menu's options with this text and target.
-pub(super) fn equal_choices<'a>(
-    story: &'a Compiled,
-    menu: &Menu,
-    hash: u32,
-    leads_to: &'a str,
-) -> impl Iterator<Item = ChoiceId> + Clone + 'a {
-    let choices = story.choices.within(menu.choices.clone());
-    let equal = choices
-        .filter(move |(_, choice)| story.keys().lines[choice.line].hash == hash && story[choice.leads_to] == *leads_to);
-    equal.map(|(id, _)| id)
+/// A menu's options, by the hash of their text and their target.
+pub(super) struct Choices<'a>(HashMap<(u32, &'a str), Vec<ChoiceId>>);
+
+impl<'a> Choices<'a> {
+    pub fn of(story: &'a Compiled, menu: &Menu) -> Self {
+        let mut equal = HashMap::<_, Vec<_>>::default();
+        for (id, choice) in story.choices.within(menu.choices.clone()) {
+            equal.entry((story.keys().lines[choice.line].hash, &story[choice.leads_to])).or_default().push(id);
+        }
+        Self(equal)
+    }
+
+    /// In rising order.
+    pub fn equal(&self, hash: u32, leads_to: &'a str) -> &[ChoiceId] {
+        self.0.get(&(hash, leads_to)).map_or(&[], Vec::as_slice)
+    }
 }
 
 pub(super) enum Found {
@@ -104,12 +111,10 @@ impl Finder<'_> {
         let likeness = |addr: Addr| {
             let Op::Ask(menu) = story[addr] else { return (0, 0) };
             let choices = story.choices.within(story[menu].choices.clone()).map(|(_, choice)| choice);
-            let has_text = |option: &&SavedOption<'_>| {
-                choices.clone().any(|choice| story.keys().lines[choice.line].hash == option.hash)
-            };
-            let has_target =
-                |option: &&SavedOption<'_>| choices.clone().any(|choice| story[choice.leads_to] == *option.leads_to);
-            (options.iter().filter(has_text).count(), options.iter().filter(has_target).count())
+            let texts: HashSet<_> = choices.clone().map(|choice| story.keys().lines[choice.line].hash).collect();
+            let targets: HashSet<_> = choices.map(|choice| &story[choice.leads_to]).collect();
+            let with_text = options.iter().filter(|option| texts.contains(&option.hash));
+            (with_text.count(), options.iter().filter(|option| targets.contains(&*option.leads_to)).count())
         };
         let best = menus.iter().map(|menu| likeness(menu.0)).max().filter(|&best| best > (0, 0))?;
         let tied: Vec<Addr> = menus.iter().map(|menu| menu.0).filter(|&addr| likeness(addr) == best).collect();

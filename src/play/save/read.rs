@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::Finder;
-use super::place::{Found, equal_choices};
+use super::place::{Choices, Found};
 use super::schema::{At, Header, Json, Kind, Point, Save, SavedLine, SavedOption, VERSION};
 use crate::play::SaveError;
 use crate::play::input::interpret;
@@ -158,9 +158,9 @@ impl Finder<'_> {
 
     /// The options as they were, if there were any and the menu still has them all.
     fn options(&self, menu: &Menu, options: &[SavedOption<'_>]) -> Option<Vec<Offered>> {
-        let story = self.story;
+        let (story, choices) = (self.story, Choices::of(self.story, menu));
         let found = options.iter().map(|saved| {
-            let choice = saved.among_equals.pick(equal_choices(story, menu, saved.hash, &saved.leads_to))?;
+            let choice = *saved.among_equals.pick(choices.equal(saved.hash, &saved.leads_to).iter())?;
             let is_computed = matches!(story[story[choice].line].text, Text::Computed(_));
             let finished =
                 is_computed.then(|| Arc::new(Finished { text: saved.text.to_string(), tags: saved.tags.to_vec() }));

@@ -1,5 +1,7 @@
 //! Names marks and a world's things, and finds them again.
 
+use foldhash::HashSet;
+
 use super::schema::{Rank, SavedMark, SavedThing};
 use super::{Finder, namesakes};
 use crate::play::state::Core;
@@ -47,7 +49,7 @@ fn only<T>(mut items: impl Iterator<Item = T>) -> Option<T> {
 
 pub(super) fn name<'a>(story: &'a Compiled, core: &Core) -> Vec<SavedThing<'a>> {
     let offered = core.pending.iter().flat_map(|option| &story[option.choice].spent_by_offering);
-    let just_spent: Vec<_> = offered.map(|&pair| core.resolve(story, pair)).collect();
+    let just_spent: HashSet<_> = offered.map(|&pair| core.resolve(story, pair)).collect();
     let saved = core.pairs.chunk_by(|a, b| a.0 == b.0).map(|pairs| {
         let (id, holder) = (pairs[0].0, |pair: &(ThingId, NameId)| (*story[pair.1]).into());
         let thing = &story[id];
@@ -57,7 +59,7 @@ pub(super) fn name<'a>(story: &'a Compiled, core: &Core) -> Vec<SavedThing<'a>> 
             kind: story[thing.group].into(),
             name: story[thing.name].into(),
             holders: pairs.iter().map(holder).collect(),
-            just_spent: pairs.iter().filter(|pair| just_spent.contains(pair)).map(holder).collect(),
+            just_spent: pairs.iter().filter(|&pair| just_spent.contains(pair)).map(holder).collect(),
             mark: thing.mark.map(|mark| name_mark(story, id, mark, namesakes(story, &within))),
             within,
         }

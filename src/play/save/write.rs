@@ -65,7 +65,7 @@ fn at<'a>(story: &'a Compiled, state: &'a State) -> At<'a> {
     let next = state.core.next;
     let prompt = |answer: Option<String>| At::Prompt {
         point: place::name(story, next),
-        options: state.core.pending.iter().map(|offered| option(story, next, offered)).collect(),
+        options: options(story, next, &state.core.pending),
         answer,
     };
     match &state.moment {
@@ -80,13 +80,17 @@ fn at<'a>(story: &'a Compiled, state: &'a State) -> At<'a> {
     }
 }
 
-fn option<'a>(story: &'a Compiled, prompt: Addr, offered: &'a Offered) -> SavedOption<'a> {
+fn options<'a>(story: &'a Compiled, prompt: Addr, pending: &'a [Offered]) -> Vec<SavedOption<'a>> {
+    let Op::Ask(menu) = story[prompt] else { return Vec::new() };
+    let choices = place::Choices::of(story, &story[menu]);
+    pending.iter().map(|offered| option(story, &choices, offered)).collect()
+}
+
+fn option<'a>(story: &'a Compiled, choices: &place::Choices<'a>, offered: &'a Offered) -> SavedOption<'a> {
     let choice = &story[offered.choice];
     let (hash, leads_to) = (story.keys().lines[choice.line].hash, &story[choice.leads_to]);
-    let among_equals = match story[prompt] {
-        Op::Ask(menu) => Rank::of(offered.choice, place::equal_choices(story, &story[menu], hash, leads_to)),
-        _ => Rank::default(),
-    };
+    let equal = choices.equal(hash, leads_to);
+    let among_equals = Rank(equal.binary_search(&offered.choice).unwrap_or(0), equal.len());
     let tags = offered.finished.as_ref().map_or(&[][..], |finished| &finished.tags).into();
     SavedOption { text: offered.text(story).into(), tags, leads_to: leads_to.into(), hash, among_equals }
 }
