@@ -4,8 +4,6 @@
 //!
 //! Every pointer is null or valid for what its type says, and every string ends in NUL.
 
-#![expect(clippy::missing_safety_doc, reason = "the one rule above covers every function")]
-
 mod event;
 mod play;
 mod status;

@@ -63,6 +63,7 @@ pub(super) fn report(story: &Story, search: &mut Search<'_, '_>) -> Report {
     let is_unreached = |start: Addr| might_run.0.get(start.0 as usize) == Some(&false);
     let unreached =
         compiled.blocks.iter().filter(|(_, block)| block.kind != BlockKind::Hidden && is_unreached(block.start));
+    let games_variables = compiled.variables.iter().filter(|&(id, _)| search.analysis.is_the_games[id]);
     Report {
         complete,
         states: search.states(),
@@ -71,6 +72,7 @@ pub(super) fn report(story: &Story, search: &mut Search<'_, '_>) -> Report {
         endings,
         findings,
         unreached_blocks: unreached.map(|(id, _)| compiled.block_path(id)).collect(),
+        games_variables: games_variables.map(|(_, variable)| variable.name.to_string()).collect(),
     }
 }
 
@@ -239,7 +241,10 @@ impl Telling<'_, '_, '_> {
                 ", or let it succeed only while it is safe",
             ),
             Fatal::Other(_) => (format!("An answer such as `{typed}` can trap the player here: after it, {lost}."), ""),
-            Fatal::Start(_) => (format!("The player can be trapped from the very start: at this prompt, {lost}."), ""),
+            Fatal::Start(_) => {
+                let when = if walkthrough.inputs.is_empty() { "the very start" } else { "a later conversation's start" };
+                (format!("The player can be trapped from {when}: at this prompt, {lost}."), "")
+            }
         };
         let block = walkthrough
             .leads_to

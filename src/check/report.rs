@@ -25,6 +25,8 @@ pub struct Report {
     pub findings: Vec<Finding>,
     /// The blocks that no playthrough enters, as `FILE#NAME`.
     pub unreached_blocks: Vec<String>,
+    /// The variables that the story reads but never sets, and that were therefore taken to be the game's.
+    pub games_variables: Vec<String>,
 }
 
 /// A place where the story stops.

@@ -218,3 +218,10 @@ fn solve_writes_transcripts_that_pass_and_spares_other_files() {
     assert!(folder.path().join("tests/cellar-2.transcript").exists());
     assert_eq!(raconte(folder.path(), &["test", "tests"], "").status, 0);
 }
+
+#[test]
+fn the_summary_names_what_it_took_to_be_the_games() {
+    let folder = crate::support::folder(&[("s.yack", ":start\n!has_key = YES\nada: \"Open.\" [has_kye]")]);
+    let ran = crate::support::raconte(folder.path(), &["check", "s.yack"], "");
+    assert!(ran.stdout.contains("The story never sets `has_kye`, so"), "{}", ran.stdout);
+}

@@ -13,6 +13,7 @@ use super::searching::count;
 const MOST_STEPS: usize = 30;
 /// Nobody reads more of one kind at a time. `--json` has them all.
 const MOST_OF_A_KIND: usize = 100;
+const MOST_NAMES: usize = 8;
 
 pub fn write(out: &mut impl Write, report: &Report, story: &Path, was_played: bool, has_goal: bool) -> io::Result<()> {
     let mut kinds = std::collections::BTreeMap::new();
@@ -64,7 +65,11 @@ fn way_there(out: &mut impl Write, walkthrough: &Walkthrough, story: &Path) -> i
     });
     write!(out, "  {bold}To see it:{bold:#} {}", printable(&quoted.collect::<Vec<_>>().join(" ")))?;
     if !walkthrough.inputs.is_empty() {
-        write!(out, "\n  {bold}and type:{bold:#} {}", printable(&walkthrough.inputs.join(", ")))?;
+        let runs = walkthrough.inputs.chunk_by(|a, b| a == b).map(|same| match same.len() {
+            ..=3 => same.join(", "),
+            times => format!("{} ({times} times)", same[0]),
+        });
+        write!(out, "\n  {bold}and type:{bold:#} {}", printable(&runs.collect::<Vec<_>>().join(", ")))?;
     }
     writeln!(out)
 }
@@ -97,21 +102,29 @@ fn summary(out: &mut impl Write, report: &Report, was_played: bool, has_goal: bo
         )?,
     }
     if report.complete && errors == 0 && !has("no-ending") {
-        writeln!(
-            out,
-            "{}",
-            if has_goal {
-                "At every prompt, the goal can still be reached."
-            } else {
-                "The player can always reach an ending."
-            }
-        )?;
+        let proved = if has_goal {
+            "At every prompt, the goal can still be reached"
+        } else {
+            "The player can always reach an ending"
+        };
+        writeln!(out, "{proved}.{}", games_variables(&report.games_variables))?;
     }
     let (endings, lines) = (counted(report.endings.len(), "ending"), counted(report.lines, "line"));
     match report.lines_shown {
         shown if !report.complete => writeln!(out, "Found so far: {endings}, and {shown} of {lines}."),
         shown if shown < report.lines => writeln!(out, "It has {endings}, and {shown} of its {lines} can be seen."),
+        0 => writeln!(out, "It has {endings} and no lines."),
         _ => writeln!(out, "It has {endings} and {lines}, all of which can be seen."),
+    }
+}
+
+/// A misspelt name passes for one of these, so the writer must see them.
+fn games_variables(names: &[String]) -> String {
+    let named: Vec<_> = names.iter().take(MOST_NAMES).map(|name| format!("`{}`", printable(name))).collect();
+    let more = names.get(MOST_NAMES).map(|_| format!(" and {} more", names.len() - MOST_NAMES)).unwrap_or_default();
+    match names {
+        [] => String::new(),
+        _ => format!(" The story never sets {}{more}, so I tried what a game might give.", named.join(", ")),
     }
 }
 
