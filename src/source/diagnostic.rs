@@ -83,7 +83,7 @@ impl Diagnostic {
         Self {
             severity,
             code: Fault::LOAD_ERROR,
-            message: shortened(message.into()),
+            message: legible(message.into()),
             hint: None,
             place: None,
             excerpt: None,
@@ -91,7 +91,7 @@ impl Diagnostic {
     }
 
     pub(crate) fn with_hint(self, hint: impl Into<String>) -> Self {
-        Self { hint: Some(shortened(hint.into())), ..self }
+        Self { hint: Some(legible(hint.into())), ..self }
     }
 
     pub(crate) fn placed(fault: Fault, sources: &Sources) -> Self {
@@ -104,9 +104,11 @@ impl Diagnostic {
         let end = text.floor_char_boundary(fault.span.end as usize).clamp(start, to);
         let [before, marked, after] = [from..start, start..end, end..to].map(|part| printable(&text[part]));
         let excerpt = (format!("{before}{marked}{after}"), before.len()..before.len() + marked.len());
+        let unseen = text[from..to].chars().find(|&c| is_invisible(c));
+        let unseen = unseen.map(|c| format!("This line holds an invisible character, U+{:04X}: retype it.", c as u32));
         Self {
             code: fault.code,
-            hint: fault.hint.map(shortened),
+            hint: fault.hint.map(legible).into_iter().chain(unseen).reduce(|hint, more| format!("{hint} {more}")),
             place: Some(Place::of(fault.span, sources)),
             excerpt: (from < to).then_some(excerpt),
             ..Self::new(fault.severity, fault.message)
@@ -146,12 +148,21 @@ impl fmt::Display for Diagnostic {
 
 impl std::error::Error for Diagnostic {}
 
-fn shortened(mut text: String) -> String {
+fn legible(mut text: String) -> String {
     if text.len() > LONGEST_MESSAGE {
         let keep = LONGEST_MESSAGE / 5;
         text.replace_range(text.floor_char_boundary(keep)..text.floor_char_boundary(text.len() - keep), "…");
     }
+    // Or a name would look the same as the one that it fails to match.
+    while let Some(c) = text.chars().find(|&c| is_invisible(c)) {
+        text = text.replace(c, &format!("<U+{:04X}>", c as u32));
+    }
     text
+}
+
+/// What pasted text brings along. Joiners are left out, since emoji and Persian need them.
+fn is_invisible(c: char) -> bool {
+    matches!(c, '\u{ad}' | '\u{200b}' | '\u{200e}' | '\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2060}' | '\u{feff}')
 }
 
 /// The text with each control character but line feed and tab made visible, so that it cannot drive a terminal.

@@ -1,5 +1,6 @@
 //! Decoded files, and spans of them.
 
+use std::borrow::Cow;
 use std::ops::Index;
 use std::sync::{Arc, OnceLock};
 
@@ -110,7 +111,7 @@ pub fn decode_text(name: &str, bytes: Vec<u8>) -> Result<String, Box<Diagnostic>
 }
 
 /// UTF-8, or UTF-16 with a byte-order mark, as text with LF line ends. Bad bytes become U+FFFD and give `false`.
-fn decode(bytes: &[u8]) -> (std::borrow::Cow<'_, str>, bool) {
+fn decode(bytes: &[u8]) -> (Cow<'_, str>, bool) {
     #[cfg(not(target_family = "wasm"))]
     let (text, _, malformed) = encoding_rs::UTF_8.decode(bytes);
     // JavaScript hands over UTF-8, and that call would add 120 kB of other encodings' tables to every page.
@@ -119,10 +120,28 @@ fn decode(bytes: &[u8]) -> (std::borrow::Cow<'_, str>, bool) {
         String::from_utf8_lossy(bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes)),
         str::from_utf8(bytes).is_err(),
     );
-    match memchr::memchr(b'\r', text.as_bytes()) {
-        Some(_) => (text.replace("\r\n", "\n").replace('\r', "\n").into(), !malformed),
-        None => (text, !malformed),
+    (without_debris(text), !malformed)
+}
+
+/// With LF line ends, and without what joining files, pasting from a page and DOS leave at the edges of lines.
+fn without_debris(mut text: Cow<'_, str>) -> Cow<'_, str> {
+    const ZERO_WIDTH: [char; 3] = ['\u{feff}', '\u{200b}', '\u{2060}'];
+    const END_OF_FILE: char = '\x1a';
+    if memchr::memchr(b'\r', text.as_bytes()).is_some() {
+        text = text.replace("\r\n", "\n").replace('\r', "\n").into();
     }
+    if let Some(kept) = text.trim_end_matches('\n').strip_suffix(END_OF_FILE) {
+        text = kept.trim_end_matches(END_OF_FILE).to_owned().into();
+    }
+    if ZERO_WIDTH.iter().any(|mark| memchr::memmem::find(text.as_bytes(), mark.to_string().as_bytes()).is_some()) {
+        let mut kept = String::with_capacity(text.len());
+        for line in text.split('\n') {
+            kept.extend([line.trim_matches(ZERO_WIDTH), "\n"]);
+        }
+        kept.pop();
+        text = kept.into();
+    }
+    text
 }
 
 type Trouble = (usize, String, &'static str);
@@ -133,7 +152,7 @@ fn decode_lines(bytes: Vec<u8>) -> (String, bool, Option<Trouble>) {
         return (String::new(), true, Some((0, format!("This file is over {} MiB.", MOST_BYTES >> 20), SPLIT)));
     }
     let (text, well_formed) = decode(&bytes);
-    let plain = matches!(text, std::borrow::Cow::Borrowed(same) if same.len() == bytes.len());
+    let plain = matches!(text, Cow::Borrowed(same) if same.len() == bytes.len());
     // Taking over the bytes spares a copy of the whole file.
     let text = if plain { String::from_utf8(bytes).unwrap_or_default() } else { text.into_owned() };
     let trouble = if let Some(at) = memchr::memchr(0, text.as_bytes()) {

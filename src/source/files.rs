@@ -1,9 +1,12 @@
 //! The one way in which a story's files are read.
 
 use std::collections::BTreeMap;
+use std::ffi::OsStr;
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
+
+use unicode_normalization::UnicodeNormalization;
 
 /// The largest file that is read. A novel is about 1 MiB.
 pub(crate) const MOST_BYTES: usize = 128 << 20;
@@ -47,7 +50,8 @@ impl Folder {
 
     fn confined(&self, name: &str) -> io::Result<PathBuf> {
         let root = Path::new(".").join(&self.0).canonicalize()?;
-        let path = root.join(name).canonicalize()?;
+        let path =
+            Path::new(name).iter().fold(root.clone(), |folder, part| as_spelt_in(&folder, part)).canonicalize()?;
         if !path.starts_with(&root) {
             return Err(io::Error::new(io::ErrorKind::PermissionDenied, "it lies outside the story's folder"));
         }
@@ -57,6 +61,16 @@ impl Folder {
         }
         Ok(path)
     }
+}
+
+/// A file from a Mac may have its accents decomposed where the story's text has not, or the other way round.
+/// And a pasted name may have no-break spaces.
+fn as_spelt_in(folder: &Path, name: &OsStr) -> PathBuf {
+    let accented = name.to_str().filter(|name| !name.is_ascii());
+    let spellings = accented
+        .into_iter()
+        .flat_map(|name| [name.to_owned(), name.nfc().collect(), name.nfd().collect(), name.replace('\u{a0}', " ")]);
+    spellings.map(|name| folder.join(name)).find(|path| path.exists()).unwrap_or_else(|| folder.join(name))
 }
 
 impl Files for Folder {
