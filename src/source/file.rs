@@ -6,7 +6,8 @@ use std::sync::{Arc, OnceLock};
 
 use super::{Diagnostic, Fault, MOST_BYTES};
 
-/// With the two limits on lines, a file that is read compiles in well under 1 GiB.
+/// Memory goes by a file's lines and by its punctuation, where each mark may be an operator or an option.
+const MOST_PUNCTUATION: usize = 16_000_000;
 const MOST_LINES: usize = 2_000_000;
 const LONGEST_LINE: usize = 4 << 20;
 
@@ -165,6 +166,9 @@ fn decode_lines(bytes: Vec<u8>) -> (String, bool, Option<Trouble>) {
             "This line is not UTF-8 text.".to_owned(),
             "Save the file as UTF-8: most editors ask in \"Save as\".",
         ))
+    } else if text.len() > MOST_PUNCTUATION && text.bytes().filter(u8::is_ascii_punctuation).count() > MOST_PUNCTUATION
+    {
+        Some((0, format!("This file has over {MOST_PUNCTUATION} punctuation marks."), SPLIT))
     } else {
         let mut start = 0;
         let ends = memchr::memchr_iter(b'\n', text.as_bytes()).chain([text.len()]);

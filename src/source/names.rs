@@ -39,7 +39,16 @@ pub(crate) fn is_name_char(c: char) -> bool {
 pub(crate) fn nearest<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let wanted = fold_case(name);
     let most = (wanted.chars().count() / 3).max(1) + usize::from(wanted.chars().count() > 3);
-    let comparable = |other: &&str| other.len() <= LONGEST_COMPARED && other.len().abs_diff(name.len()) <= 3 * most;
+    // Each letter that only one of two names has takes an edit, which rules most names out cheaply.
+    let letters = |name: &str| name.bytes().fold(0u128, |set, byte| set | 1 << (byte.to_ascii_lowercase() & 127));
+    let own = name.is_ascii().then(|| letters(name));
+    let shares_letters = |other: &str| {
+        let both = own.filter(|_| other.is_ascii()).map(|own| (own, letters(other)));
+        both.is_none_or(|(own, its)| (own & !its).count_ones().max((its & !own).count_ones()) as usize <= most)
+    };
+    let comparable = |other: &&str| {
+        other.len() <= LONGEST_COMPARED && other.len().abs_diff(name.len()) <= 3 * most && shares_letters(other)
+    };
     let scored =
         known.into_iter().filter(comparable).map(|other| (strsim::osa_distance(&wanted, &fold_case(other)), other));
     scored.filter(|&(distance, _)| distance <= most).min().map(|(_, other)| other)
