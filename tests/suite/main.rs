@@ -3,9 +3,12 @@
 mod check;
 mod docs;
 mod embedding;
+mod fuzz;
 mod intfic;
+mod limits;
 mod lsp;
 mod map;
+mod odd_files;
 mod publish;
 mod saves;
 mod scenario;
