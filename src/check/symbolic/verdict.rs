@@ -139,12 +139,13 @@ impl Explored {
         sliding.widen(stuck.enumerate(), graph, &to_goals.as_ref().unwrap_or(&self.paths).reachable, sets)?;
         let mut fatal: BTreeMap<Result<Fatal, usize>, (Vec<Target>, Vec<&Edge>)> = BTreeMap::new();
         for edge in graph.edges.iter().filter(|edge| !goals.contains(&graph.nodes[edge.from].addr)) {
-            let input = match edge.step {
-                Step::Input(input, _) => Ok(input),
-                Step::Begin(_) => Err(edge.to),
+            let (input, sources) = match edge.step {
+                Step::Input(input, _) => (Ok(input), &hopeful[edge.from]),
+                // A new conversation is a start of its own, however the last one ended.
+                Step::Begin(_) => (Err(edge.to), &reachable[edge.from]),
                 Step::Silent | Step::Outcome(..) | Step::Setting(..) => continue,
             };
-            let states = sets.and(&edge.follow(&sliding.seen(edge.to), Direction::Backward, sets), &hopeful[edge.from]);
+            let states = sets.and(&edge.follow(&sliding.seen(edge.to), Direction::Backward, sets), sources);
             if !states.is_empty() {
                 let (targets, edges) = fatal.entry(input).or_default();
                 targets.push(Target { node: edge.from, states, step: edge.step.clone() });
