@@ -98,7 +98,9 @@ impl Ties {
             if let Some(Ok(part)) = target {
                 ties.tie(part, &used[..used.len() - 1], 1.0);
             }
-            if let Op::Jump(to) = op {
+            if let Op::Jump(to) = op
+                && !regions.cuts(to)
+            {
                 let used = used.clone();
                 recent.entry(regions.heads[to]).or_insert(used);
             } else if let Op::Offer(choice) = op {
