@@ -1,6 +1,11 @@
 //! One player's way through a story.
 
-use super::error::{Error, SaveError};
+mod directing;
+mod going_back;
+
+pub use directing::Begin;
+
+use super::error::Error;
 use super::event::{Event, Input, Options};
 use super::history::History;
 use super::host::{Host, Live};
@@ -8,12 +13,11 @@ use super::input::{self, Answer, Suggestion};
 use super::loops::LoopGuard;
 use super::machine::Stop;
 use super::random::Random;
-use super::save;
 use super::state::{Moment, RECAP_LINES, Said, State};
 use crate::script::{ScriptError, Scripting};
 use crate::source::names::nfc;
-use crate::source::{Diagnostic, Severity};
-use crate::story::{self, Addr, BlockKind, Op, Side, Story, Value, VarId};
+use crate::source::Diagnostic;
+use crate::story::{self, Addr, BlockKind, Op, Side, Story, Value};
 
 /// A story in play. Pull its [events](Playthrough::next_event) one at a time, and answer its prompts. No call blocks.
 pub struct Playthrough {
@@ -31,32 +35,6 @@ pub struct Playthrough {
     untold: [bool; 3],
     /// Set while the story answers input that was no move. Its lines go here, and stay out of the recap.
     aside: Option<Said>,
-}
-
-/// How to [begin](Playthrough::begin_with) a conversation.
-#[derive(Clone, Debug, Default)]
-#[must_use]
-pub struct Begin {
-    init: Option<bool>,
-    keep_marks: bool,
-    actor: Option<String>,
-}
-
-impl Begin {
-    /// Whether the file's `init` runs first. Left unsaid, it runs only the first time that the file is entered.
-    pub fn init(self, runs: bool) -> Self {
-        Self { init: Some(runs), ..self }
-    }
-
-    /// Keeps the `once` and `showonce` marks of the file's last conversation.
-    pub fn keep_marks(self) -> Self {
-        Self { keep_marks: true, ..self }
-    }
-
-    /// Who picks the options, in this conversation and in later ones.
-    pub fn actor(self, name: &str) -> Self {
-        Self { actor: Some(nfc(name).into_owned()), ..self }
-    }
 }
 
 impl Playthrough {
@@ -240,63 +218,6 @@ impl Playthrough {
         (self.host.spent, self.failure, self.turn_is_undoable, self.aside) = (0, None, false, None);
     }
 
-    /// Begins a conversation, or any other part of the story, at `NAME` in the main file, `FILE` or `FILE#NAME`.
-    /// Whatever was going on stops; variables and lasting marks stay.
-    pub fn begin(&mut self, target: &str) -> Result<(), Error> {
-        self.begin_with(target, Begin::default())
-    }
-
-    /// As [`Playthrough::begin`], with a say in how.
-    pub fn begin_with(&mut self, target: &str, how: Begin) -> Result<(), Error> {
-        let story = &*self.story.compiled;
-        let block = story.find_target(target).map_err(|(message, hint)| {
-            Error::NoSuchTarget(Box::new(Diagnostic::new(Severity::Error, message).with_hint(hint)))
-        })?;
-        let core = &mut self.state.core;
-        core.store.values[VarId::RUN_SETUP] = how.init.map(Value::Bool).unwrap_or_default();
-        core.store.values[VarId::KEEP_MARKS] = if how.keep_marks { true.into() } else { Value::Null };
-        if let Some(actor) = how.actor {
-            core.store.values[VarId::FIRST_ACTOR] = actor.into();
-        }
-        core.calls.clear();
-        self.go(story[block].entry, Moment::Entering(block));
-        Ok(())
-    }
-
-    /// Skips ahead to the label that `override` has named. It is `false`, and nothing changes, if there is none.
-    pub fn skip(&mut self) -> bool {
-        let Some(block) = self.state.core.skips_to.filter(|_| self.state.moment != Moment::Ended) else { return false };
-        self.go(self.story.compiled[block].start, Moment::Starting(block));
-        true
-    }
-
-    fn go(&mut self, to: Addr, moment: Moment) {
-        let state = &mut self.state;
-        (state.core.next, state.core.skips_to, state.moment) = (to, None, moment);
-        state.core.pending.clear();
-        state.recap.clear();
-        self.new_turn();
-    }
-
-    /// After a [`Cue::WaitWhile`](super::Cue::WaitWhile), evaluates its code. At any other time it is `false`.
-    pub fn still_waiting(&mut self) -> Result<bool, Error> {
-        let (story, resume) = (&*self.story.compiled, self.state.core.next);
-        if self.state.moment != Moment::AfterEvent || self.failure.is_some() {
-            return Ok(false);
-        }
-        let cue = Addr(resume.0 - 1);
-        let Op::Cue(id) = story[cue] else { return Ok(false) };
-        let story::Cue::WaitWhile { test, result, .. } = story[id] else { return Ok(false) };
-        self.state.core.calls.push(cue);
-        self.state.core.next = test;
-        // A game may poll in every frame for as long as it likes.
-        self.guard.new_turn();
-        while self.state.core.next != resume {
-            self.drive(Some(resume), |_| {})?;
-        }
-        Ok(self.state.core.store.values[result].is_true())
-    }
-
     /// A variable's value, which is null if it was never set.
     pub fn variable(&self, name: &str) -> Value {
         self.state.core.store.get(&self.story.compiled, name)
@@ -350,66 +271,9 @@ impl Playthrough {
         (story[block].kind != BlockKind::Hidden).then(|| story.block_path(block))
     }
 
-    /// The lines and headings since the last answer, at most 40. Show them again after a load or an undo.
-    pub fn recap(&self) -> impl Iterator<Item = Event<'_>> {
-        self.state.recap.iter().map(|said| said.event(&self.story.compiled))
-    }
-
-    /// Whether [`Playthrough::undo`] has anything to take back.
-    pub fn can_undo(&self) -> bool {
-        self.history.latest().is_some()
-    }
-
-    /// Goes back to the prompt before the last answer, load or restart, up to 128 times. `false` if there is none.
-    pub fn undo(&mut self) -> bool {
-        self.history.pop().map(|state| self.replace(state)).is_some()
-    }
-
-    /// Starts the story afresh. What is bound stays bound, and undo can take it back.
-    pub fn restart(&mut self) {
-        self.leave_for(State::new(&self.story.compiled, self.seed.map_or_else(Random::unpredictable, Random)));
-    }
-
-    /// The playthrough as JSON, which every later release will open. After an error, it holds the last prompt.
-    pub fn save(&self) -> String {
-        let story = &*self.story.compiled;
-        match (&self.failure, self.history.latest().filter(|_| self.turn_is_undoable)) {
-            (None, _) => save::write(story, &self.state),
-            (Some(_), Some(last_prompt)) => save::write(story, last_prompt),
-            (Some(_), None) => save::write(story, &State { moment: Moment::Ended, ..self.state.clone() }),
-        }
-    }
-
-    /// Goes on from a save, even if the story was edited since. The result says what could not be carried over.
-    pub fn restore(&mut self, save: &str) -> Result<Vec<String>, SaveError> {
-        let (mut state, notes) = save::read(&self.story.compiled, save)?;
-        state.outcomes_used = self.state.outcomes_used;
-        self.leave_for(state);
-        Ok(notes)
-    }
-
     /// The story that is being played.
     pub fn story(&self) -> &Story {
         &self.story
-    }
-
-    fn leave_for(&mut self, state: State) {
-        let (now, then) = (&self.state.core, &state.core);
-        let moves = now.next != then.next
-            || now.pairs != then.pairs
-            || !self.variables().eq(then.store.iter(&self.story.compiled));
-        if self.is_asking() && (moves || self.state.recap != state.recap) {
-            self.history.push(&self.state);
-        }
-        self.replace(state);
-    }
-
-    fn replace(&mut self, state: State) {
-        for (part, untold) in self.untold.iter_mut().enumerate() {
-            *untold |= self.state.stage[part].is_some() || state.stage[part].is_some();
-        }
-        self.state = state;
-        self.new_turn();
     }
 }
 

@@ -1,0 +1,65 @@
+//! Undo, restart and saves: the ways in which a playthrough's state is replaced.
+
+use super::Playthrough;
+use crate::play::random::Random;
+use crate::play::state::{Moment, State};
+use crate::play::{Event, SaveError, save};
+
+impl Playthrough {
+    /// The lines and headings since the last answer, at most 40. Show them again after a load or an undo.
+    pub fn recap(&self) -> impl Iterator<Item = Event<'_>> {
+        self.state.recap.iter().map(|said| said.event(&self.story.compiled))
+    }
+
+    /// Whether [`Playthrough::undo`] has anything to take back.
+    pub fn can_undo(&self) -> bool {
+        self.history.latest().is_some()
+    }
+
+    /// Goes back to the prompt before the last answer, load or restart, up to 128 times. `false` if there is none.
+    pub fn undo(&mut self) -> bool {
+        self.history.pop().map(|state| self.replace(state)).is_some()
+    }
+
+    /// Starts the story afresh. What is bound stays bound, and undo can take it back.
+    pub fn restart(&mut self) {
+        self.leave_for(State::new(&self.story.compiled, self.seed.map_or_else(Random::unpredictable, Random)));
+    }
+
+    /// The playthrough as JSON, which every later release will open. After an error, it holds the last prompt.
+    pub fn save(&self) -> String {
+        let story = &*self.story.compiled;
+        match (&self.failure, self.history.latest().filter(|_| self.turn_is_undoable)) {
+            (None, _) => save::write(story, &self.state),
+            (Some(_), Some(last_prompt)) => save::write(story, last_prompt),
+            (Some(_), None) => save::write(story, &State { moment: Moment::Ended, ..self.state.clone() }),
+        }
+    }
+
+    /// Goes on from a save, even if the story was edited since. The result says what could not be carried over.
+    pub fn restore(&mut self, save: &str) -> Result<Vec<String>, SaveError> {
+        let (mut state, notes) = save::read(&self.story.compiled, save)?;
+        state.outcomes_used = self.state.outcomes_used;
+        self.leave_for(state);
+        Ok(notes)
+    }
+
+    fn leave_for(&mut self, state: State) {
+        let (now, then) = (&self.state.core, &state.core);
+        let moves = now.next != then.next
+            || now.pairs != then.pairs
+            || !self.variables().eq(then.store.iter(&self.story.compiled));
+        if self.is_asking() && (moves || self.state.recap != state.recap) {
+            self.history.push(&self.state);
+        }
+        self.replace(state);
+    }
+
+    fn replace(&mut self, state: State) {
+        for (part, untold) in self.untold.iter_mut().enumerate() {
+            *untold |= self.state.stage[part].is_some() || state.stage[part].is_some();
+        }
+        self.state = state;
+        self.new_turn();
+    }
+}
