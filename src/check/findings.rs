@@ -242,7 +242,8 @@ impl Telling<'_, '_, '_> {
             ),
             Fatal::Other(_) => (format!("An answer such as `{typed}` can trap the player here: after it, {lost}."), ""),
             Fatal::Start(_) => {
-                let when = if walkthrough.inputs.is_empty() { "the very start" } else { "a later conversation's start" };
+                let when =
+                    if walkthrough.inputs.is_empty() { "the very start" } else { "a later conversation's start" };
                 (format!("The player can be trapped from {when}: at this prompt, {lost}."), "")
             }
         };

@@ -168,7 +168,8 @@ fn tested(story: &Compiled, analysis: &Analysis, test: Addr) -> BTreeSet<Slot> {
                 Slot::Variable(id) if story[id].scope == Scope::Temporary => {
                     let writers = analysis.writers(at, id);
                     slots.extend((writers.len() > 1).then_some(slot));
-                    pending.extend(writers.iter().take(MOST_TRACED - seen.len()).filter(|&&writer| seen.insert(writer)));
+                    pending
+                        .extend(writers.iter().take(MOST_TRACED - seen.len()).filter(|&&writer| seen.insert(writer)));
                 }
                 _ => _ = slots.insert(slot),
             }

@@ -58,7 +58,10 @@ impl fmt::Display for SaveError {
                 write!(f, "That save is in a newer format (version {version}). Update raconte to open it.")
             }
             SaveError::OtherStory(name) => {
-                write!(f, "That save belongs to another story: it was made in a `{name}` whose lines are not in this one.")
+                write!(
+                    f,
+                    "That save belongs to another story: it was made in a `{name}` whose lines are not in this one."
+                )
             }
             SaveError::PlaceGone(block) => write!(f, "That save was made at `{block}`, which the story no longer has."),
         }

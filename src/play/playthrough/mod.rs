@@ -15,8 +15,8 @@ use super::machine::Stop;
 use super::random::Random;
 use super::state::{Moment, RECAP_LINES, Said, State};
 use crate::script::{ScriptError, Scripting};
-use crate::source::names::nfc;
 use crate::source::Diagnostic;
+use crate::source::names::nfc;
 use crate::story::{self, Addr, BlockKind, Op, Side, Story, Value};
 
 /// A story in play. Pull its [events](Playthrough::next_event) one at a time, and answer its prompts. No call blocks.

@@ -94,7 +94,11 @@ impl<'a> Lowering<'a> {
     fn nearest_variable(&self, fault: &Fault, name: &str, otherwise: &str) -> String {
         match self.builder.faults.is_full_of(fault.code) {
             true => otherwise.to_owned(),
-            false => did_you_mean(name, self.variables.declared.keys().copied().chain(Special::ALL.map(|special| special.1)), otherwise),
+            false => did_you_mean(
+                name,
+                self.variables.declared.keys().copied().chain(Special::ALL.map(|special| special.1)),
+                otherwise,
+            ),
         }
     }
 
