@@ -5,7 +5,7 @@ use foldhash::{HashMap, HashSet};
 use super::graph::{Happening, Step};
 use super::layout::Field;
 use super::sets::Set;
-use super::term::{Atom, Term};
+use super::term::{Atom, Cases, Term};
 use super::values::{Context, Thread};
 use super::walk::{Place, Walk, is_live};
 use crate::check::analysis::{Input, Outcomes, Slot, Uses, inputs, written};
@@ -116,7 +116,7 @@ impl<'a> Walk<'a> {
     }
 
     /// Each value that a draw with these odds or bounds may give, with the states in which it may; and where it fails.
-    fn draws(&mut self, operands: &[Term], uses: &Uses, thread: &Thread<'a>) -> (Vec<(Set, Value)>, Vec<(Set, Atom)>) {
+    fn draws(&mut self, operands: &[Term], uses: &Uses, thread: &Thread<'a>) -> (Cases<Value>, Cases<Atom>) {
         let sets = self.context.sets;
         let (combinations, mut troubles) = Term::combinations(operands, sets);
         let (mut outcomes, mut indices): (Vec<(Vec<Set>, Value)>, _) = (Vec::new(), HashMap::default());

@@ -23,6 +23,9 @@ pub(super) enum Atom {
     Undecided(VarId),
 }
 
+/// Some things, each with the states in which it applies.
+pub(super) type Cases<T> = Vec<(Set, T)>;
+
 /// Cases that exclude each other, and that cover the states for which the term is used.
 #[derive(Clone, Default, PartialEq)]
 pub(super) struct Term(pub Vec<(Set, Atom)>);
@@ -181,7 +184,7 @@ impl Term {
     }
 
     /// Every combination of the terms' values, and the cases in which one of them is no value.
-    pub fn combinations(terms: &[Term], sets: &Sets<'_>) -> (Vec<(Set, Vec<Value>)>, Vec<(Set, Atom)>) {
+    pub fn combinations(terms: &[Term], sets: &Sets<'_>) -> (Cases<Vec<Value>>, Cases<Atom>) {
         let (mut combinations, mut troubles) = (vec![(Set::Full, Vec::new())], Vec::new());
         for term in terms {
             let mut longer = Vec::new();

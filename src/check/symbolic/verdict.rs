@@ -87,11 +87,8 @@ impl Explored {
             sets.check()
         };
         errors.values().try_for_each(|targets| add(&mut self.paths, &self.graph, targets))?;
-        Ok(self
-            .endless(sets)?
-            .chunks(1)
-            .try_for_each(|target| add(&mut self.paths, &self.graph, target))
-            .map(|()| all_replay)?)
+        self.endless(sets)?.chunks(1).try_for_each(|target| add(&mut self.paths, &self.graph, target))?;
+        Ok(all_replay)
     }
 
     /// The states that never come to a prompt or an end, node by node.
@@ -137,7 +134,7 @@ impl Explored {
         let mut sliding = Spread::new(Direction::Backward);
         let stuck = graph.nodes.iter().zip(&doomed).map(|(node, states)| sets.and(states, &node.prompts));
         sliding.widen(stuck.enumerate(), graph, &to_goals.as_ref().unwrap_or(&self.paths).reachable, sets)?;
-        let mut fatal: BTreeMap<Result<Fatal, usize>, (Vec<Target>, Vec<&Edge>)> = BTreeMap::new();
+        let mut fatal: BTreeMap<_, (Vec<Target>, Vec<&Edge>)> = BTreeMap::new();
         for edge in graph.edges.iter().filter(|edge| !goals.contains(&graph.nodes[edge.from].addr)) {
             let (input, sources) = match edge.step {
                 Step::Input(input, _) => (Ok(input), &hopeful[edge.from]),

@@ -201,9 +201,13 @@ impl<'a> Walk<'a> {
             }
             Op::Run(script) if story[script].language == Language::Lua => return Err(Halt::Unsuited),
             Op::Run(script) if story[script].purpose == Purpose::Statement => {
-                return Ok(self.run_games_code(place, &story[script], thread));
+                self.run_games_code(place, &story[script], thread);
+                return Ok(());
             }
-            Op::Draw(..) | Op::CallHost(_) | Op::Run(_) => return Ok(self.consult(place, thread).unwrap_or(())),
+            Op::Draw(..) | Op::CallHost(_) | Op::Run(_) => {
+                self.consult(place, thread);
+                return Ok(());
+            }
 
             Op::Jump(target) => next = Some(to(target)),
             Op::JumpUnless(condition, target) => {
@@ -239,7 +243,10 @@ impl<'a> Walk<'a> {
                 )
             }
             Op::End if let Some(depth) = visit() => next = Some(back_from(depth)),
-            Op::End => return Ok(self.end(place, thread)),
+            Op::End => {
+                self.end(place, thread);
+                return Ok(());
+            }
             Op::Broken(_) => worked_out.push(Term::of(Atom::Failed)),
 
             Op::Offer(choice) => {
@@ -247,7 +254,10 @@ impl<'a> Walk<'a> {
                 worked_out.push(thread.render(at, story[story[choice].line].text, false));
                 thread.set(Field::Pending(choice), true);
             }
-            Op::Ask(_) | Op::Command(_) | Op::Read(_) => return Ok(self.prompt(place, thread)),
+            Op::Ask(_) | Op::Command(_) | Op::Read(_) => {
+                self.prompt(place, thread);
+                return Ok(());
+            }
         }
         let thread =
             worked_out.iter().try_fold(thread, |thread, term| self.unless_troubled(at, thread, term.troubles()));
