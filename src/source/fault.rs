@@ -64,6 +64,16 @@ impl Faults {
         }
     }
 
+    pub fn append(&mut self, other: Faults) {
+        other.kept.into_iter().for_each(|fault| self.push(fault));
+        for cut in other.kinds.iter().filter(|kind| kind.count > MOST_OF_A_KIND) {
+            self.kinds
+                .iter_mut()
+                .filter(|kind| kind.code == cut.code)
+                .for_each(|kind| kind.count += cut.count - MOST_OF_A_KIND);
+        }
+    }
+
     /// Whether more faults with this code would only be counted, so that a costly hint may be skipped.
     pub fn is_full_of(&self, code: &str) -> bool {
         self.kinds.iter().any(|kind| kind.code == code && kind.count >= MOST_OF_A_KIND)

@@ -33,8 +33,8 @@ impl<'a> Lint<'a> {
         Self { source, labels: Vec::new(), top: None, reached: true, branches: Vec::new(), rivals: Vec::new() }
     }
 
-    pub fn note(&mut self, item: Item<'a>, faults: &mut Faults) {
-        match item {
+    pub fn note(&mut self, item: &Item<'a>, faults: &mut Faults) {
+        match *item {
             Item::Blank => {}
             Item::Label { name, .. } => {
                 if name == "exit" {
@@ -45,7 +45,7 @@ impl<'a> Lint<'a> {
                 self.reached = true;
                 self.end_menu();
             }
-            Item::Statement(statement) => self.statement(statement, faults),
+            Item::Statement(ref statement) => self.statement(statement, faults),
         }
     }
 
@@ -56,7 +56,7 @@ impl<'a> Lint<'a> {
         });
     }
 
-    fn statement(&mut self, statement: Statement<'a>, faults: &mut Faults) {
+    fn statement(&mut self, statement: &Statement<'a>, faults: &mut Faults) {
         if self.labels.is_empty() {
             self.top.get_or_insert(statement.written);
         }
@@ -84,7 +84,7 @@ impl<'a> Lint<'a> {
         }
     }
 
-    fn choice(&mut self, slot: u64, choice: Statement<'a>, faults: &mut Faults) {
+    fn choice(&mut self, slot: u64, choice: &Statement<'a>, faults: &mut Faults) {
         let is_shared = |condition: &Condition<'_>| match *condition {
             Condition::Actor(_) => choice.conditions.contains(condition),
             Condition::Code(code) => choice.conditions.contains(condition) && !varies(code),
@@ -94,7 +94,7 @@ impl<'a> Lint<'a> {
             *taken == slot && rival.conditions.len() <= MOST_SHARED_CONDITIONS && rival.conditions.iter().all(is_shared)
         };
         let Some((_, rival)) = self.rivals.iter().rev().take(MOST_RIVALS).find(shuts_out) else {
-            return self.rivals.push((slot, choice));
+            return self.rivals.push((slot, choice.clone()));
         };
         let line = self.source.line_at(self.source.span(rival.written).start).0;
         let message = format!("This option is never offered: line {line} always takes slot {slot} first.");

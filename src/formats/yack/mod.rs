@@ -29,22 +29,21 @@ pub(super) static DEFINITION: Definition = Definition {
     compile,
 };
 
-/// The file is parsed twice, so that a long one's syntax is never all in memory.
+/// The file is skimmed and then parsed, so that a long one's syntax is never all in memory.
 fn compile(source: &Source, builder: &mut Builder, loader: &mut Loader<'_>) {
-    let (mut survey, mut lint) = (outline::Survey::default(), lint::Lint::new(source));
-    let mut parser = parse::Parser::new(source);
-    while let Some(line) = parser.next_line(&mut builder.faults) {
-        survey.note(&line.item);
-        lint.note(line.item, &mut builder.faults);
-    }
-    lint.finish(&mut builder.faults);
     if source.text.trim().is_empty() {
         let fault = Fault::error(source.range(0, 0), "This file is empty.");
         builder.report(fault.hint("Write a line of speech, such as `ada: \"Hello.\"`"));
     }
 
     let table = TextTable::load(builder, loader);
-    let (mut parser, mut reported_already) = (parse::Parser::new(source), Faults::default());
-    let items = std::iter::from_fn(|| Some(parser.next_line(&mut reported_already)?.item));
-    lower::Lowering::new(source, builder, loader.options, survey.finish(), table).file(items);
+    let (mut parser, mut lint, mut faults) = (parse::Parser::new(source), lint::Lint::new(source), Faults::default());
+    let items = std::iter::from_fn(|| {
+        let item = parser.next_line(&mut faults)?.item;
+        lint.note(&item, &mut faults);
+        Some(item)
+    });
+    lower::Lowering::new(source, builder, loader.options, outline::of(source), table).file(items);
+    lint.finish(&mut faults);
+    builder.faults.append(faults);
 }

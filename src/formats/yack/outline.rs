@@ -2,8 +2,10 @@
 
 use foldhash::HashMap;
 
+use super::parse::Parser;
 use super::syntax::{Action, Item};
 use crate::source::names::nfc;
+use crate::source::{Faults, Source};
 
 /// The most options in a menu, until `limit` says otherwise.
 pub(super) const DEFAULT_LIMIT: u64 = 6;
@@ -17,9 +19,21 @@ pub(super) struct Outline {
     pub reached_by_init: Vec<bool>,
 }
 
+/// The file's faults are left for the parse that lowers it.
+pub(super) fn of(source: &Source) -> Outline {
+    let (mut survey, mut parser, mut faults) = (Survey::default(), Parser::new(source), Faults::default());
+    loop {
+        while parser.skip_plain_words() {
+            survey.follows_label = false;
+        }
+        let Some(line) = parser.next_line(&mut faults) else { return survey.finish() };
+        survey.note(&line.item);
+    }
+}
+
 /// Section 0 lies above all labels. Each label starts another, unless it follows a label directly.
 #[derive(Default)]
-pub(super) struct Survey<'a> {
+struct Survey<'a> {
     outline: Outline,
     section: usize,
     follows_label: bool,
@@ -36,7 +50,7 @@ enum Way<'a> {
 }
 
 impl<'a> Survey<'a> {
-    pub fn note(&mut self, item: &Item<'a>) {
+    fn note(&mut self, item: &Item<'a>) {
         match item {
             Item::Blank => {}
             Item::Label { name, .. } => {
@@ -71,7 +85,7 @@ impl<'a> Survey<'a> {
         }
     }
 
-    pub fn finish(mut self) -> Outline {
+    fn finish(mut self) -> Outline {
         let Some(&(_, init)) = self.labels.iter().rfind(|(name, _)| *name == "init") else { return self.outline };
         if self.labels.iter().any(|&(name, section)| section == init && name != "init") {
             return self.outline;

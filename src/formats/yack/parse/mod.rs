@@ -47,6 +47,19 @@ impl<'a> Parser<'a> {
         Some(line)
     }
 
+    /// Passes over the next line, unread, if it is plainly an option, or speech without a jump.
+    pub fn skip_plain_words(&mut self) -> bool {
+        let text = self.source.text.get(self.next..).unwrap_or_default();
+        let (word, after) = scan::name(text.trim_start_matches([' ', '\t']));
+        let is_option = word.starts_with(|c: char| c.is_ascii_digit());
+        if !is_option && (word.is_empty() || !after.starts_with(':')) {
+            return false;
+        }
+        let stop = if is_option { b'\n' } else { b'>' };
+        let end = memchr::memchr2(b'\n', stop, text.as_bytes()).filter(|&end| text.as_bytes()[end] == b'\n');
+        end.map(|end| self.next += end + 1).is_some()
+    }
+
     fn read_on_from(&mut self, offset: usize) {
         let text = &self.source.text[offset..];
         let length = scan::line(text);
