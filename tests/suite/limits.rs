@@ -43,6 +43,7 @@ fn deep_nesting_is_refused() {
     let parentheses = nested("(", "1", ")");
     refused("s.yack", format!("ada: ${parentheses}"), "nested over 100 deep");
     refused("s.yack", format!("ada: ${}", nested("1 ? 1 : ", "1", "")), "nested over 100 deep");
+    refused("s.yack", nested("if [x]\n", "ada: \"Deep.\"\n", "endif\n"), "nested over 1000 deep");
     refused("s.intfic", format!(":- a\n{}", nested("?- x => ", "Hi.", "")), "more than 200 conditionals");
     refused("s.tagd", room(&format!("@({parentheses})@")), "nested over 200 deep");
     refused("s.tagd", room(&nested("$(equals:n,1;", "Hi.", ")$")), "nested over 200 deep");
@@ -51,16 +52,17 @@ fn deep_nesting_is_refused() {
 }
 
 #[test]
-fn a_long_sum_is_refused_or_worked_out() {
-    refused("s.tagd", room(&format!("@(n{})@", "+n".repeat(MANY))), "This expression is too long");
+fn a_long_sum_is_refused() {
     let sum = format!("0{}", "+1".repeat(MANY));
-    assert_eq!(played(&story("s.yack", &format!("ada: ${sum}")), &[]), "ada: 100000\n[end]");
+    refused("s.tagd", room(&format!("@(n{})@", "+n".repeat(MANY))), "This expression is too long");
+    refused("s.yack", format!("ada: ${sum}"), "over 10000 terms");
+    refused("s.xml", scene(&format!("<Snippet>${{{sum}}}</Snippet>")), "over 128 KiB");
 }
 
 #[test]
-fn if_blocks_nest_without_limit() {
-    let source = format!("!x <- 1\n{}", nested("if [x]\n", "ada: \"Deep.\"\n", "endif\n"));
-    assert_eq!(played(&story("s.yack", &source), &[]), "ada: Deep.\n[end]");
+fn yack_plays_up_to_its_limits() {
+    let source = format!("{}ada: $1{}\n{}", "if [1]\n".repeat(1000), "+1".repeat(9999), "endif\n".repeat(1000));
+    assert_eq!(played(&story("s.yack", &source), &[]), "ada: 10000\n[end]");
 }
 
 #[test]

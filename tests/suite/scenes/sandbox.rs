@@ -151,8 +151,8 @@ fn deep_or_long_code_is_refused_when_it_is_loaded() {
         let found = on_small_stack(|| diagnostics(&[("story.xml", &narrative(&func(&code)))]));
         assert!(found.contains("it is nested too deeply"), "{found}");
     }
-    assert!(diagnostics(&[("story.xml", &narrative(&func(&"x = 1\n".repeat(50_000))))]).contains("over 256 KiB"));
-    let chain = format!("x = a{}", " or a".repeat(50_000));
+    assert!(diagnostics(&[("story.xml", &narrative(&func(&"x = 1\n".repeat(50_000))))]).contains("over 128 KiB"));
+    let chain = format!("x = a{}", " or a".repeat(20_000));
     assert!(diagnostics(&[("story.xml", &narrative(&func(&chain)))]).contains("over 2500"));
 }
 

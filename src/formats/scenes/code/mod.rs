@@ -12,7 +12,7 @@ use crate::source::{Fault, Source, Span};
 use crate::story::{Builder, ExprId, Language, Op, Purpose, Scope, Script, ScriptId, VarId};
 
 /// In bytes. Lua's parser compares each constant of a function with all the others.
-const LONGEST_BLOCK: usize = 256 << 10;
+const LONGEST_BLOCK: usize = 128 << 10;
 /// It also walks a whole chain of jumps to add one.
 const MOST_JUMPS: usize = 2500;
 

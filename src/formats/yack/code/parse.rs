@@ -8,6 +8,7 @@ use crate::story::{Binary, Unary, Value};
 
 /// It keeps the parser, and all that recurses on its trees, within a small stack.
 pub(crate) const DEEPEST_CODE: usize = 100;
+pub(crate) const MOST_TERMS: usize = 10_000;
 /// A run of this many operators is worked out in parts, to stay within the machine's depth.
 pub(crate) const LONGEST_CHAIN: usize = 32;
 
@@ -22,7 +23,7 @@ pub(crate) enum Term<'a> {
         gives_old: bool,
     },
     Unary(Unary, Box<Term<'a>>),
-    /// Operators that apply from left to right. A long sum is flat, and so has no limit.
+    /// Operators that apply from left to right. A long sum is flat, so that it takes no stack.
     Chain(Box<Term<'a>>, Vec<(Operator, Term<'a>)>),
     If(Box<[Term<'a>; 3]>),
     Call(Call<'a>),
@@ -54,6 +55,7 @@ pub(crate) enum Statement<'a> {
 pub(crate) enum Unread {
     Opaque,
     TooDeep,
+    TooLong,
 }
 
 type Read<T> = Result<T, Unread>;
@@ -126,12 +128,13 @@ struct Parser<'a> {
     /// Where the last token that was taken ends.
     end: usize,
     depth: usize,
+    terms: usize,
 }
 
 impl<'a> Parser<'a> {
     fn new(code: &'a str) -> Self {
         let mut tokens = Tokens::new(code);
-        Self { code, next: tokens.next(), tokens, end: 0, depth: 0 }
+        Self { code, next: tokens.next(), tokens, end: 0, depth: 0, terms: 0 }
     }
 
     fn finish<T>(self, result: T) -> Read<T> {
@@ -186,6 +189,10 @@ impl<'a> Parser<'a> {
     }
 
     fn operand(&mut self) -> Read<Term<'a>> {
+        self.terms += 1;
+        if self.terms > MOST_TERMS {
+            return Err(Unread::TooLong);
+        }
         let token = self.advance()?;
         Ok(match (token.kind, token.text) {
             (Kind::Name, _) => self.named(token)?,

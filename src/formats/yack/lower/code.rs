@@ -2,7 +2,9 @@
 //! and an operand to the left of such a thing is kept in a temporary first.
 
 use super::Lowering;
-use crate::formats::yack::code::parse::{self, Call, DEEPEST_CODE, LONGEST_CHAIN, Operator, Statement, Term, Unread};
+use crate::formats::yack::code::parse::{
+    self, Call, DEEPEST_CODE, LONGEST_CHAIN, MOST_TERMS, Operator, Statement, Term, Unread,
+};
 use crate::formats::yack::code::token::Tokens;
 use crate::formats::yack::code::{self, format::format};
 use crate::formats::yack::parse::{CURLY_QUOTES, STRAIGHTEN};
@@ -119,12 +121,14 @@ impl Lowering<'_> {
         if self.options.host_runs_all_code {
             return None;
         }
-        let parsed = parse(origin.code);
-        if matches!(parsed, Err(Unread::TooDeep)) {
-            let fault = Fault::error(origin.span, format!("This code is nested over {DEEPEST_CODE} deep."));
-            self.builder.report(fault.hint("Work it out in several steps, keeping the parts in variables."));
-        }
-        parsed.ok()
+        let message = match parse(origin.code) {
+            Err(Unread::TooDeep) => format!("This code is nested over {DEEPEST_CODE} deep."),
+            Err(Unread::TooLong) => format!("This code has over {MOST_TERMS} terms."),
+            parsed => return parsed.ok(),
+        };
+        let hint = "Work it out in several steps, keeping the parts in variables.";
+        self.builder.report(Fault::error(origin.span, message).hint(hint));
+        None
     }
 
     fn expression<'c>(&mut self, origin: &Origin<'c>, is_shown: bool) -> Option<Term<'c>> {

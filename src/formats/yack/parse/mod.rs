@@ -12,6 +12,8 @@ pub(super) const CURLY_QUOTES: [char; 5] = ['“', '”', '„', '‘', '’'];
 pub(super) const STRAIGHTEN: &str =
     "Use straight quotes (\"). A word processor turns them curly; a text editor does not.";
 
+const DEEPEST_IF: usize = 1000;
+
 type Parsed<T> = Result<T, Box<Fault>>;
 
 pub(crate) struct Parser<'a> {
@@ -144,6 +146,10 @@ impl<'a> Parser<'a> {
             }
             "if" => {
                 self.open.push((word, false));
+                if self.open.len() == DEEPEST_IF + 1 {
+                    let message = format!("This `if` is nested over {DEEPEST_IF} deep.");
+                    return Err(self.fault(word, message, "Is an `endif` missing from each of those above it?"));
+                }
                 Action::If
             }
             "else" | "endif" => self.close_branch(word)?,
