@@ -61,34 +61,29 @@ pub enum Cue<'a> {
 #[derive(Clone, Copy)]
 pub struct Line<'a> {
     story: &'a Compiled,
-    line: Option<LineId>,
+    source: Option<&'a story::Line>,
     speaker: Option<&'a str>,
     finished: Option<&'a Finished>,
 }
 
 impl<'a> Line<'a> {
-    #[inline]
-    fn source(self) -> Option<&'a story::Line> {
-        self.line.map(|line| &self.story[line])
-    }
-
     /// The words. They may hold line breaks, and are empty for a blank line or an animation without words.
     #[inline]
     pub fn text(self) -> &'a str {
         match self.finished {
             Some(finished) => &finished.text,
-            None => self.source().map_or("", |line| constant(self.story, line.text)),
+            None => self.source.map_or("", |line| constant(self.story, line.text)),
         }
     }
 
     /// Who speaks, or `None` for narration.
     pub fn speaker(self) -> Option<&'a str> {
-        self.speaker.or_else(|| Some(constant(self.story, self.source()?.speaker))).filter(|name| !name.is_empty())
+        self.speaker.or_else(|| Some(constant(self.story, self.source?.speaker))).filter(|name| !name.is_empty())
     }
 
     /// How it is set.
     pub fn style(self) -> Style {
-        self.source().map(|line| self.story[line.style].0).unwrap_or_default()
+        self.source.map(|line| self.story[line.style].0).unwrap_or_default()
     }
 
     /// The text in parts, each with its colour.
@@ -109,19 +104,20 @@ impl<'a> Line<'a> {
 
     /// The animation tags that were written in it, such as `wave` for `{wave}`.
     pub fn tags(self) -> &'a [String] {
-        let written = || Some(&self.source()?.details.as_ref()?.tags);
+        let written = || Some(&self.source?.details.as_ref()?.tags);
         self.finished.map(|finished| &finished.tags).or_else(written).map_or(&[], Vec::as_slice)
     }
 
     /// The id that keys its translation and its voice file. It survives edits elsewhere in the story.
     /// It is empty for a line of a recap that the story no longer has.
     pub fn id(self) -> String {
-        self.line.map(|line| self.story.line_id(line)).unwrap_or_default()
+        let index = self.source.and_then(|line| self.story.lines.0.element_offset(line));
+        index.map(|index| self.story.line_id(LineId(index as u32))).unwrap_or_default()
     }
 
     /// Where it is written.
     pub fn place(self) -> Option<Place> {
-        self.source().map(|line| self.story.place(line.span))
+        self.source.map(|line| self.story.place(line.span))
     }
 }
 
@@ -167,7 +163,7 @@ impl<'a> Options<'a> {
     pub fn iter(self) -> impl ExactSizeIterator<Item = Line<'a>> {
         self.pending.iter().map(move |Offered { choice, finished }| Line {
             story: self.story,
-            line: Some(self.story[*choice].line),
+            source: Some(&self.story[self.story[*choice].line]),
             speaker: None,
             finished: finished.as_deref(),
         })
@@ -181,14 +177,16 @@ impl fmt::Debug for Options<'_> {
 }
 
 impl Said {
+    #[inline]
     pub(super) fn view<'a>(&'a self, story: &'a Compiled) -> Line<'a> {
-        Line { story, line: self.line, speaker: self.speaker.as_deref(), finished: self.finished.as_deref() }
+        let source = self.line.map(|line| &story[line]);
+        Line { story, source, speaker: self.speaker.as_deref(), finished: self.finished.as_deref() }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn event<'a>(&'a self, story: &'a Compiled) -> Event<'a> {
         let line = self.view(story);
-        match line.source().and_then(|source| story[source.style].1.as_ref()) {
+        match line.source.and_then(|source| story[source.style].1.as_ref()) {
             Some(story::Heading { timeout_ms, picture }) => Event::Heading(Heading {
                 line,
                 timeout: Duration::from_millis(*timeout_ms),

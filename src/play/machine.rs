@@ -4,7 +4,9 @@ use super::eval::{Failure, evaluate, render, runtime_error};
 use super::state::{Core, Offered, Said, constant};
 use crate::script::{Chance, Code, ScriptError, Surroundings, Variables};
 use crate::source::Fault;
-use crate::story::{Addr, Compiled, CueId, Draw, HostCall, Language, LineId, Op, Purpose, Script, Str, Trouble, Value};
+use crate::story::{
+    Addr, Compiled, CueId, Draw, HostCall, Language, LineId, Op, Purpose, Script, Text, Trouble, Value, VarId,
+};
 
 /// No format nests calls more than a few deep; only conversations that visit each other for ever reach this.
 const DEEPEST_CALL: usize = 256;
@@ -21,13 +23,17 @@ pub(crate) trait World: Surroundings {
     fn take_consulted(&mut self) -> bool;
 }
 
-/// Why the machine stops.
+/// Why the machine stops. It is kept small, since moving a larger one took a third of each turn.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Stop {
-    Said(Said),
+    /// A line with nothing computed in it.
+    Line(LineId),
+    Said(Box<Said>),
+    /// The actor in the variable says [`Core::picked`].
+    Echo(VarId),
     Cue(CueId),
     /// A statement of code that nothing was there to run.
-    Unbound(Str),
+    Unbound(Addr),
     /// The next instruction waits for an answer; see [`super::input`].
     Prompt,
     End,
@@ -40,19 +46,16 @@ pub(crate) fn step(story: &Compiled, core: &mut Core, world: &mut impl World) ->
     let failed = |failure: Box<Failure>| Box::new(failure.at(story, story.spans[at]));
     core.next = at.next();
     match story[at] {
-        Op::Say(line) => return say(story, core, line).map(|said| said.map(Stop::Said)).map_err(failed),
+        Op::Say(line) => match (story[line].speaker, story[line].text) {
+            (Text::Constant(_), Text::Constant(_)) => return Ok(Some(Stop::Line(line))),
+            _ => return say(story, core, line).map(|said| said.map(Stop::Said)).map_err(failed),
+        },
         Op::Compose(variable, line) => {
             let finished = render(story, core, story[line].text).map_err(failed)?;
             core.store.values[variable] =
                 finished.as_ref().map_or(constant(story, story[line].text), |own| &own.text).into();
         }
-        Op::Echo(actor) => {
-            if let Some(Offered { choice, finished }) = core.picked.take() {
-                let speaker =
-                    if let Value::String(name) = &core.store.values[actor] { Some(name.clone()) } else { None };
-                return Ok(Some(Stop::Said(Said { line: Some(story[choice].line), speaker, finished })));
-            }
-        }
+        Op::Echo(actor) => return Ok(core.picked.as_ref().map(|_| Stop::Echo(actor))),
         Op::Cue(cue) => return Ok(Some(Stop::Cue(cue))),
 
         Op::Set(variable, expr) => match evaluate(story, core, expr) {
@@ -127,12 +130,12 @@ fn latest_visit(story: &Compiled, core: &Core) -> Option<usize> {
     core.calls.iter().rposition(|&call| matches!(story[call], Op::Visit(_)))
 }
 
-#[inline]
-fn say(story: &Compiled, core: &Core, line: LineId) -> Result<Option<Said>, Box<Failure>> {
+#[inline(never)]
+fn say(story: &Compiled, core: &Core, line: LineId) -> Result<Option<Box<Said>>, Box<Failure>> {
     let speaker = render(story, core, story[line].speaker)?.map(|speaker| speaker.text.as_str().into());
     let finished = render(story, core, story[line].text)?;
     let is_empty = finished.as_ref().is_some_and(|own| own.text.is_empty() && own.tags.is_empty());
-    Ok((!is_empty).then_some(Said { line: Some(line), speaker, finished }))
+    Ok((!is_empty).then(|| Box::new(Said { line: Some(line), speaker, finished })))
 }
 
 pub(crate) fn chance(story: &Compiled, core: &Core, draw: Draw) -> Result<Chance, Box<Failure>> {
@@ -167,7 +170,7 @@ fn call_host(
     })?;
     match (call.result, answer) {
         (Some(variable), answer) => core.store.values[variable] = answer.unwrap_or_default(),
-        (None, None) => return Ok(Some(Stop::Unbound(call.code))),
+        (None, None) => return Ok(Some(Stop::Unbound(at))),
         (None, Some(_)) => {}
     }
     Ok(None)
@@ -197,7 +200,7 @@ fn run_script(
         (Purpose::Condition(variable) | Purpose::Text(variable), answer) => {
             core.store.values[variable] = answer.unwrap_or_default()
         }
-        (Purpose::Statement, None) => return Ok(Some(Stop::Unbound(script.folded))),
+        (Purpose::Statement, None) => return Ok(Some(Stop::Unbound(at))),
         (Purpose::Statement, Some(_)) => {}
     }
     Ok(None)

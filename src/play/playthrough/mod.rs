@@ -2,22 +2,21 @@
 
 mod directing;
 mod going_back;
+mod pulling;
 
 pub use directing::Begin;
 
 use super::error::Error;
-use super::event::{Event, Input, Options};
 use super::history::History;
-use super::host::{Host, Live};
+use super::host::Host;
 use super::input::{self, Answer, Suggestion};
 use super::loops::LoopGuard;
-use super::machine::Stop;
 use super::random::Random;
-use super::state::{Moment, RECAP_LINES, Said, State};
+use super::state::{Moment, Said, State};
 use crate::script::{ScriptError, Scripting};
 use crate::source::Diagnostic;
 use crate::source::names::nfc;
-use crate::story::{self, Addr, BlockKind, Op, Side, Story, Value};
+use crate::story::{BlockKind, Op, Story, Value};
 
 /// A story in play. Pull its [events](Playthrough::next_event) one at a time, and answer its prompts. No call blocks.
 pub struct Playthrough {
@@ -60,99 +59,6 @@ impl Playthrough {
             turn_is_undoable: false,
             untold: [false; 3],
             aside: None,
-        }
-    }
-
-    /// Runs the story up to its next event. At a prompt, at the end and after an error, it gives the same again.
-    pub fn next_event(&mut self) -> Result<Event<'_>, Error> {
-        self.next_event_watching(|_| {})
-    }
-
-    /// The same, with word of each instruction before it runs.
-    #[inline]
-    pub(crate) fn next_event_watching(&mut self, watch: impl FnMut(Addr)) -> Result<Event<'_>, Error> {
-        if let Some(failure) = &self.failure {
-            return Err(Error::Story(failure.clone()));
-        }
-        if let Some(part) = self.untold.iter().position(|&untold| untold) {
-            self.untold[part] = false;
-            let path = self.state.stage[part].as_deref();
-            return Ok([
-                Event::Background(path),
-                Event::Thumbnail(Side::Left, path),
-                Event::Thumbnail(Side::Right, path),
-            ][part]);
-        }
-        let stop = match &self.state.moment {
-            Moment::Asking => Stop::Prompt,
-            Moment::Ended => Stop::End,
-            moment => {
-                if let Moment::Answered(answer) = moment {
-                    input::apply(&self.story.compiled, &mut self.state.core, answer);
-                }
-                self.state.moment = Moment::AfterEvent;
-                self.drive(None, watch)?
-            }
-        };
-        Ok(self.event(stop))
-    }
-
-    /// Runs to the next stop, or until a subroutine returns to this address.
-    #[inline]
-    fn drive(&mut self, until: Option<Addr>, mut watch: impl FnMut(Addr)) -> Result<Stop, Error> {
-        let (story, State { core, random, outcomes_used, .. }) = (&*self.story.compiled, &mut self.state);
-        let mut world = Live { story, host: &mut self.host, random, outcomes_used };
-        let stop = loop {
-            watch(core.next);
-            match self.guard.step(story, core, &mut world) {
-                Ok(None) if until == Some(core.next) => break Ok(Stop::Prompt),
-                Ok(None) => {}
-                Ok(Some(stop)) => break Ok(stop),
-                Err(fault) => break Err(fault),
-            }
-        };
-        core.picked = None;
-        stop.map_err(|fault| Error::Story(self.failure.insert(Box::new(story.diagnostic(*fault))).clone()))
-    }
-
-    #[inline]
-    fn event(&mut self, stop: Stop) -> Event<'_> {
-        let (story, state) = (&*self.story.compiled, &mut self.state);
-        match stop {
-            Stop::Said(said) => match &mut self.aside {
-                Some(aside) => {
-                    *aside = said;
-                    aside.event(story)
-                }
-                None => {
-                    if state.recap.len() >= RECAP_LINES {
-                        state.recap.pop_front();
-                    }
-                    state.recap.push_back(said);
-                    state.recap[state.recap.len() - 1].event(story)
-                }
-            },
-            Stop::Cue(cue) => {
-                match &story[cue] {
-                    story::Cue::Background(path) => state.stage[0] = Some(path.clone()),
-                    story::Cue::Thumbnail(side, path) => state.stage[1 + *side as usize] = path.clone(),
-                    _ => {}
-                }
-                story[cue].event(story)
-            }
-            Stop::Unbound(code) => Event::Call(&story[code]),
-            Stop::Prompt => {
-                state.moment = Moment::Asking;
-                match story[state.core.next] {
-                    Op::Command(_) => Event::Input(Input::Command),
-                    Op::Read(_) => Event::Input(Input::Text),
-                    _ => Event::Options(Options { story, pending: &state.core.pending }),
-                }
-            }
-            Stop::End => {
-                state.moment = Moment::Ended;
-                Event::End
-            }
         }
     }
 

@@ -1,0 +1,159 @@
+//! Runs a playthrough from one event to the next.
+
+use super::Playthrough;
+use crate::play::error::Error;
+use crate::play::event::{Event, Input, Options};
+use crate::play::host::Live;
+use crate::play::input;
+use crate::play::machine::Stop;
+use crate::play::state::{Moment, RECAP_LINES, Said};
+use crate::story::{Addr, Cue, CueId, Op, Side, Value};
+
+/// Which event is due. It fits a register, and the event is put together in the host's code, where it need not be copied.
+#[derive(Clone, Copy)]
+enum News {
+    /// The line that is aside, or else the recap's last.
+    Line,
+    Stage(u32),
+    Cue(CueId),
+    Unbound(Addr),
+    Prompt,
+    End,
+    Failure,
+}
+
+impl Playthrough {
+    /// Runs the story up to its next event. At a prompt, at the end and after an error, it gives the same again.
+    #[inline]
+    pub fn next_event(&mut self) -> Result<Event<'_>, Error> {
+        self.next_event_watching(|_| {})
+    }
+
+    /// The same, with word of each instruction before it runs.
+    #[inline(always)]
+    pub(crate) fn next_event_watching(&mut self, watch: impl FnMut(Addr)) -> Result<Event<'_>, Error> {
+        let news = self.advance(watch);
+        self.event(news)
+    }
+
+    #[inline(never)]
+    fn advance(&mut self, watch: impl FnMut(Addr)) -> News {
+        if self.failure.is_some() {
+            return News::Failure;
+        }
+        if let Some(part) = self.untold.iter().position(|&untold| untold) {
+            self.untold[part] = false;
+            return News::Stage(part as u32);
+        }
+        match &self.state.moment {
+            Moment::Asking => return News::Prompt,
+            Moment::Ended => return News::End,
+            Moment::Answered(answer) => input::apply(&self.story.compiled, &mut self.state.core, answer),
+            _ => {}
+        }
+        self.state.moment = Moment::AfterEvent;
+        let news = self.drive(None, watch).map_or(News::Failure, |stop| self.take_in(stop));
+        self.state.core.picked = None;
+        news
+    }
+
+    /// Runs to the next stop, or until a subroutine returns to this address.
+    #[inline(always)]
+    pub(super) fn drive(&mut self, until: Option<Addr>, mut watch: impl FnMut(Addr)) -> Result<Stop, Error> {
+        let (story, state) = (&*self.story.compiled, &mut self.state);
+        let mut world =
+            Live { story, host: &mut self.host, random: &mut state.random, outcomes_used: &mut state.outcomes_used };
+        let fault = loop {
+            watch(state.core.next);
+            match self.guard.step(story, &mut state.core, &mut world) {
+                Ok(None) if until == Some(state.core.next) => return Ok(Stop::Prompt),
+                Ok(None) => {}
+                Ok(Some(stop)) => return Ok(stop),
+                Err(fault) => break fault,
+            }
+        };
+        Err(Error::Story(self.failure.insert(Box::new(story.diagnostic(*fault))).clone()))
+    }
+
+    /// Brings the recap, the stage and the moment up to date.
+    #[inline(always)]
+    fn take_in(&mut self, stop: Stop) -> News {
+        let (story, state) = (&*self.story.compiled, &mut self.state);
+        match stop {
+            Stop::Line(line) => {
+                self.room_for_a_line().line = Some(line);
+                News::Line
+            }
+            Stop::Said(said) => {
+                *self.room_for_a_line() = *said;
+                News::Line
+            }
+            Stop::Echo(actor) => {
+                let actor = &state.core.store.values[actor];
+                let speaker = if let Value::String(name) = actor { Some(name.clone()) } else { None };
+                let picked = state.core.picked.take().map(|picked| (story[picked.choice].line, picked.finished));
+                let (line, finished) = picked.unzip();
+                *self.room_for_a_line() = Said { line, speaker, finished: finished.flatten() };
+                News::Line
+            }
+            Stop::Cue(cue) => {
+                match &story[cue] {
+                    Cue::Background(path) => state.stage[0] = Some(path.clone()),
+                    Cue::Thumbnail(side, path) => state.stage[1 + *side as usize] = path.clone(),
+                    _ => {}
+                }
+                News::Cue(cue)
+            }
+            Stop::Unbound(at) => News::Unbound(at),
+            Stop::Prompt => {
+                state.moment = Moment::Asking;
+                News::Prompt
+            }
+            Stop::End => {
+                state.moment = Moment::Ended;
+                News::End
+            }
+        }
+    }
+
+    /// An empty line, aside or at the end of the recap. Filling it in place spares a copy.
+    #[inline(always)]
+    fn room_for_a_line(&mut self) -> &mut Said {
+        if self.aside.is_some() {
+            return self.aside.insert(Said::default());
+        }
+        let recap = &mut self.state.recap;
+        if recap.len() >= RECAP_LINES {
+            recap.pop_front();
+        }
+        let last = recap.len();
+        recap.resize_with(last + 1, Said::default);
+        &mut recap[last]
+    }
+
+    #[inline(always)]
+    fn event(&self, news: News) -> Result<Event<'_>, Error> {
+        let (story, state) = (&*self.story.compiled, &self.state);
+        Ok(match news {
+            News::Line => self.aside.as_ref().unwrap_or_else(|| &state.recap[state.recap.len() - 1]).event(story),
+            News::Stage(0) => Event::Background(state.stage[0].as_deref()),
+            News::Stage(1) => Event::Thumbnail(Side::Left, state.stage[1].as_deref()),
+            News::Stage(_) => Event::Thumbnail(Side::Right, state.stage[2].as_deref()),
+            News::Cue(cue) => story[cue].event(story),
+            News::Unbound(at) => Event::Call(match story[at] {
+                Op::CallHost(call) => &story[story[call].code],
+                Op::Run(script) => &story[story[script].folded],
+                _ => "",
+            }),
+            News::Prompt => match story[state.core.next] {
+                Op::Command(_) => Event::Input(Input::Command),
+                Op::Read(_) => Event::Input(Input::Text),
+                _ => Event::Options(Options { story, pending: &state.core.pending }),
+            },
+            News::End => Event::End,
+            News::Failure => {
+                return Err(Error::Story(self.failure.clone().expect("this news comes only with a failure")));
+            }
+        })
+    }
+}
