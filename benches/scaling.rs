@@ -7,6 +7,9 @@ use std::{env, fs};
 
 use raconte::{Event, Playthrough, Story};
 
+/// Each figure is the least of this many runs, since noise only ever adds.
+const RUNS: usize = 7;
+const TURNS: usize = 50_000;
 const WORDS: &str = "The lamp on the harbour road burns all winter, and nobody comes to the door.";
 
 /// A file's name, its usual number of passages, and its head, passage and tail: a passage with `@` for its number,
@@ -65,10 +68,8 @@ fn main() {
             let one = |n: usize| passage.replace('@', &n.to_string()).replace("TO", &((n + 7919) % count).to_string());
             let path = folder.path().join(name);
             fs::write(&path, format!("{head}{}{tail}", (0..count).map(one).collect::<String>())).unwrap();
-            // A process of its own, so that its peak memory is this story's.
-            let child = Command::new(env::current_exe().unwrap()).arg("--measure").arg(path).output().unwrap();
-            serde_json::from_slice::<[f64; 4]>(&child.stdout)
-                .unwrap_or_else(|_| panic!("{}", String::from_utf8_lossy(&child.stderr)))
+            let least = |a: [f64; 4], b: [f64; 4]| [0, 1, 2, 3].map(|column| a[column].min(b[column]));
+            (0..RUNS).map(|_| measure_apart(&path)).fold([f64::MAX; 4], least)
         });
         let growth = [0, 1, 2, 3].map(|column| large[column] / small[column]);
         for (label, [size, compile, turn, peak]) in [(name, small), ("  ten times", large), ("  ratio", growth)] {
@@ -77,33 +78,29 @@ fn main() {
     }
 }
 
-fn best_seconds(mut round: impl FnMut()) -> f64 {
-    let timed = |_| {
-        let start = Instant::now();
-        round();
-        start.elapsed().as_secs_f64()
-    };
-    (0..5).map(timed).fold(f64::MAX, f64::min)
+/// In a new process, so that the peak is this story's, and so that neither size finds memory that is already mapped.
+fn measure_apart(file: &Path) -> [f64; 4] {
+    let child = Command::new(env::current_exe().unwrap()).arg("--measure").arg(file).output().unwrap();
+    serde_json::from_slice(&child.stdout).unwrap_or_else(|_| panic!("{}", String::from_utf8_lossy(&child.stderr)))
 }
 
 fn measure(file: &Path) {
-    const TURNS: usize = 20_000;
-    let mut play = Playthrough::new(&Story::open(file).unwrap());
-    let turns = best_seconds(|| {
-        for _ in 0..TURNS {
-            loop {
-                match play.next_event().unwrap() {
-                    Event::Options(_) => break play.choose(0).unwrap(),
-                    Event::Input(_) => break play.answer("go on").unwrap(),
-                    event => _ = std::hint::black_box(event),
-                }
+    let began = Instant::now();
+    let story = Story::open(file).unwrap();
+    let compile = began.elapsed().as_secs_f64();
+    let (mut play, began) = (Playthrough::new(&story), Instant::now());
+    for _ in 0..TURNS {
+        loop {
+            match play.next_event().unwrap() {
+                Event::Options(_) => break play.choose(0).unwrap(),
+                Event::Input(_) => break play.answer("go on").unwrap(),
+                event => _ = std::hint::black_box(event),
             }
         }
-    });
+    }
+    let turns = began.elapsed().as_secs_f64();
     let status = fs::read_to_string("/proc/self/status").unwrap_or_default();
     let peak = status.split("VmHWM:").nth(1).and_then(|rest| rest.split_whitespace().next()?.parse::<f64>().ok());
-    drop(play);
-    let compile = best_seconds(|| drop(Story::open(file).unwrap()));
     let size = file.metadata().unwrap().len() as f64;
     println!("{:?}", [size / 1e6, compile * 1e3, turns * 1e6 / TURNS as f64, peak.unwrap_or(0.0) * 1024.0 / 1e6]);
 }

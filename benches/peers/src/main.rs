@@ -15,8 +15,10 @@ use raconte::{Playthrough, Story};
 use serde_json::{Value, json};
 
 const PASSAGES: usize = 10_000;
-/// Each measure is the best of its rounds in this time, since noise only ever slows a round.
-const MEASURING: Duration = Duration::from_secs(2);
+/// Each measure is the best of its rounds, since noise only ever slows a round. The engines take turns, so that a noisy
+/// spell does not fall on one alone.
+const PASSES: usize = 8;
+const MEASURING: Duration = Duration::from_millis(400);
 const TURNS_A_ROUND: usize = 5_000;
 const SAVES_A_ROUND: usize = 500;
 
@@ -92,6 +94,21 @@ fn peak_megabytes() -> Option<f64> {
     Some(kibibytes * 1024.0 / 1e6)
 }
 
+fn play_apart(file: &Path) -> Value {
+    let child = Command::new(std::env::current_exe().unwrap()).arg("--play").arg(file).output().unwrap();
+    assert!(child.status.success(), "{}: {}", file.display(), String::from_utf8_lossy(&child.stderr));
+    serde_json::from_slice(&child.stdout).unwrap()
+}
+
+fn keep_best(row: &mut Value, measures: &Value) {
+    for (key, new) in measures.as_object().unwrap() {
+        let more_is_better = key.ends_with("_a_second");
+        if row[key].is_null() || (new.as_f64() > row[key].as_f64()) == more_is_better {
+            row[key] = new.clone();
+        }
+    }
+}
+
 fn compare() -> Value {
     let story = passages::passages(PASSAGES);
     let [intfic, yack, ink, yarn] =
@@ -99,26 +116,26 @@ fn compare() -> Value {
     let ink_json = engines::compile_ink(&ink);
     let image = bladeink::image::compile_json_to_image(ink_json.as_bytes()).unwrap();
 
-    let ours =
-        |name: &str, text: &str| text.len() as f64 / best_seconds(|| Story::from_sources([(name, text)]).unwrap());
-    let inks = ink.len() as f64 / best_seconds(|| engines::compile_ink(&ink));
-    let compile_speeds =
-        [Some(ours("story.intfic", &intfic)), Some(ours("story.yack", &yack)), Some(inks), Some(inks), None];
-
     let folder = tempfile::tempdir().unwrap();
     let contents = [intfic.as_bytes(), yack.as_bytes(), ink_json.as_bytes(), &image, yarn.as_bytes()];
-    let rows = ENGINES.iter().zip(contents).zip(compile_speeds).map(|((&(engine, file), content), speed)| {
-        let path = folder.path().join(file);
-        fs::write(&path, content).unwrap();
-        let child = Command::new(std::env::current_exe().unwrap()).arg("--play").arg(path).output().unwrap();
-        assert!(child.status.success(), "{engine}: {}", String::from_utf8_lossy(&child.stderr));
-        let mut row: Value = serde_json::from_slice(&child.stdout).unwrap();
-        // Yarn takes too long to compile for more than the one round that loading it is.
-        let speed = speed.unwrap_or(content.len() as f64 / row["load_seconds"].as_f64().unwrap());
-        (row["engine"], row["compile_mb_a_second"]) = (engine.into(), (speed / 1e6).into());
-        row
-    });
-    let rows: Vec<Value> = rows.collect();
+    let paths = ENGINES.map(|(_, file)| folder.path().join(file));
+    paths.iter().zip(contents).for_each(|(path, content)| fs::write(path, content).unwrap());
+
+    let mut rows = ENGINES.map(|(engine, _)| json!({ "engine": engine }));
+    let speed = |source: &str, seconds: f64| json!({ "compile_mb_a_second": source.len() as f64 / seconds / 1e6 });
+    for _ in 0..PASSES {
+        let ours = |name: &str, text: &str| speed(text, best_seconds(|| Story::from_sources([(name, text)]).unwrap()));
+        let inks = speed(&ink, best_seconds(|| engines::compile_ink(&ink)));
+        let speeds = [ours("story.intfic", &intfic), ours("story.yack", &yack), inks.clone(), inks];
+        for ((row, path), speed) in rows.iter_mut().zip(&paths).zip(speeds) {
+            keep_best(row, &speed);
+            keep_best(row, &play_apart(path));
+        }
+    }
+    // Yarn takes too long to compile for more than the one round that loading it is.
+    let yarns = play_apart(&paths[4]);
+    keep_best(&mut rows[4], &speed(&yarn, yarns["load_seconds"].as_f64().unwrap()));
+    keep_best(&mut rows[4], &yarns);
     assert!(
         rows.iter().all(|row| row["text_hash"] == rows[0]["text_hash"]),
         "the engines read different text: {rows:#?}"
