@@ -166,8 +166,7 @@ fn decode_lines(bytes: Vec<u8>) -> (String, bool, Option<Trouble>) {
             "This line is not UTF-8 text.".to_owned(),
             "Save the file as UTF-8: most editors ask in \"Save as\".",
         ))
-    } else if text.len() > MOST_PUNCTUATION && text.bytes().filter(u8::is_ascii_punctuation).count() > MOST_PUNCTUATION
-    {
+    } else if text.len() > MOST_PUNCTUATION && punctuation(&text) > MOST_PUNCTUATION {
         Some((0, format!("This file has over {MOST_PUNCTUATION} punctuation marks."), SPLIT))
     } else {
         let mut start = 0;
@@ -182,4 +181,10 @@ fn decode_lines(bytes: Vec<u8>) -> (String, bool, Option<Trouble>) {
         })
     };
     (text, plain, trouble)
+}
+
+/// Counts that fit a byte are added many at a time.
+fn punctuation(text: &str) -> usize {
+    let count = |bytes: &[u8]| bytes.iter().map(|byte| u8::from(byte.is_ascii_punctuation())).sum::<u8>();
+    text.as_bytes().chunks(128).map(count).map(usize::from).sum()
 }
