@@ -138,6 +138,9 @@ fn hint_for(reason: &str, script: &Script, code: &str) -> String {
             None if reason.contains("nil") && script.variables.as_ref().is_none_or(|named| !named.is_empty()) => {
                 "A variable is `nil` until it is set. Set it first, or give a default: `(userdata.coins or 0)`.".into()
             }
+            None if reason.contains("nil") => {
+                "A name is `nil` until this block sets it. To keep a value between blocks, write it as `userdata.coins`.".into()
+            }
             None => "To see a value while you test, pass it to `print` in a `Func`.".into(),
         },
     }

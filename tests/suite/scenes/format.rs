@@ -149,6 +149,13 @@ fn errors_in_play_say_what_to_do() {
 }
 
 #[test]
+fn a_global_that_was_meant_to_last_is_explained() {
+    let story = story("story.xml", &narrative("<Func>coins = 3</Func><Snippet if='coins > 2'>Rich.</Snippet>"));
+    let error = raconte::Playthrough::with_seed(&story, 1).next_event().unwrap_err();
+    assert!(error.to_string().contains("write it as `userdata.coins`"), "{error}");
+}
+
+#[test]
 fn no_break_spaces_are_spaces_except_within_prose() {
     let items = "~<Func>~userdata.a~=~#'~'~</Func>\n~<Snippet~if='userdata.a~==~2'>\n~~One~two~\n~${userdata.a}&#160;\n</Snippet>";
     assert_eq!(shown(&items.replace('~', "\u{a0}")), "One\u{a0}two 2\u{a0}\n[end]");
