@@ -48,7 +48,7 @@ fn deep_nesting_is_refused() {
     refused("s.tagd", room(&format!("@({parentheses})@")), "nested over 200 deep");
     refused("s.tagd", room(&nested("$(equals:n,1;", "Hi.", ")$")), "nested over 200 deep");
     refused("s.xml", scene(&nested("<Choice>", "", "</Choice>")), "nested over 100 deep");
-    refused("s.xml", scene(&format!("<Snippet>${{{parentheses}}}</Snippet>")), "nested");
+    refused("s.xml", scene(&format!("<Snippet>${{{parentheses}}}</Snippet>")), "over 128 KiB");
 }
 
 #[test]

@@ -146,10 +146,6 @@ impl<'a> Parser<'a> {
             }
             "if" => {
                 self.open.push((word, false));
-                if self.open.len() == DEEPEST_IF + 1 {
-                    let message = format!("This `if` is nested over {DEEPEST_IF} deep.");
-                    return Err(self.fault(word, message, "Is an `endif` missing from each of those above it?"));
-                }
                 Action::If
             }
             "else" | "endif" => self.close_branch(word)?,
@@ -357,6 +353,10 @@ impl<'a> Parser<'a> {
         if matches!(statement.action, Action::If) && statement.conditions.is_empty() {
             let hint = "Give it one in square brackets: `if [g.coins > 0]`.";
             return Err(self.fault(statement.written, "This `if` has no condition.", hint));
+        }
+        if matches!(statement.action, Action::If) && self.open.len() == DEEPEST_IF + 1 {
+            let message = format!("This `if` is nested over {DEEPEST_IF} deep.");
+            return Err(self.fault(statement.written, message, "Is an `endif` missing from each of those above it?"));
         }
         Ok(())
     }
