@@ -188,6 +188,11 @@ impl PartialEq for Text<'_> {
 
 impl PartialEq for Statement<'_> {
     fn eq(&self, other: &Self) -> bool {
-        self.action == other.action && self.conditions == other.conditions
+        let is_alike = match (self.action, other.action) {
+            // How a block is indented is layout, which `fmt` changes.
+            (Action::Block(a), Action::Block(b)) => a.split('\n').map(str::trim).eq(b.split('\n').map(str::trim)),
+            (a, b) => a == b,
+        };
+        is_alike && self.conditions == other.conditions
     }
 }

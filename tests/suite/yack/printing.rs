@@ -140,3 +140,11 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn a_block_that_was_tidied_is_the_same_statement() {
+    let source = ":start\nif [x]\n{\n\ta = 1  \n}\nendif\n";
+    let tidied = tidy("a.yack", source).unwrap();
+    assert_eq!(tidied, ":start\nif [x]\n    {\n    \ta = 1\n    }\nendif\n");
+    assert!(Dialog::parse("a.yack", &tidied).unwrap() == Dialog::parse("a.yack", source).unwrap());
+}
