@@ -8,6 +8,7 @@ use super::analysis::{Slot, mentioned};
 use super::limits::Stopped;
 use super::report::{Ending, Finding, Report};
 use super::search::{MOST_WALKTHROUGHS, Search};
+use super::slips::misspelt;
 use super::survey::{Fatal, Route};
 use super::unseen::{Lines, never_shown};
 use super::walkthrough::{Rest, Walkthrough, replay};
@@ -30,7 +31,8 @@ struct Telling<'a, 'q, 'l> {
 
 pub(super) fn report(story: &Story, search: &mut Search<'_, '_>) -> Report {
     let compiled = &*story.compiled;
-    let findings = compiled.warnings.iter().cloned().map(Finding::new).collect();
+    let slips = misspelt(compiled, search.analysis).into_iter().map(|fault| compiled.diagnostic(fault));
+    let findings = compiled.warnings.iter().cloned().chain(slips).map(Finding::new).collect();
     let mut telling = Telling { story, search, findings, unconfirmed: Vec::new() };
     let mut might_run = telling.search.might_run();
     let no_way_out = no_way_out(telling.search, &might_run);
@@ -54,8 +56,10 @@ pub(super) fn report(story: &Story, search: &mut Search<'_, '_>) -> Report {
         .iter_mut()
         .for_each(|finding| finding.block = finding.diagnostic.place.as_ref().and_then(|place| blocks.at(place)));
     endings.iter_mut().for_each(|ending| ending.block = blocks.at(&ending.place));
-    findings.sort_by_cached_key(|finding| {
-        finding.diagnostic.place.as_ref().map_or((usize::MAX, 0, 0), |place| blocks.order(place))
+    // Errors come first, since warnings often only follow from them.
+    findings.sort_by_cached_key(|Finding { diagnostic, .. }| {
+        let order = diagnostic.place.as_ref().map_or((usize::MAX, 0, 0), |place| blocks.order(place));
+        (diagnostic.severity != Severity::Error, order)
     });
     endings.sort_by_cached_key(|ending| blocks.order(&ending.place));
     let complete = incomplete.is_none();

@@ -22,6 +22,7 @@ mod limits;
 mod map;
 mod report;
 mod search;
+mod slips;
 mod survey;
 mod symbolic;
 mod targets;

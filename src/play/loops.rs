@@ -100,11 +100,12 @@ pub(crate) fn name_lines(story: &Compiled, here: Span, spans: impl Iterator<Item
         true => format!("{}:{line}", story.sources[file].shown),
         false => line.to_string(),
     };
+    let noun = ["", "line ", "lines "][lines.iter().filter(|(elsewhere, ..)| !elsewhere).take(2).count()];
     let mut names: Vec<String> = lines.iter().take(NAMED_LINES).map(name).collect();
     let last =
         if lines.len() > NAMED_LINES { Some(format!("{} more", lines.len() - NAMED_LINES)) } else { names.pop() };
     let last = last.unwrap_or_default();
-    if names.is_empty() { format!("line {last}") } else { format!("lines {} and {last}", names.join(", ")) }
+    if names.is_empty() { format!("{noun}{last}") } else { format!("{noun}{} and {last}", names.join(", ")) }
 }
 
 /// A world that answers nothing, so that tracing a loop does not call the game.

@@ -41,6 +41,21 @@ fn found(report: &Report) -> Vec<(&'static str, u32)> {
     own.map(|found| (found.code, found.place.as_ref().unwrap().line)).collect()
 }
 
+#[test]
+fn a_misspelt_variable_does_not_pass_for_the_games() {
+    let source = ":start\n!knows_word = true\n!door_1 = true\na: \"In.\" [knows_wrod]\na: \"Out.\" [door_2 && weather]";
+    let report = checked("s.yack", source);
+    assert_eq!(found(&report), [("misspelt", 4)]);
+    let hint = report.findings[0].diagnostic.hint.as_deref();
+    assert_eq!(hint, Some("Did you mean `knows_word`? That is set on line 2, and never read."));
+}
+
+#[test]
+fn errors_come_before_the_warnings_that_follow_from_them() {
+    let source = ":- a\n*- ?- coin => Pay. -> c\n*- Look. -> b\n:- b\n=- coin = true\n-> aa\n:- c\nOut.";
+    assert_eq!(found(&checked("s.intfic", source))[..2], [("broken-link", 6), ("never-shown", 2)]);
+}
+
 /// Plays each finding's walkthrough as the JSON gives it, and gives the last line that play prints.
 fn played_findings(files: &[(&str, &str)], flags: &[&str]) -> Vec<String> {
     let folder = folder(files);
