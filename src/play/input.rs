@@ -105,7 +105,15 @@ fn pick(story: &Compiled, core: &Core, menu: &Menu, typed: &str) -> Option<usize
     if let Some(index) = by_number(typed) {
         return Some(index);
     }
-    let spaced = |text: &str| fold_case(text).split_whitespace().collect::<Vec<_>>().join(" ");
+    // A keyboard has no curly quotes, or a phone's puts them in.
+    let spaced = |text: &str| {
+        fold_case(text)
+            .replace(['‘', '’'], "'")
+            .replace(['“', '”'], "\"")
+            .split_whitespace()
+            .collect::<Vec<_>>()
+            .join(" ")
+    };
     let exactly = spaced(typed);
     let by_whole_text = || core.pending.iter().position(|option| spaced(option.text(story)) == exactly);
     let simple = simplify(typed);

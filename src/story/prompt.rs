@@ -34,7 +34,7 @@ pub(crate) struct Menu {
 /// An option's number always picks it. This says what else does.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Matching {
-    /// Its whole text, in any letter case.
+    /// Its whole text, in any letter case and with straight or curly quotes.
     WholeText,
     /// Punctuation aside: its text, target or a keyword; then a word list that it names; then any part of its keywords.
     Loose,
