@@ -26,6 +26,11 @@ pub(super) struct Entry {
 
 /// The file's header, and its entries. `None` if it has errors, which are reported.
 pub(super) fn read(source: &Source, faults: &mut Faults) -> Option<(PoFile, Vec<Entry>)> {
+    if !source.text.trim().is_empty() && !KEYWORDS.iter().any(|keyword| source.text.contains(keyword)) {
+        let hint = "A translation is a PO file, which `raconte strings STORY -o fr.po` writes.";
+        faults.push(malformed(source.range(0, 0), "This is no translation: it has no entries.", hint));
+        return None;
+    }
     let spans = Shape::of(source, faults);
     if faults.has_errors() {
         return None;

@@ -140,3 +140,21 @@ fn no_input_is_written_over() {
     }
     assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 3);
 }
+
+#[test]
+fn a_recording_script_is_no_translation() {
+    let folder = folder(&[("d.yack", DINER)]);
+    written(folder.path(), &["d.yack"], "lines.csv");
+    let ran = raconte(folder.path(), &["play", "d.yack", "--lang", "lines.csv"], "");
+    assert!(ran.stderr.matches("error").count() == 1 && ran.stderr.contains("no translation"), "{}", ran.stderr);
+}
+
+#[test]
+fn export_mentions_a_translation_that_names_no_language() {
+    let folder = folder(&[("d.yack", DINER)]);
+    for name in ["de.po", "french.po"] {
+        written(folder.path(), &["d.yack"], name);
+    }
+    let said = raconte(folder.path(), &["export", "d.yack", "--lang", "de.po", "--lang", "french.po"], "").stderr;
+    assert!(said.contains("`french.po` names no language") && !said.contains("de.po"), "{said}");
+}

@@ -39,6 +39,11 @@ pub fn run(Args { output, page: args }: Args) -> Outcome {
     let pack = Pack::new(&args, &compiler, &story)?;
     mention_warnings(&story);
     pack.translation_warnings.iter().take(MOST_SHOWN_WARNINGS).for_each(show);
+    for name in pack.nameless_translations() {
+        tell(&warning(&format!(
+            "`{name}` names no language. Fill in `Language:` at its top, with a tag such as `fr`."
+        )));
+    }
     let page = page::exported(&pack, &pictures(&story, folder)?)?;
     write_atomically(&output, &page)?;
     let wrote = format!("Wrote {} ({} kB). Open it in a browser.", output.display(), page.len().div_ceil(1000));

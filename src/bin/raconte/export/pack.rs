@@ -136,6 +136,12 @@ impl Pack {
             translation_warnings: warnings,
         })
     }
+
+    /// The translations whose header names no language.
+    pub fn nameless_translations(&self) -> impl Iterator<Item = &str> {
+        let nameless = self.languages.iter().filter(|language| language.tag.is_empty());
+        nameless.filter_map(|language| Some(&*language.translation.as_ref()?.name))
+    }
 }
 
 pub fn main_file(story: &Story) -> &str {
