@@ -18,6 +18,7 @@ fn half_typed_lines_are_completed() {
         (0, "*- #- ^", "", "coins"),
         (0, "=- c^", "c", "coins"),
         (1, "  exits: south|i^", "i", "inn"),
+        (1, "  exits: south|^", "", "inn"),
         (1, "  description: !(c^", "c", "coins"),
         (1, "  description: $(equals:^", "", "coins"),
         (1, "action(x):\n  require_location: pl^", "pl", "plaza"),

@@ -34,7 +34,7 @@ pub extern "C" fn call() {
     std::panic::set_hook(Box::new(|panic| REPLY.set(panic.to_string())));
     let outcome = match serde_json::from_slice(&REQUEST.take()) {
         Ok(request) => GAME.with_borrow_mut(|game| game::serve(game, request)),
-        Err(error) => Err(json::misuse(error)),
+        Err(error) => Err(json::misuse(format!("An argument is missing, or of the wrong type ({error})."))),
     };
     REPLY.set(outcome.map_or_else(|error| json!({ "error": error }), |value| json!({ "value": value })).to_string());
 }
