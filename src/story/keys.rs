@@ -26,8 +26,8 @@ pub(crate) struct Keys {
     pub sample: Vec<u32>,
     /// By `FILE#NAME`. There are several only where a label is defined twice.
     pub blocks: HashMap<String, Vec<BlockId>>,
-    /// By the hash of their group and name.
-    pub things: HashMap<u32, Vec<ThingId>>,
+    /// See [`Keys::things`].
+    things: HashMap<String, Vec<ThingId>>,
     /// The marks, by their block and the hash of their group and target.
     pub marks: HashMap<(BlockId, u32), Vec<ThingId>>,
 }
@@ -72,12 +72,43 @@ impl Keys {
 
         let (mut things, mut marks) = (HashMap::<_, Vec<_>>::default(), HashMap::<_, Vec<_>>::default());
         for (id, thing) in story.things.iter() {
-            things.entry(hash(&[story[thing.group], &story[thing.name]])).or_default().push(id);
+            let (group, name) = (story[thing.group], &story[thing.name]);
+            let mut file_under = |among: Among<'_>| things.entry(among.key(group, name)).or_default().push(id);
+            file_under(Among::File(&story.sources[thing.unit].name));
             if let Some(mark) = thing.mark {
-                marks.entry((mark.block, hash(&[story[thing.group], &story[mark.leads_to]]))).or_default().push(id);
+                let block = story.block_path(mark.block);
+                file_under(Among::Block(&block));
+                file_under(Among::Ways(&block, &story[mark.leads_to]));
+                marks.entry((mark.block, hash(&[group, &story[mark.leads_to]]))).or_default().push(id);
             }
         }
         Self { lines, known, sample, blocks, things, marks }
+    }
+
+    /// The things of this group with this name or these words, in order.
+    pub fn things(&self, group: &str, name: &str, among: Among<'_>) -> &[ThingId] {
+        self.things.get(&among.key(group, name)).map_or(&[], Vec::as_slice)
+    }
+}
+
+/// Where things are sought. A block is given as `FILE#NAME`.
+#[derive(Clone, Copy)]
+pub(crate) enum Among<'a> {
+    File(&'a str),
+    Block(&'a str),
+    /// A block, and where its marks lead.
+    Ways(&'a str, &'a str),
+}
+
+impl Among<'_> {
+    fn key(self, group: &str, name: &str) -> String {
+        // No source can hold a NUL.
+        let parts: &[&str] = match self {
+            Among::File(file) => &[group, name, file],
+            Among::Block(block) => &[group, name, "", block],
+            Among::Ways(block, target) => &[group, name, "", block, target],
+        };
+        nfc(&parts.join("\0")).into_owned()
     }
 }
 

@@ -5,17 +5,10 @@ use foldhash::HashSet;
 use super::schema::{Rank, SavedMark, SavedThing};
 use super::{Finder, namesakes};
 use crate::play::state::Core;
-use crate::source::names::nfc;
-use crate::story::{BlockId, BlockKind, Compiled, Mark, NameId, ThingId, hash};
+use crate::story::{Among, BlockId, BlockKind, Compiled, Mark, NameId, ThingId, hash};
 
 /// A longer list for each mark would make a save grow with the square of a menu.
 const MOST_RIVALS: usize = 16;
-
-/// The things of this kind with this name or these words, in any file.
-fn called<'a>(story: &'a Compiled, kind: &'a str, name: &'a str) -> impl Iterator<Item = ThingId> + Clone + 'a {
-    let alike = story.keys().things.get(&hash(&[kind, name])).into_iter().flatten().copied();
-    alike.filter(move |&id| story[story[id].group] == kind && nfc(&story[story[id].name]) == nfc(name))
-}
 
 /// The blocks' marks of this kind with this target.
 fn leading_to<'a>(
@@ -26,10 +19,6 @@ fn leading_to<'a>(
 ) -> impl Iterator<Item = ThingId> + Clone + use<'a> {
     let key = hash(&[kind, target]);
     blocks.iter().filter_map(move |&block| story.keys().marks.get(&(block, key))).flatten().copied()
-}
-
-fn is_in(story: &Compiled, id: ThingId, blocks: &[BlockId]) -> bool {
-    story[id].mark.is_some_and(|mark| blocks.contains(&mark.block))
 }
 
 fn target(story: &Compiled, id: ThingId) -> &str {
@@ -60,25 +49,26 @@ pub(super) fn name<'a>(story: &'a Compiled, core: &Core) -> Vec<SavedThing<'a>> 
             name: story[thing.name].into(),
             holders: pairs.iter().map(holder).collect(),
             just_spent: pairs.iter().filter(|&pair| just_spent.contains(pair)).map(holder).collect(),
-            mark: thing.mark.map(|mark| name_mark(story, id, mark, namesakes(story, &within))),
+            mark: thing.mark.map(|mark| name_mark(story, id, mark, &within)),
             within,
         }
     });
     saved.collect()
 }
 
-fn name_mark<'a>(story: &'a Compiled, id: ThingId, mark: Mark, blocks: &[BlockId]) -> SavedMark<'a> {
-    let (kind, words, leads_to) = (story[story[id].group], &story[story[id].name], &story[mark.leads_to]);
-    let alike = called(story, kind, words).filter(|&other| story[other].unit == story[id].unit);
-    let beside = alike.clone().filter(|&other| is_in(story, other, blocks));
-    let rivals = leading_to(story, blocks, kind, leads_to).filter(|&other| other != id).take(MOST_RIVALS + 1);
-    let rivals: Vec<u32> = rivals.map(|other| hash(&[&story[story[other].name]])).collect();
+fn name_mark<'a>(story: &'a Compiled, id: ThingId, mark: Mark, block: &str) -> SavedMark<'a> {
+    let (kind, leads_to) = (story[story[id].group], &story[mark.leads_to]);
+    let alike = |among| story.keys().things(kind, &story[story[id].name], among);
+    let equals = alike(Among::Ways(block, leads_to));
+    let twins = alike(Among::Block(block)).iter().filter(|&&other| other != id).take(MOST_RIVALS);
+    let rivals = leading_to(story, namesakes(story, block), kind, leads_to).filter(|&other| other != id);
+    let rivals: Vec<u32> = rivals.take(MOST_RIVALS + 1).map(|other| hash(&[&story[story[other].name]])).collect();
     SavedMark {
         leads_to: leads_to.into(),
-        among_equals: Rank::of(id, beside.clone().filter(|&other| target(story, other) == leads_to)),
-        unique: only(alike).is_some(),
+        among_equals: Rank(equals.partition_point(|&other| other < id), equals.len()),
+        unique: alike(Among::File(&story.sources[story[id].unit].name)).len() == 1,
         rivals: (rivals.len() <= MOST_RIVALS).then_some(rivals),
-        twins: beside.filter(|&other| other != id).take(MOST_RIVALS).map(|other| target(story, other).into()).collect(),
+        twins: twins.map(|&other| target(story, other).into()).collect(),
     }
 }
 
@@ -115,16 +105,14 @@ impl Finder<'_> {
 
     fn thing(&self, saved: &SavedThing<'_>) -> Option<ThingId> {
         let (story, within) = (self.story, self.renamed(&saved.within));
-        let is_of_file = |&id: &ThingId| {
-            let rest = within.strip_prefix(&story.sources[story[id].unit].name);
-            rest.is_some_and(|rest| rest.is_empty() || rest.starts_with('#'))
-        };
-        let alike = called(story, &saved.kind, &saved.name).filter(is_of_file);
+        let things = |among| story.keys().things(&saved.kind, &saved.name, among).iter().copied();
+        // A file's own name may hold a `#`.
+        let files = within.match_indices('#').map(|(end, _)| &within[..end]).chain([&*within]);
+        let alike = files.flat_map(|file| things(Among::File(file)));
         let Some(mark) = &saved.mark else { return only(alike) };
 
         let blocks = self.blocks(&saved.within);
-        let beside = alike.clone().filter(|&id| is_in(story, id, blocks));
-        let equals = beside.clone().filter(|&id| target(story, id) == mark.leads_to);
+        let (beside, equals) = (things(Among::Block(&within)), things(Among::Ways(&within, &mark.leads_to)));
         if let Some(found) = mark.among_equals.pick(equals.clone()) {
             return Some(found);
         }
