@@ -4,7 +4,9 @@ use std::sync::Arc;
 
 use super::state::Core;
 use crate::source::{Fault, Span};
-use crate::story::{Compiled, Expr, ExprId, Finished, LONGEST_STRING, Piece, TemplateId, Text, Trouble, Value, VarId};
+use crate::story::{
+    Compiled, Expr, ExprId, Finished, LONGEST_STRING, MOST_TEXT, Piece, TemplateId, Text, Trouble, Value, VarId,
+};
 
 /// Trouble, with the variable that caused it if that is plain to see.
 #[derive(Clone, Debug)]
@@ -125,6 +127,10 @@ impl Failure {
             Trouble::StringTooLong => (
                 format!("This text has grown past {} MiB.", LONGEST_STRING >> 20),
                 "Is something added to it again and again?",
+            ),
+            Trouble::TooMuchText => (
+                format!("The story's variables and options hold over {} MiB of text.", MOST_TEXT >> 20),
+                "Is a long text copied again and again?",
             ),
             Trouble::Unfit(value, needed) => {
                 let found = value.as_str().map_or_else(|| "a table".to_owned(), |text| format!("the text {text:?}"));

@@ -5,7 +5,8 @@ use super::state::{Core, Offered, Said, constant};
 use crate::script::{Chance, Code, ScriptError, Surroundings, Variables};
 use crate::source::Fault;
 use crate::story::{
-    Addr, Compiled, CueId, Draw, HostCall, Language, LineId, Op, Purpose, Script, Text, Trouble, Value, VarId,
+    Addr, Compiled, CueId, Draw, HostCall, Language, LineId, MOST_TEXT, Op, Purpose, Script, Text, Trouble, Value,
+    VarId,
 };
 
 /// No format nests calls more than a few deep; only conversations that visit each other for ever reach this.
@@ -52,14 +53,18 @@ pub(crate) fn step(story: &Compiled, core: &mut Core, world: &mut impl World) ->
         },
         Op::Compose(variable, line) => {
             let finished = render(story, core, story[line].text).map_err(failed)?;
-            core.store.values[variable] =
-                finished.as_ref().map_or(constant(story, story[line].text), |own| &own.text).into();
+            let text = finished.as_ref().map_or(constant(story, story[line].text), |own| &own.text);
+            room_for(text, core).map_err(failed)?;
+            core.store.values[variable] = text.into();
         }
         Op::Echo(actor) => return Ok(core.picked.as_ref().map(|_| Stop::Echo(actor))),
         Op::Cue(cue) => return Ok(Some(Stop::Cue(cue))),
 
         Op::Set(variable, expr) => match evaluate(story, core, expr) {
-            Ok(value) => core.store.values[variable] = value,
+            Ok(value) => {
+                value.as_str().map_or(Ok(()), |text| room_for(text, core)).map_err(failed)?;
+                core.store.values[variable] = value;
+            }
             Err(failure) => {
                 let &script = story.fallbacks.get(&at).ok_or_else(|| failed(failure))?;
                 return run_script(story, core, world, at, &story[script]);
@@ -115,6 +120,7 @@ pub(crate) fn step(story: &Compiled, core: &mut Core, world: &mut impl World) ->
 
         Op::Offer(choice) => {
             let finished = render(story, core, story[story[choice].line].text).map_err(failed)?;
+            finished.as_ref().map_or(Ok(()), |own| room_for(&own.text, core)).map_err(failed)?;
             core.pending.push(Offered { choice, finished });
         }
         Op::Ask(_) if core.pending.is_empty() => {}
@@ -124,6 +130,17 @@ pub(crate) fn step(story: &Compiled, core: &mut Core, world: &mut impl World) ->
         }
     }
     Ok(None)
+}
+
+/// Fails if the variables and options hold too much text. It adds them up only if as many of this text would be too much.
+fn room_for(text: &str, core: &Core) -> Result<(), Box<Failure>> {
+    let (values, options) = (&core.store.values.0, &core.pending);
+    let held = || {
+        let options = options.iter().filter_map(|option| Some(&*option.finished.as_ref()?.text));
+        values.iter().filter_map(Value::as_str).chain(options).map(str::len).fold(0, usize::saturating_add)
+    };
+    let is_full = text.len().saturating_mul(values.len() + options.len()) > MOST_TEXT && held() > MOST_TEXT;
+    if is_full { Err(Trouble::TooMuchText.into()) } else { Ok(()) }
 }
 
 fn latest_visit(story: &Compiled, core: &Core) -> Option<usize> {

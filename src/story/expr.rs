@@ -38,6 +38,7 @@ pub(crate) enum Trouble {
     Overflow,
     DivisionByZero,
     StringTooLong,
+    TooMuchText,
     /// The value, and what was needed in its place, such as "a number".
     Unfit(Value, &'static str),
 }

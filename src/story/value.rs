@@ -8,6 +8,9 @@ use std::sync::Arc;
 /// In bytes. It stops a string that doubles in a loop long before memory runs out.
 pub(crate) const LONGEST_STRING: usize = 1 << 20;
 
+/// In bytes, in all variables and pending options together.
+pub(crate) const MOST_TEXT: usize = 128 << 20;
+
 /// It keeps what recurses on tables within a small stack.
 pub(crate) const DEEPEST_TABLE: usize = 64;
 

@@ -73,6 +73,14 @@ fn code_that_runs_away_is_stopped() {
 }
 
 #[test]
+fn many_long_texts_are_refused() {
+    let long = format!(":start\n!s <- \"a\"\n{}limit 9999\n", "!s = s + s\n".repeat(19));
+    for each in [|n| format!("!v{n} <- s + {n}"), |n| format!("{n} $s + {n} -> exit")] {
+        refused("s.yack", long.clone() + &numbered(300, each), "128 MiB of text");
+    }
+}
+
+#[test]
 fn too_many_variables_are_refused() {
     refused("s.intfic", format!(":- a\n{}", numbered(MANY + 1, |n| format!("=- v{n} = true"))), "100000 variables");
 }
@@ -129,6 +137,7 @@ fn large_stories_play_and_save() {
         ("options.intfic", format!(":- a\n{}{WAY_OUT}", lines(|n| format!("*- Way {n}. -> a")))),
         ("labels.intfic", format!("{}:- a{LARGE}\n{WAY_OUT}", lines(|n| format!(":- a{n}\n-> a{}", n + 1)))),
         ("variables.intfic", format!(":- a\n{}{WAY_OUT}", lines(|n| format!("=- v{n} = true")))),
+        ("twins.yack", format!(":a\n{}1 \"Go.\" -> a [once]\nada: \"Out.\"", lines(|_| "b: \"Hm.\" [once]".into()))),
         ("marks.yack", format!(":a\n{}1 \"Go.\" -> a [once]\nada: \"Out.\"", lines(|n| format!("b: \"{n}\" [once]")))),
     ] {
         let shown = after_a_save(&story(name, &source), "Go.");
