@@ -129,3 +129,12 @@ fn a_recording_takes_along_the_saves_that_it_began_with() {
     assert_has(&read(&story, "a.transcript"), "You drink.");
     assert_passes(test(&story, &[]));
 }
+
+#[test]
+fn an_update_holds_when_the_story_prints_what_looks_like_an_input() {
+    let story = ":- a\n> 1\n*- Go. -> b\n*- Stay. -> a\n:- b\nOut.";
+    let home = folder(&[("s.intfic", story), ("s.transcript", "$ s.intfic\n...\n> 1\nIn.\n[end]\n")]);
+    raconte(home.path(), &["test", "--update", "s.transcript"], "");
+    let ran = raconte(home.path(), &["test", "s.transcript"], "");
+    assert_eq!(ran.status, 0, "{}", ran.stdout);
+}

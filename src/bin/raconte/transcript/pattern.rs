@@ -5,9 +5,9 @@ use foldhash::HashSet;
 const ANY_LINES: &str = "...";
 const ANY_TEXT: &str = "[..]";
 
-pub fn matches(written: &[String], printed: &[String]) -> bool {
+/// No `...` passes over one of the `echoes`.
+pub fn matches(written: &[String], printed: &[String], echoes: &HashSet<&str>) -> bool {
     let (written, printed) = (content(written), content(printed));
-    let echoes: HashSet<&str> = written.iter().copied().filter(|line| line.starts_with('>')).collect();
     // In rising order, each number of printed lines that the written ones so far can stand for.
     let mut reached = vec![0];
     for line in written {

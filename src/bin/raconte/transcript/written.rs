@@ -1,5 +1,7 @@
 //! A transcript as text: read, compared with what play printed, and mended. It touches no file and plays nothing.
 
+use foldhash::HashSet;
+
 use super::pattern;
 
 /// What play printed.
@@ -14,6 +16,10 @@ pub struct Replay {
 impl Replay {
     pub fn is_silent(&self) -> bool {
         self.turns.iter().all(Vec::is_empty)
+    }
+
+    fn echoes(&self) -> HashSet<&str> {
+        self.turns.iter().skip(1).filter_map(|turn| Some(turn.first()?.trim())).collect()
     }
 }
 
@@ -55,16 +61,16 @@ impl Transcript {
             (Some(expected), Some(_)) => pattern::finds_error(expected, &replay.stderr),
             (expected, error) => expected.is_none() && error.is_none(),
         };
-        fails_alike && pattern::matches(&self.body, &replay.turns.concat())
+        fails_alike && pattern::matches(&self.body, &replay.turns.concat(), &replay.echoes())
     }
 
     /// The text of a transcript that the replay matches. Comments stay, and so does each turn that was right.
     pub fn mended(&self, replay: &Replay) -> String {
-        let mut turns = self.turns();
+        let (mut turns, echoes) = (self.turns(), replay.echoes());
         let mut body = Vec::new();
         for (index, printed) in replay.turns.iter().enumerate() {
             let written = turns.next().unwrap_or_default();
-            if pattern::matches(written, printed) {
+            if pattern::matches(written, printed, &echoes) {
                 body.extend_from_slice(written);
             } else {
                 let (echo, output) = printed.split_at(usize::from(index > 0));
