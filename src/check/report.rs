@@ -21,7 +21,7 @@ pub struct Report {
     pub lines_shown: usize,
     /// The places where the story can stop, in the order of the source.
     pub endings: Vec<Ending>,
-    /// In the order of the source, but that `no-ending` and `incomplete` come last.
+    /// Errors and then warnings, each in the order of the source; but `no-ending` and `incomplete` come last.
     pub findings: Vec<Finding>,
     /// The blocks that no playthrough enters, as `FILE#NAME`.
     pub unreached_blocks: Vec<String>,

@@ -24,7 +24,7 @@ pub(crate) trait World: Surroundings {
     fn take_consulted(&mut self) -> bool;
 }
 
-/// Why the machine stops. It is kept small, since moving a larger one took a third of each turn.
+/// Why the machine stops. It is kept small, since copying a large one is much of a turn's cost.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Stop {
     /// A line with nothing computed in it.
