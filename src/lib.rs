@@ -32,6 +32,7 @@ mod compile;
 pub mod editor;
 mod formats;
 pub mod intfic;
+mod machine;
 mod play;
 mod script;
 mod source;

@@ -12,7 +12,7 @@ use super::slips::misspelt;
 use super::survey::{Fatal, Route};
 use super::unseen::{Lines, never_shown};
 use super::walkthrough::{Rest, Walkthrough, replay};
-use crate::play::loops::name_lines;
+use crate::machine::name_lines;
 use crate::source::{Diagnostic, Fault, Place, Severity, Span};
 use crate::story::{Addr, BlockKind, Compiled, List, Op, Story};
 

@@ -3,7 +3,7 @@
 use foldhash::{HashMap, HashSet};
 
 use super::analysis::Analysis;
-use crate::play::loops::name_lines;
+use crate::machine::name_lines;
 use crate::source::Fault;
 use crate::source::names::nearest;
 use crate::story::{Access, Compiled};

@@ -7,7 +7,7 @@ use foldhash::HashMap;
 use super::analysis::{Analysis, Slot, mentioned};
 use super::survey::Question;
 use super::targets::is_a_conversation;
-use crate::play::loops::name_lines;
+use crate::machine::name_lines;
 use crate::source::names::did_you_mean;
 use crate::source::{Fault, Span};
 use crate::story::{

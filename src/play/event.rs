@@ -3,7 +3,7 @@
 use std::fmt;
 use std::time::Duration;
 
-use super::state::{Offered, Said, constant};
+use crate::machine::{Offered, Said, constant};
 use crate::source::Place;
 use crate::story::{self, Colour, Compiled, Finished, LineId, Side, Style};
 

@@ -2,8 +2,7 @@
 
 use foldhash::{HashMap, HashSet};
 
-use super::machine::World;
-use super::random::Random;
+use crate::machine::{Random, World};
 use crate::script::{Chance, Code, ScriptError, Scripting, Surroundings, Variables};
 use crate::source::{Diagnostic, Fault, Severity};
 use crate::story::{Addr, Compiled, HostCall, Value};

@@ -4,8 +4,7 @@ use std::sync::Arc;
 
 use serde::Serialize;
 
-use super::eval::evaluate;
-use super::state::Core;
+use crate::machine::{Core, evaluate};
 use crate::source::names::{fold_case, nfc};
 use crate::story::{Addr, Commands, Compiled, ExprId, Fit, Matching, Meaning, Menu, Op, Phrase, Suggests, simplify};
 

@@ -1,15 +1,11 @@
 //! Plays a compiled story. Nothing here touches a file, a clock or a terminal, or knows a format.
 
 mod error;
-pub(crate) mod eval;
 mod event;
 mod history;
 mod host;
 pub(crate) mod input;
-pub(crate) mod loops;
-pub(crate) mod machine;
 mod playthrough;
-mod random;
 pub(crate) mod save;
 pub(crate) mod state;
 

@@ -4,43 +4,11 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 
 use super::input::Answer;
-use super::random::Random;
-use crate::story::{Addr, BlockId, ChoiceId, Compiled, Finished, Holder, LineId, NameId, Pair, Store, Text, ThingId};
+use crate::machine::{Core, Random, Said};
+use crate::story::{Addr, BlockId, Compiled};
 
 /// How many of the lines that led to a prompt are kept, to show again after a load or an undo.
 pub(super) const RECAP_LINES: usize = 40;
-
-/// What decides how the story goes on. Two routes to equal cores are one state to the checker.
-#[derive(Debug, Default, PartialEq, Eq, Hash)]
-pub(crate) struct Core {
-    /// The next instruction. At a prompt or an ending, that instruction itself.
-    pub next: Addr,
-    /// The instructions whose calls and visits are pending, the latest last.
-    pub calls: Vec<Addr>,
-    pub store: Store,
-    /// Sorted.
-    pub pairs: Vec<(ThingId, NameId)>,
-    pub pending: Vec<Offered>,
-    /// The option just picked, until the next event.
-    pub picked: Option<Offered>,
-    pub skips_to: Option<BlockId>,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Offered {
-    pub choice: ChoiceId,
-    /// Its text, unless that is constant.
-    pub finished: Option<Arc<Finished>>,
-}
-
-/// A line as it was shown. What is constant in it is borrowed from the story.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Said {
-    /// `None` for a line from a save that the story no longer has.
-    pub line: Option<LineId>,
-    pub speaker: Option<Arc<str>>,
-    pub finished: Option<Arc<Finished>>,
-}
 
 /// What has just happened at [`Core::next`]. A save names its place by this.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -75,62 +43,13 @@ pub(crate) struct State {
     pub recap: VecDeque<Said>,
 }
 
-impl Core {
-    /// About to enter the block.
-    pub fn new(story: &Compiled, block: BlockId) -> Self {
-        Self { next: story[block].entry, store: Store::new(story), ..Self::default() }
-    }
-
-    pub fn resolve(&self, story: &Compiled, pair: Pair) -> (ThingId, NameId) {
-        match pair.holder {
-            Holder::Named(name) => (pair.thing, name),
-            Holder::In(variable) => (pair.thing, story.name_of(&self.store.values[variable])),
-        }
-    }
-
-    pub fn put(&mut self, pair: (ThingId, NameId)) {
-        if let Err(index) = self.pairs.binary_search(&pair) {
-            self.pairs.insert(index, pair);
-        }
-    }
-}
-
 impl State {
     pub fn new(story: &Compiled, random: Random) -> Self {
         Self { core: Core::new(story, story.start), moment: Moment::Entering(story.start), random, ..Self::default() }
     }
 }
 
-impl Offered {
-    pub fn text<'a>(&'a self, story: &'a Compiled) -> &'a str {
-        self.finished.as_ref().map_or_else(|| constant(story, story[story[self.choice].line].text), |own| &own.text)
-    }
-}
-
-/// Nothing, if the text is computed.
-#[inline]
-pub(super) fn constant(story: &Compiled, text: Text) -> &str {
-    if let Text::Constant(words) = text { &story[words] } else { "" }
-}
-
 // `clone_from` is written out so that an undo point reuses the memory of the one that it replaces.
-impl Clone for Core {
-    fn clone(&self) -> Self {
-        let mut clone = Self::default();
-        clone.clone_from(self);
-        clone
-    }
-
-    fn clone_from(&mut self, source: &Self) {
-        let Self { next, calls, store, pairs, pending, picked, skips_to } = source;
-        (self.next, self.picked, self.skips_to) = (*next, picked.clone(), *skips_to);
-        self.calls.clone_from(calls);
-        self.store.clone_from(store);
-        self.pairs.clone_from(pairs);
-        self.pending.clone_from(pending);
-    }
-}
-
 impl Clone for State {
     fn clone(&self) -> Self {
         let mut clone = Self::default();

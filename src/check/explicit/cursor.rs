@@ -5,7 +5,7 @@ use foldhash::HashMap;
 
 use super::graph::Kind;
 use crate::check::analysis::{Analysis, Slot};
-use crate::play::state::{Core, Offered};
+use crate::machine::{Core, Offered};
 use crate::story::{Addr, BlockId, ChoiceId, Compiled, Id, List, NameId, Scope, ThingId, Value, VarId};
 
 /// What a packed variable holds. Only an integer and an interned value take further bytes.

@@ -6,9 +6,8 @@ use super::graph::Kind;
 use super::player::Player;
 use crate::check::analysis::{Input, Outcomes, Slot, Uses, inputs, parts, written};
 use crate::check::survey::{Fatal, Sequel};
-use crate::play::eval::evaluate;
+use crate::machine::{chance, evaluate};
 use crate::play::input::{Answer, fitting, holds, interpret};
-use crate::play::machine::chance;
 use crate::story::{Addr, Commands, Compiled, Expr, ExprId, Language, Op, Str, Value, VarId};
 
 /// Lua is run once for each outcome of its draws, so no more than these are tried in one state.

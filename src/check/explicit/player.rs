@@ -6,9 +6,8 @@ use super::moves::{Move, Sample, samples};
 use super::world::Told;
 use crate::check::analysis::{Analysis, Slot, touched, written};
 use crate::check::survey::{Fatal, Question, Sequel};
+use crate::machine::{MOST_STEPS, Stop, step};
 use crate::play::input::{Answer, apply};
-use crate::play::loops::MOST_STEPS;
-use crate::play::machine::{Stop, step};
 use crate::source::Fault;
 use crate::story::{Addr, BlockId, CommandsId, Compiled, Language, List, Op, Purpose, Scope, Value, VarId};
 

@@ -10,8 +10,8 @@ use super::values::{Context, Thread};
 use super::walk::{Place, Walk, is_live};
 use crate::check::analysis::{Input, Outcomes, Slot, Uses, inputs, written};
 use crate::check::survey::{Fatal, Sequel};
+use crate::machine::between;
 use crate::play::input::fitting;
-use crate::play::machine::between;
 use crate::script::Chance;
 use crate::story::{Addr, BlockId, Commands, Op, Script, Value, VarId};
 

@@ -3,9 +3,8 @@
 use std::collections::{BTreeSet, HashMap, VecDeque};
 
 use crate::check::analysis::{Slot, mentioned};
+use crate::machine::{Core, Stop, World, step};
 use crate::play::input::{apply, interpret};
-use crate::play::machine::{Stop, World, step};
-use crate::play::state::Core;
 use crate::script::{Chance, Code, ScriptError, Surroundings, Variables};
 use crate::source::Span;
 use crate::story::{Addr, BlockId, Compiled, HostCall, Language, Op, Purpose, Scope, Value, VarId};

@@ -1,7 +1,7 @@
 //! Undo, restart and saves: the ways in which a playthrough's state is replaced.
 
 use super::Playthrough;
-use crate::play::random::Random;
+use crate::machine::Random;
 use crate::play::state::{Moment, State};
 use crate::play::{Event, SaveError, save};
 

@@ -1,12 +1,12 @@
 //! Runs a playthrough from one event to the next.
 
 use super::Playthrough;
+use crate::machine::{Said, Stop};
 use crate::play::error::Error;
 use crate::play::event::{Event, Input, Options};
 use crate::play::host::Live;
 use crate::play::input;
-use crate::play::machine::Stop;
-use crate::play::state::{Moment, RECAP_LINES, Said};
+use crate::play::state::{Moment, RECAP_LINES};
 use crate::story::{Addr, Cue, CueId, Op, Side, Value};
 
 /// Which event is due. It fits a register, and the event is put together in the host's code, where it need not be copied.

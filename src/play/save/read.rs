@@ -5,10 +5,10 @@ use std::sync::Arc;
 use super::Finder;
 use super::place::{Choices, Found};
 use super::schema::{At, Header, Json, Kind, Point, Save, SavedLine, SavedOption, VERSION};
+use crate::machine::{Offered, Random, Said};
 use crate::play::SaveError;
 use crate::play::input::interpret;
-use crate::play::random::Random;
-use crate::play::state::{Moment, Offered, RECAP_LINES, Said, State};
+use crate::play::state::{Moment, RECAP_LINES, State};
 use crate::story::{Addr, BlockId, Compiled, Finished, Menu, Op, Scope, Text};
 
 /// Past this many notes of what was lost, the rest are counted.

@@ -4,7 +4,7 @@ use foldhash::HashSet;
 
 use super::schema::{Rank, SavedMark, SavedThing};
 use super::{Finder, namesakes};
-use crate::play::state::Core;
+use crate::machine::Core;
 use crate::story::{Among, BlockId, BlockKind, Compiled, Mark, NameId, ThingId, hash};
 
 /// A longer list for each mark would make a save grow with the square of a menu.

@@ -5,9 +5,9 @@ use std::collections::BTreeMap;
 
 use super::schema::{At, Json, Rank, Save, SavedLine, SavedOption, VERSION};
 use super::{place, things};
+use crate::machine::{Offered, Random};
 use crate::play::input::Answer;
-use crate::play::random::Random;
-use crate::play::state::{Moment, Offered, State};
+use crate::play::state::{Moment, State};
 use crate::source::FileId;
 use crate::story::{Addr, BlockId, Compiled, Op, Scope, Value};
 

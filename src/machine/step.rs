@@ -1,4 +1,4 @@
-//! What each instruction means. Play and the checker both run stories through [`step`].
+//! Runs one instruction.
 
 use super::eval::{Failure, evaluate, render, runtime_error};
 use super::state::{Core, Offered, Said, constant};
@@ -35,7 +35,7 @@ pub(crate) enum Stop {
     Cue(CueId),
     /// A statement of code that nothing was there to run.
     Unbound(Addr),
-    /// The next instruction waits for an answer; see [`super::input`].
+    /// The next instruction waits for an answer.
     Prompt,
     End,
 }

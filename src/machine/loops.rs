@@ -2,8 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use super::machine::{Stop, World, step};
 use super::state::Core;
+use super::step::{Stop, World, step};
 use crate::script::{Chance, Code, ScriptError, Surroundings, Variables};
 use crate::source::{Fault, Span};
 use crate::story::{Addr, Compiled, HostCall, Op, Value};

@@ -1,0 +1,14 @@
+//! What the instructions mean. Play and the checker both run stories through [`step`], which touches nothing
+//! but a [`Core`] and the [`World`] that it is given.
+
+mod eval;
+mod loops;
+mod random;
+mod state;
+mod step;
+
+pub(crate) use eval::evaluate;
+pub(crate) use loops::{LoopGuard, MOST_STEPS, name_lines};
+pub(crate) use random::Random;
+pub(crate) use state::{Core, Offered, Said, constant};
+pub(crate) use step::{Stop, World, between, chance, step};
