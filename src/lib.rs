@@ -25,6 +25,8 @@
 #![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
 
 #[cfg(feature = "check")]
+mod analysis;
+#[cfg(feature = "check")]
 pub mod check;
 mod compile;
 #[cfg(feature = "cli")]

@@ -4,7 +4,6 @@ use std::collections::BTreeMap;
 
 use foldhash::HashSet;
 
-use super::analysis::{Slot, mentioned};
 use super::limits::Stopped;
 use super::report::{Ending, Finding, Report};
 use super::search::{MOST_WALKTHROUGHS, Search};
@@ -12,6 +11,7 @@ use super::slips::misspelt;
 use super::survey::{Fatal, Route};
 use super::unseen::{Lines, never_shown};
 use super::walkthrough::{Rest, Walkthrough, replay};
+use crate::analysis::{Slot, mentioned};
 use crate::machine::name_lines;
 use crate::source::{Diagnostic, Fault, Place, Severity, Span};
 use crate::story::{Addr, BlockKind, Compiled, List, Op, Story};

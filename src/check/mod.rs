@@ -14,7 +14,6 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-mod analysis;
 mod cover;
 mod explicit;
 mod findings;
@@ -39,10 +38,10 @@ pub use map::Map;
 pub use report::{Ending, Finding, Report};
 pub use walkthrough::{Sequel, Walkthrough};
 
-use self::analysis::Analysis;
 use self::limits::Limits;
 use self::search::{Method, Search};
 use self::survey::Question;
+use crate::analysis::Analysis;
 use crate::source::Diagnostic;
 use crate::story::{BlockId, Story};
 

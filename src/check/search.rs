@@ -3,11 +3,11 @@
 //! Listing states comes first: it handles every story, and its routes are the shortest. Where that takes long, the search
 //! on sets gets its turn; if that does not settle the story, the listing goes on for as long as it may.
 
-use super::analysis::Analysis;
 use super::explicit::{Explorer, Until};
 use super::limits::{Limits, Stopped};
 use super::survey::{Fatal, Question, Route, Survey};
 use super::symbolic;
+use crate::analysis::Analysis;
 use crate::source::Fault;
 use crate::story::{Addr, Id, List, Op, VarId};
 

@@ -2,7 +2,7 @@
 
 use foldhash::{HashMap, HashSet};
 
-use super::analysis::Analysis;
+use crate::analysis::Analysis;
 use crate::machine::name_lines;
 use crate::source::Fault;
 use crate::source::names::nearest;

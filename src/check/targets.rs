@@ -84,7 +84,7 @@ fn on_line(story: &Compiled, source: &Source, line: u32) -> Result<Vec<Addr>, (S
     // A line's conditions are tested whether or not it then does anything, so they count last.
     let does = those(&|op| match op {
         Op::JumpUnless(..) | Op::Draw(..) => false,
-        op => super::analysis::written(story, op)
+        op => crate::analysis::written(story, op)
             .is_none_or(|variable| story[variable].scope != crate::story::Scope::Temporary),
     });
     let found = [shows, opens.map(|block| block.start).collect(), does, those(&|_| true)]

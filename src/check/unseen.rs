@@ -4,9 +4,9 @@ use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 use foldhash::HashMap;
 
-use super::analysis::{Analysis, Slot, mentioned};
 use super::survey::Question;
 use super::targets::is_a_conversation;
+use crate::analysis::{Analysis, Slot, mentioned};
 use crate::machine::name_lines;
 use crate::source::names::did_you_mean;
 use crate::source::{Fault, Span};

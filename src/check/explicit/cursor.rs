@@ -4,7 +4,7 @@
 use foldhash::HashMap;
 
 use super::graph::Kind;
-use crate::check::analysis::{Analysis, Slot};
+use crate::analysis::{Analysis, Slot};
 use crate::machine::{Core, Offered};
 use crate::story::{Addr, BlockId, ChoiceId, Compiled, Id, List, NameId, Scope, ThingId, Value, VarId};
 

@@ -14,8 +14,8 @@ use foldhash::HashMap;
 
 use self::graph::{Graph, Kind, NodeId};
 use self::player::{Landing, Player};
-use super::analysis::Analysis;
 use super::survey::{Budget, Question};
+use crate::analysis::Analysis;
 use crate::source::{Fault, Span};
 use crate::story::{Addr, Id, List};
 

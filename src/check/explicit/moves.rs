@@ -4,7 +4,7 @@ use foldhash::HashSet;
 
 use super::graph::Kind;
 use super::player::Player;
-use crate::check::analysis::{Input, Outcomes, Slot, Uses, inputs, parts, written};
+use crate::analysis::{Input, Outcomes, Slot, Uses, inputs, parts, written};
 use crate::check::survey::{Fatal, Sequel};
 use crate::machine::{chance, evaluate};
 use crate::play::input::{Answer, fitting, holds, interpret};

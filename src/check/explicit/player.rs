@@ -4,7 +4,7 @@ use super::cursor::Cursor;
 use super::graph::Kind;
 use super::moves::{Move, Sample, samples};
 use super::world::Told;
-use crate::check::analysis::{Analysis, Slot, touched, written};
+use crate::analysis::{Analysis, Slot, touched, written};
 use crate::check::survey::{Fatal, Question, Sequel};
 use crate::machine::{MOST_STEPS, Stop, step};
 use crate::play::input::{Answer, apply};

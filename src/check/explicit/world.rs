@@ -1,6 +1,6 @@
 //! The world as the search plays it: every draw and every answer of the game comes out as it is told to.
 
-use crate::check::analysis::Uses;
+use crate::analysis::Uses;
 use crate::machine::World;
 use crate::script::{Chance, Code, ScriptError, Surroundings, Variables};
 use crate::story::{Addr, HostCall, Value};

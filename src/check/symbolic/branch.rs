@@ -8,7 +8,7 @@ use super::sets::Set;
 use super::term::{Atom, Cases, Term};
 use super::values::{Context, Thread};
 use super::walk::{Place, Walk, is_live};
-use crate::check::analysis::{Input, Outcomes, Slot, Uses, inputs, written};
+use crate::analysis::{Input, Outcomes, Slot, Uses, inputs, written};
 use crate::check::survey::{Fatal, Sequel};
 use crate::machine::between;
 use crate::play::input::fitting;

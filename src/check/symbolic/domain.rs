@@ -2,7 +2,7 @@
 
 use super::term::Atom;
 use super::word::width;
-use crate::check::analysis::{Analysis, parts, written};
+use crate::analysis::{Analysis, parts, written};
 use crate::story::{Addr, Binary, Compiled, Draw, Expr, ExprId, Language, List, Op, Scope, Unary, Value, VarId};
 
 /// A counter climbs one search step at a time, so a wider range is tried only while searches are quick.

@@ -10,7 +10,7 @@ use super::order::{Order, Part};
 use super::sets::{Bit, MOST_BITS, Set, Sets};
 use super::term::{Atom, Term};
 use super::word::{Word, width};
-use crate::check::analysis::Analysis;
+use crate::analysis::Analysis;
 use crate::story::{ChoiceId, Compiled, Holder, List, NameId, Op, Pair, ThingId, VarId};
 
 /// A part of the state that has one value.

@@ -40,8 +40,8 @@ use self::term::Atom;
 use self::values::Context;
 use self::verdict::{Allowance, Explored, NoRoutes};
 use self::walk::Halt;
-use super::analysis::Analysis;
 use super::survey::{Budget, Question, Survey};
+use crate::analysis::Analysis;
 use crate::story::{Addr, Compiled, List, Scope, VarId};
 
 /// A text or a fraction that is worked out from its own last value would be new in every round.

@@ -10,7 +10,7 @@ use foldhash::HashMap;
 use petgraph::unionfind::UnionFind;
 
 use super::regions::Regions;
-use crate::check::analysis::{Analysis, Slot, written};
+use crate::analysis::{Analysis, Slot, written};
 use crate::story::{Addr, ChoiceId, Compiled, List, Op, Scope, ThingId, VarId};
 
 /// How many of the parts that were used just before it a part is tied to.

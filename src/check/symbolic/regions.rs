@@ -5,7 +5,7 @@
 use petgraph::graph::{DiGraph, NodeIndex};
 use petgraph::visit::DfsPostOrder;
 
-use crate::check::analysis::Flow;
+use crate::analysis::Flow;
 use crate::story::{Addr, Compiled, Id, List, Op};
 
 /// How many edges may pass through the same code.

@@ -8,7 +8,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::search;
 use super::sets::{Held, Sets};
 use super::verdict::Allowance;
-use crate::check::analysis::Analysis;
+use crate::analysis::Analysis;
 use crate::check::explicit::{Explorer, Until};
 use crate::check::search::Method;
 use crate::check::survey::{Budget, Fatal, Question, Route};

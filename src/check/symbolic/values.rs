@@ -10,7 +10,7 @@ use super::layout::{Field, Layout};
 use super::regions::Regions;
 use super::sets::{Set, Sets};
 use super::term::{Atom, Term};
-use crate::check::analysis::{Analysis, Slot};
+use crate::analysis::{Analysis, Slot};
 use crate::story::{Addr, BlockId, Compiled, Expr, ExprId, Holder, NameId, Pair, Piece, Scope, Text, Value, VarId};
 
 /// All that stays the same while a graph is built.

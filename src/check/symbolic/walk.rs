@@ -7,7 +7,7 @@ use super::layout::Field;
 use super::sets::{Set, Spent};
 use super::term::{Atom, Term};
 use super::values::{Context, Known, Thread};
-use crate::check::analysis::Slot;
+use crate::analysis::Slot;
 use crate::story::{Addr, ChoiceId, Id, Language, NameId, Op, Pair, Purpose, Scope, ThingId, Value};
 
 /// Only visits that never come back nest deeper, and each depth would need a copy of the graph.

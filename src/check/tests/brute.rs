@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap, VecDeque};
 
-use crate::check::analysis::{Slot, mentioned};
+use crate::analysis::{Slot, mentioned};
 use crate::machine::{Core, Stop, World, step};
 use crate::play::input::{apply, interpret};
 use crate::script::{Chance, Code, ScriptError, Surroundings, Variables};

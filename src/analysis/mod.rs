@@ -9,11 +9,11 @@ mod outcomes;
 mod shapes;
 mod uses;
 
-pub(super) use flow::Flow;
-pub(super) use inputs::{Input, inputs, mentioned, parts, touched, written};
-pub(super) use live::Live;
-pub(super) use outcomes::Outcomes;
-pub(super) use uses::Uses;
+pub(crate) use flow::Flow;
+pub(crate) use inputs::{Input, inputs, mentioned, parts, touched, written};
+pub(crate) use live::Live;
+pub(crate) use outcomes::Outcomes;
+pub(crate) use uses::Uses;
 
 use foldhash::HashMap;
 
@@ -24,12 +24,12 @@ use crate::story::{Addr, BlockId, Compiled, Id, Language, List, Op, ThingId, Var
 
 /// Something that a story remembers. A thing stands for all of its pairs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub(super) enum Slot {
+pub(crate) enum Slot {
     Variable(VarId),
     Thing(ThingId),
 }
 
-pub(super) struct Analysis {
+pub(crate) struct Analysis {
     pub flow: Flow,
     pub live: Live,
     /// The variables that the game is expected to set. Each is undecided until its first read that matters.
