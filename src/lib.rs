@@ -35,6 +35,8 @@ pub mod editor;
 mod formats;
 pub mod intfic;
 mod machine;
+#[cfg(feature = "check")]
+mod map;
 mod play;
 mod script;
 mod source;

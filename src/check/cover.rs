@@ -2,7 +2,7 @@
 
 use super::search::Search;
 use super::survey::Budget;
-use super::unseen::Lines;
+use super::findings::Lines;
 use super::walkthrough::{Walkthrough, replay};
 use crate::story::{Addr, List, Story};
 

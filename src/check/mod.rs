@@ -18,23 +18,21 @@ mod cover;
 mod explicit;
 mod findings;
 mod limits;
-mod map;
+mod marks;
 mod report;
 mod search;
-mod slips;
 mod survey;
 mod symbolic;
 mod targets;
 #[cfg(test)]
 mod tests;
-mod unseen;
 mod walkthrough;
 
 use std::time::Duration;
 
 pub use cover::Coverage;
 pub use limits::Progress;
-pub use map::Map;
+pub use crate::map::Map;
 pub use report::{Ending, Finding, Report};
 pub use walkthrough::{Sequel, Walkthrough};
 
@@ -112,6 +110,17 @@ impl<'a> Checker<'a> {
     pub fn cover(mut self) -> Result<Coverage, Box<Diagnostic>> {
         let starts = targets::starts(&self.story.compiled);
         self.search(&starts, false, cover::cover)
+    }
+
+    /// Checks the story, and draws it with the findings marked.
+    pub fn map(mut self) -> Result<Map, Box<Diagnostic>> {
+        let starts = targets::starts(&self.story.compiled);
+        self.search(&starts, false, |story, search| {
+            let report = findings::report(story, search);
+            let mut might_run = search.might_run();
+            search.allow_for_skips(&mut might_run);
+            crate::map::chart(&story.compiled, &marks::marks(&story.compiled, &starts, &report, might_run))
+        })
     }
 
     fn search<T>(

@@ -71,7 +71,7 @@ fn on_line(story: &Compiled, source: &Source, line: u32) -> Result<Vec<Addr>, (S
     let texts: Vec<(Addr, Span)> = story
         .ops
         .iter()
-        .filter_map(|(at, &op)| Some((at, story[super::unseen::shown_by(story, op)?].span)))
+        .filter_map(|(at, &op)| Some((at, story[super::findings::shown_by(story, op)?].span)))
         .filter(|&(_, span)| covers(span))
         .collect();
     let innermost = texts.iter().map(|&(_, span)| first(span)).max();

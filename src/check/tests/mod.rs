@@ -9,7 +9,7 @@ use std::collections::BTreeMap;
 use self::brute::Truth;
 use self::stories::FORMATS;
 use super::search::Method;
-use super::unseen::Lines;
+use super::findings::Lines;
 use super::{Checker, Finding, Report, targets};
 use crate::source::Place;
 use crate::story::Story;

@@ -4,7 +4,7 @@ use foldhash::HashMap;
 
 use super::plan::Plan;
 use super::{Card, Label, Pair, Panel, Point, Wire};
-use crate::check::map::{Kind, Link, Map};
+use crate::map::{Kind, Link, Map};
 
 const LEAST_GAP: f32 = 38.0;
 /// What a line needs beside its words.

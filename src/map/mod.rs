@@ -10,10 +10,9 @@ mod text;
 
 use std::collections::BTreeSet;
 
-use super::{Checker, findings, targets};
-use crate::source::Diagnostic;
+pub(crate) use chart::{Marks, chart};
 
-/// A story's blocks and the links between them, from [`Checker::map`].
+/// A story's blocks and the links between them, from `Checker::map`.
 ///
 /// ```
 /// use raconte::{Story, check::Checker};
@@ -31,19 +30,6 @@ pub struct Map {
     /// At most one of each kind from one node to another.
     links: Vec<Link>,
     is_complete: bool,
-}
-
-impl Checker<'_> {
-    /// Checks the story, and draws it with the findings marked.
-    pub fn map(mut self) -> Result<Map, Box<Diagnostic>> {
-        let starts = targets::starts(&self.story.compiled);
-        self.search(&starts, false, |story, search| {
-            let report = findings::report(story, search);
-            let mut might_run = search.might_run();
-            search.allow_for_skips(&mut might_run);
-            chart::chart(&story.compiled, &starts, &report, &might_run)
-        })
-    }
 }
 
 impl Map {

@@ -2,7 +2,7 @@
 
 use super::plan::{Plan, Sort};
 use super::{Pair, Point};
-use crate::check::map::{Kind, Link, Map, Mark, text};
+use crate::map::{Kind, Link, Map, Mark, text};
 
 const CARD_PADDING: Point = [11.0, 7.0];
 const NARROWEST_CARD: f32 = 56.0;
@@ -11,7 +11,7 @@ const NOTE_WORDS: f32 = 13.0;
 const NOTE_NAME: f32 = 16.0;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(in crate::check::map) enum Tone {
+pub(in crate::map) enum Tone {
     Name,
     File,
     Mark(Mark),
@@ -36,11 +36,11 @@ impl Tone {
     }
 }
 
-pub(in crate::check::map) type Row = (Tone, String);
+pub(in crate::map) type Row = (Tone, String);
 
 /// Centred rows of text.
 #[derive(Default)]
-pub(in crate::check::map) struct Label {
+pub(in crate::map) struct Label {
     pub rows: Vec<Row>,
     pub size: Point,
 }
@@ -67,7 +67,7 @@ impl Label {
 }
 
 /// A node's box.
-pub(in crate::check::map) struct Card {
+pub(in crate::map) struct Card {
     pub node: usize,
     pub label: Label,
     pub size: Point,

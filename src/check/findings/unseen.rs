@@ -4,9 +4,9 @@ use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 use foldhash::HashMap;
 
-use super::survey::Question;
-use super::targets::is_a_conversation;
 use crate::analysis::{Analysis, Slot, mentioned};
+use crate::check::survey::Question;
+use crate::check::targets::is_a_conversation;
 use crate::machine::name_lines;
 use crate::source::names::did_you_mean;
 use crate::source::{Fault, Span};
@@ -22,7 +22,7 @@ const MOST_SUGGESTED_NAMES: usize = 100;
 const MOST_TRACED: usize = 32;
 
 /// The line that the instruction shows, or makes a part of what is shown.
-pub(super) fn shown_by(story: &Compiled, op: Op) -> Option<LineId> {
+pub(in crate::check) fn shown_by(story: &Compiled, op: Op) -> Option<LineId> {
     match op {
         Op::Say(line) | Op::Compose(_, line) => Some(line),
         Op::Offer(choice) => Some(story[choice].line),
@@ -31,7 +31,7 @@ pub(super) fn shown_by(story: &Compiled, op: Op) -> Option<LineId> {
 }
 
 /// The writer's own lines by their place, each with the instructions that show it. A line may be compiled twice.
-pub(super) struct Lines(pub BTreeMap<Span, Vec<Addr>>);
+pub(in crate::check) struct Lines(pub BTreeMap<Span, Vec<Addr>>);
 
 impl Lines {
     pub fn new(story: &Compiled) -> Self {
@@ -64,7 +64,7 @@ struct Stretch {
     barrier: Option<Barrier>,
 }
 
-pub(super) fn never_shown(
+pub(in crate::check) fn never_shown(
     question: &Question<'_>,
     analysis: &Analysis,
     lines: &Lines,

@@ -1,17 +1,21 @@
 //! From what a search knows to what the writer is told. A claim whose walkthrough does not replay is not made.
 
+mod slips;
+mod unseen;
+
 use std::collections::BTreeMap;
 
 use foldhash::HashSet;
 
-use super::limits::Stopped;
-use super::report::{Ending, Finding, Report};
-use super::search::{MOST_WALKTHROUGHS, Search};
-use super::slips::misspelt;
-use super::survey::{Fatal, Route};
-use super::unseen::{Lines, never_shown};
-use super::walkthrough::{Rest, Walkthrough, replay};
 use crate::analysis::{Slot, mentioned};
+use crate::check::limits::Stopped;
+use crate::check::report::{Ending, Finding, Report};
+use crate::check::search::{MOST_WALKTHROUGHS, Search};
+use self::slips::misspelt;
+use crate::check::survey::{Fatal, Route};
+use self::unseen::never_shown;
+pub(super) use self::unseen::{Lines, shown_by};
+use crate::check::walkthrough::{Rest, Walkthrough, replay};
 use crate::machine::name_lines;
 use crate::source::{Diagnostic, Fault, Place, Severity, Span};
 use crate::story::{Addr, BlockKind, Compiled, List, Op, Story};

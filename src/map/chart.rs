@@ -1,4 +1,4 @@
-//! Decides which blocks are drawn, and puts a report's marks on them.
+//! Decides which blocks are drawn, and puts a check's marks on them.
 
 use std::collections::BTreeSet;
 
@@ -6,10 +6,24 @@ use foldhash::{HashMap, HashSet};
 
 use super::links::{Target, Tracer};
 use super::{Kind, Link, Map, Mark, Node};
-use crate::check::Report;
-use crate::check::unseen::Lines;
 use crate::source::{FileId, Place};
 use crate::story::{Addr, BlockId, BlockKind, Compiled, Id, LinkId, List, Op};
+
+/// What a check has found. A block that is given as text is `FILE#NAME`.
+pub(crate) struct Marks {
+    pub is_complete: bool,
+    pub starts: Vec<BlockId>,
+    /// For each instruction, `false` only if it is proved never to run.
+    pub might_run: List<Addr, bool>,
+    pub with_unseen_text: HashSet<BlockId>,
+    /// Each with its block, if that has a name.
+    pub endings: Vec<(Place, Option<String>)>,
+    /// The blocks in which a player can be stuck.
+    pub trapping: Vec<String>,
+    /// The blocks in which play can fail.
+    pub failing: Vec<String>,
+    pub points_of_no_return: Vec<Place>,
+}
 
 struct Chart<'a> {
     story: &'a Compiled,
@@ -19,15 +33,15 @@ struct Chart<'a> {
     nodes: HashMap<BlockId, usize>,
 }
 
-pub(super) fn chart(story: &Compiled, starts: &[BlockId], report: &Report, might_run: &List<Addr, bool>) -> Map {
+pub(crate) fn chart(story: &Compiled, marks: &Marks) -> Map {
+let Marks { starts, might_run, with_unseen_text, .. } = marks;
     let names = story.units.iter().map(|unit| story.sources[unit.file].name.clone()).collect();
-    let map = Map { files: names, nodes: Vec::new(), links: Vec::new(), is_complete: report.complete };
+    let map = Map { files: names, nodes: Vec::new(), links: Vec::new(), is_complete: marks.is_complete };
     let files = story.units.iter().enumerate().map(|(index, unit)| (unit.file, index)).collect();
     let mut chart = Chart { story, might_run, map, files, nodes: HashMap::default() };
 
-    let unnamed_endings = unnamed_endings(story, report);
-    let with_unseen_text = with_unseen_text(story, might_run);
-    let marked = starts.iter().chain(&unnamed_endings).chain(&with_unseen_text).copied();
+    let unnamed_endings = unnamed_endings(story, marks);
+    let marked = starts.iter().chain(&unnamed_endings).chain(with_unseen_text).copied();
     let wanted: HashSet<BlockId> = marked.chain(unnamed_visitors(story)).collect();
     let drawn = story.blocks.iter().filter(|(id, block)| block.kind != BlockKind::Hidden || wanted.contains(id));
     let drawn: Vec<BlockId> = drawn.map(|(id, _)| id).collect();
@@ -35,22 +49,17 @@ pub(super) fn chart(story: &Compiled, starts: &[BlockId], report: &Report, might
 
     starts.iter().for_each(|&block| chart.mark(block, Mark::Start));
     unnamed_endings.iter().for_each(|&block| chart.mark(block, Mark::Ending));
-    chart.mark_findings(report);
-    chart.mark_unseen(&drawn, &with_unseen_text);
-    chart.add_links(&drawn, report);
+    chart.mark_findings(marks);
+    chart.mark_unseen(&drawn, with_unseen_text);
+    chart.add_links(&drawn, marks);
     chart.mark_commands();
     chart.map
 }
 
-fn with_unseen_text(story: &Compiled, might_run: &List<Addr, bool>) -> HashSet<BlockId> {
-    let unseen = Lines::new(story).0.into_values().filter(|shown_at| !shown_at.iter().any(|&at| might_run[at]));
-    unseen.map(|shown_at| story.block_at(shown_at[0])).collect()
-}
-
 /// The blocks without a name of the writer's, such as a parser game's actions, in which the story can end.
-fn unnamed_endings(story: &Compiled, report: &Report) -> Vec<BlockId> {
+fn unnamed_endings(story: &Compiled, marks: &Marks) -> Vec<BlockId> {
     let places: HashSet<_> =
-        report.endings.iter().filter(|ending| ending.block.is_none()).map(|ending| key(&ending.place)).collect();
+        marks.endings.iter().filter(|(_, block)| block.is_none()).map(|(place, _)| key(place)).collect();
     let hidden = story.blocks.iter().filter(|(_, block)| block.kind == BlockKind::Hidden && !places.is_empty());
     let ends_in = |&block: &BlockId| {
         let ops = || story.ops.within(story.ops_of(block));
@@ -97,24 +106,20 @@ impl Chart<'_> {
         }
     }
 
-    fn mark_findings(&mut self, report: &Report) {
+    fn mark_findings(&mut self, marks: &Marks) {
         let story = self.story;
         // Of two labels with one name, this is the one that play can come to.
         let blocks = self.nodes.keys().filter(|&&block| self.is_entered(block));
         let mut blocks: Vec<BlockId> = blocks.copied().collect();
         blocks.sort_unstable();
         let by_path: HashMap<String, BlockId> = blocks.into_iter().map(|id| (story.block_path(id), id)).collect();
-        let endings = report.endings.iter().map(|ending| (ending.block.as_ref(), Mark::Ending));
-        let faults = report.findings.iter().filter_map(|finding| {
-            let arrival = finding.walkthrough.as_ref().and_then(|walkthrough| walkthrough.leads_to.as_ref());
-            match finding.diagnostic.code {
-                "trap" => Some((arrival.or(finding.block.as_ref()), Mark::Trap)),
-                "endless-loop" | "runtime-error" => Some((finding.block.as_ref().or(arrival), Mark::Fault)),
-                _ => None,
+        let endings = marks.endings.iter().filter_map(|(_, path)| Some((path.as_ref()?, Mark::Ending)));
+        let traps = marks.trapping.iter().map(|path| (path, Mark::Trap));
+        let faults = marks.failing.iter().map(|path| (path, Mark::Fault));
+        for (path, mark) in endings.chain(traps).chain(faults) {
+            if let Some(&block) = by_path.get(path) {
+                self.mark(block, mark);
             }
-        });
-        for (path, mark) in endings.chain(faults) {
-            path.and_then(|path| by_path.get(path)).into_iter().for_each(|&block| self.mark(block, mark));
         }
     }
 
@@ -133,10 +138,9 @@ impl Chart<'_> {
         }
     }
 
-    fn add_links(&mut self, drawn: &[BlockId], report: &Report) {
+    fn add_links(&mut self, drawn: &[BlockId], marks: &Marks) {
         let story = self.story;
-        let traps = report.findings.iter().filter(|finding| finding.diagnostic.code == "trap");
-        let fatal: HashSet<_> = traps.filter_map(|trap| trap.diagnostic.place.as_ref().map(key)).collect();
+        let fatal: HashSet<_> = marks.points_of_no_return.iter().map(key).collect();
         let (mut missing, mut merged) = (HashMap::default(), HashMap::default());
         for trace in Tracer::new(story, self.might_run, drawn).traces() {
             let from = self.nodes[&trace.from];

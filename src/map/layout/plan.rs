@@ -8,7 +8,7 @@ use petgraph::unionfind::UnionFind;
 use petgraph::visit::DfsPostOrder;
 
 use super::Pair;
-use crate::check::map::{Kind, Link, Map, Mark};
+use crate::map::{Kind, Link, Map, Mark};
 
 /// The eye loses a line that passes more layers than this.
 const LONGEST_WIRE: usize = 5;

@@ -3,7 +3,7 @@
 
 use super::plan::Plan;
 use super::{Card, Label, Pair, Panel, Point, Wire};
-use crate::check::map::Map;
+use crate::map::Map;
 
 /// With more boxes than this in a layer, the layers run from left to right, since text is wider than it is high.
 const BROADEST_LAYER: usize = 12;
