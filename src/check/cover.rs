@@ -1,8 +1,8 @@
 //! A few walkthroughs that together show every line.
 
+use super::findings::Lines;
 use super::search::Search;
 use super::survey::Budget;
-use super::findings::Lines;
 use super::walkthrough::{Walkthrough, replay};
 use crate::story::{Addr, List, Story};
 

@@ -30,9 +30,9 @@ mod walkthrough;
 
 use std::time::Duration;
 
+pub use crate::map::Map;
 pub use cover::Coverage;
 pub use limits::Progress;
-pub use crate::map::Map;
 pub use report::{Ending, Finding, Report};
 pub use walkthrough::{Sequel, Walkthrough};
 

@@ -34,7 +34,7 @@ struct Chart<'a> {
 }
 
 pub(crate) fn chart(story: &Compiled, marks: &Marks) -> Map {
-let Marks { starts, might_run, with_unseen_text, .. } = marks;
+    let Marks { starts, might_run, with_unseen_text, .. } = marks;
     let names = story.units.iter().map(|unit| story.sources[unit.file].name.clone()).collect();
     let map = Map { files: names, nodes: Vec::new(), links: Vec::new(), is_complete: marks.is_complete };
     let files = story.units.iter().enumerate().map(|(index, unit)| (unit.file, index)).collect();

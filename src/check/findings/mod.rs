@@ -7,14 +7,14 @@ use std::collections::BTreeMap;
 
 use foldhash::HashSet;
 
+use self::slips::misspelt;
+use self::unseen::never_shown;
+pub(super) use self::unseen::{Lines, shown_by};
 use crate::analysis::{Slot, mentioned};
 use crate::check::limits::Stopped;
 use crate::check::report::{Ending, Finding, Report};
 use crate::check::search::{MOST_WALKTHROUGHS, Search};
-use self::slips::misspelt;
 use crate::check::survey::{Fatal, Route};
-use self::unseen::never_shown;
-pub(super) use self::unseen::{Lines, shown_by};
 use crate::check::walkthrough::{Rest, Walkthrough, replay};
 use crate::machine::name_lines;
 use crate::source::{Diagnostic, Fault, Place, Severity, Span};

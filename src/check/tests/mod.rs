@@ -8,8 +8,8 @@ use std::collections::BTreeMap;
 
 use self::brute::Truth;
 use self::stories::FORMATS;
-use super::search::Method;
 use super::findings::Lines;
+use super::search::Method;
 use super::{Checker, Finding, Report, targets};
 use crate::source::Place;
 use crate::story::Story;
