@@ -2,7 +2,6 @@
 
 use super::findings::Lines;
 use super::search::Search;
-use super::survey::Budget;
 use super::walkthrough::{Walkthrough, replay};
 use crate::story::{Addr, List, Story};
 
@@ -25,18 +24,16 @@ pub(super) fn cover(story: &Story, search: &mut Search<'_, '_>) -> Coverage {
     lines.0.values().flatten().for_each(|&at| wanted[at] = true);
     let mut walkthroughs = Vec::new();
     // A search that has used up its time leaves a little for this.
-    search.limits.until(1.25, 0);
+    let budget = search.budget.overtime();
     for shown_at in lines.0.values() {
         if shown_at.iter().any(|&at| has_run[at]) || !shown_at.iter().any(|&at| search.has_run(at)) {
             continue;
         }
-        let (states, limits) = (search.states(), &mut *search.limits);
-        if !limits.allows(states, 0) {
+        if budget.poll().is_err() {
             break;
         }
-        let tour = shown_at
-            .iter()
-            .find_map(|&at| search.explorer.tour(at, wanted.clone(), &mut |bytes| limits.allows(states, bytes)));
+        let tour =
+            shown_at.iter().find_map(|&at| search.explorer.tour(at, wanted.clone(), &mut |_| budget.poll().is_ok()));
         let Some(route) = tour.or_else(|| search.route_to(shown_at)) else { continue };
         let mut ran = Vec::new();
         let note = |at| {

@@ -36,7 +36,7 @@ pub use limits::Progress;
 pub use report::{Ending, Finding, Report};
 pub use walkthrough::{Sequel, Walkthrough};
 
-use self::limits::Limits;
+use self::limits::{Budget, Limits};
 use self::search::{Method, Search};
 use self::survey::Question;
 use crate::analysis::Analysis;
@@ -56,7 +56,7 @@ pub struct Checker<'a> {
 impl<'a> Checker<'a> {
     /// With no goal, no limit of time, and 2 GiB of memory.
     pub fn new(story: &'a Story) -> Self {
-        Self { story, goals: Vec::new(), repeats: false, limits: Limits::new(), method: Method::Either }
+        Self { story, goals: Vec::new(), repeats: false, limits: Limits::default(), method: Method::Either }
     }
 
     /// Counts reaching this target as the way out, in place of any ending. With several, any one counts.
@@ -77,6 +77,13 @@ impl<'a> Checker<'a> {
         self
     }
 
+    /// Stops searching after this much work, so that the report is the same on a busy machine.
+    /// A unit is about one instruction of the story, and a second has some 40 million.
+    pub fn work_limit(mut self, work: u64) -> Self {
+        self.limits.work = Some(work);
+        self
+    }
+
     /// Stops searching before the states take more bytes than this.
     pub fn memory_limit(mut self, bytes: usize) -> Self {
         self.limits.memory = bytes;
@@ -91,16 +98,16 @@ impl<'a> Checker<'a> {
 
     /// All that is wrong with the story, the warnings of compiling it included, and its endings.
     pub fn check(mut self) -> Result<Report, Box<Diagnostic>> {
-        let starts = targets::starts(&self.story.compiled);
-        self.search(&starts, false, findings::report)
+        let (starts, budget) = (targets::starts(&self.story.compiled), std::mem::take(&mut self.limits).start());
+        self.search(&budget, &starts, false, findings::report)
     }
 
     /// A shortest way to a goal, or with no goals to an ending. It sets out from the story's own start if it can.
     pub fn solve(mut self) -> Result<Walkthrough, Box<Diagnostic>> {
-        let starts = targets::starts(&self.story.compiled);
-        match self.search(&starts[..1], true, findings::solution)? {
+        let (starts, budget) = (targets::starts(&self.story.compiled), std::mem::take(&mut self.limits).start());
+        match self.search(&budget, &starts[..1], true, findings::solution)? {
             Err(none) if starts.len() > 1 && none.code == findings::NO_ENDING => {
-                self.search(&starts, true, findings::solution)?
+                self.search(&budget, &starts, true, findings::solution)?
             }
             solved => solved,
         }
@@ -108,14 +115,14 @@ impl<'a> Checker<'a> {
 
     /// A few walkthroughs that together show every line that can be shown.
     pub fn cover(mut self) -> Result<Coverage, Box<Diagnostic>> {
-        let starts = targets::starts(&self.story.compiled);
-        self.search(&starts, false, cover::cover)
+        let (starts, budget) = (targets::starts(&self.story.compiled), std::mem::take(&mut self.limits).start());
+        self.search(&budget, &starts, false, cover::cover)
     }
 
     /// Checks the story, and draws it with the findings marked.
     pub fn map(mut self) -> Result<Map, Box<Diagnostic>> {
-        let starts = targets::starts(&self.story.compiled);
-        self.search(&starts, false, |story, search| {
+        let (starts, budget) = (targets::starts(&self.story.compiled), std::mem::take(&mut self.limits).start());
+        self.search(&budget, &starts, false, |story, search| {
             let report = findings::report(story, search);
             let mut might_run = search.might_run();
             search.allow_for_skips(&mut might_run);
@@ -124,7 +131,8 @@ impl<'a> Checker<'a> {
     }
 
     fn search<T>(
-        &mut self,
+        &self,
+        budget: &Budget<'a>,
         starts: &[BlockId],
         one_way_is_enough: bool,
         tell: impl FnOnce(&Story, &mut Search<'_, 'a>) -> T,
@@ -133,9 +141,8 @@ impl<'a> Checker<'a> {
         let goals = self.goals.iter().map(|goal| targets::find(story, goal)).collect::<Result<Vec<_>, _>>()?.concat();
         let repeats = self.repeats || targets::are_several_conversations(story, starts);
         let question = Question { story, starts, goals: &goals, repeats };
-        self.limits.start();
         let analysis = Analysis::new(story, if repeats { starts } else { &[] });
-        let mut search = Search::new(&question, &analysis, &mut self.limits);
+        let mut search = Search::new(&question, &analysis, budget);
         search.run(self.method, one_way_is_enough);
         Ok(tell(self.story, &mut search))
     }

@@ -4,7 +4,7 @@
 //! on sets gets its turn; if that does not settle the story, the listing goes on for as long as it may.
 
 use super::explicit::{Explorer, Until};
-use super::limits::{Limits, Stopped};
+use super::limits::{Budget, Stopped};
 use super::survey::{Fatal, Question, Route, Survey};
 use super::symbolic;
 use crate::analysis::Analysis;
@@ -26,7 +26,7 @@ pub(super) enum Method {
     Either,
     #[cfg(test)]
     Explicit,
-    /// Wherever it can settle the story.
+    /// On sets alone, so that a story which they cannot take is left incomplete.
     #[cfg(test)]
     Symbolic,
 }
@@ -34,7 +34,9 @@ pub(super) enum Method {
 pub(super) struct Search<'q, 'l> {
     pub question: &'q Question<'q>,
     pub analysis: &'q Analysis,
-    pub limits: &'q mut Limits<'l>,
+    pub budget: &'q Budget<'l>,
+    /// Why the last search stopped early.
+    pub stopped: Option<Stopped>,
     pub explorer: Explorer<'q>,
     symbolic: Option<Survey>,
     /// Whether the listing has run out of states.
@@ -42,11 +44,12 @@ pub(super) struct Search<'q, 'l> {
 }
 
 impl<'q, 'l> Search<'q, 'l> {
-    pub fn new(question: &'q Question<'q>, analysis: &'q Analysis, limits: &'q mut Limits<'l>) -> Self {
+    pub fn new(question: &'q Question<'q>, analysis: &'q Analysis, budget: &'q Budget<'l>) -> Self {
         Self {
             question,
             analysis,
-            limits,
+            budget,
+            stopped: None,
             explorer: Explorer::new(question, analysis),
             symbolic: None,
             is_listed: false,
@@ -59,14 +62,13 @@ impl<'q, 'l> Search<'q, 'l> {
             #[cfg(test)]
             Method::Explicit => return self.list(1.0, Until { way_out, ..Until::default() }),
             #[cfg(test)]
-            Method::Symbolic => (Some(0), None),
+            Method::Symbolic => return self.search_sets(1.0),
         };
-        let is_done = |this: &Self| {
-            this.is_complete() || (way_out && this.has_way_out()) || this.limits.stopped == Some(Stopped::Asked)
-        };
+        let is_done =
+            |this: &Self| this.is_complete() || (way_out && this.has_way_out()) || this.stopped == Some(Stopped::Asked);
         self.list(FIRST_SHARE, Until { states, work, way_out });
         if !is_done(self) {
-            self.symbolic = symbolic::search(self.question, self.limits.until(SECOND_SHARE, self.explorer.bytes()));
+            self.search_sets(SECOND_SHARE);
         }
         if !is_done(self) && !self.is_listed {
             self.list(1.0, Until { way_out, ..Until::default() });
@@ -74,7 +76,15 @@ impl<'q, 'l> Search<'q, 'l> {
     }
 
     fn list(&mut self, share: f64, until: Until) {
-        self.is_listed = self.explorer.explore(self.limits.until(share, 0), until);
+        let budget = self.budget.part(share);
+        self.is_listed = self.explorer.explore(&budget, until);
+        self.stopped = budget.check().err();
+    }
+
+    fn search_sets(&mut self, share: f64) {
+        let budget = self.budget.part(share);
+        self.symbolic = symbolic::search(self.question, self.analysis, &budget, &self.budget.overtime());
+        self.stopped = budget.check().err();
     }
 
     fn settled_on_sets(&self) -> Option<&Survey> {
@@ -131,7 +141,7 @@ impl<'q, 'l> Search<'q, 'l> {
         let after_skips = self.analysis.might_run(story, labels.into_iter().chain(returns.map(|(at, _)| at.next())));
         let mut explorer = Explorer::new(self.question, self.analysis).with_skips();
         let until = Until { work: Some(LISTING_WORK), ..Until::default() };
-        explorer.explore(self.limits.until(1.0, self.explorer.bytes()), until);
+        explorer.explore(&self.budget.part(1.0), until);
         let with_skips = explorer.might_run();
         for at in (0..story.ops.len()).map(Addr::new) {
             might_run[at] |= after_skips[at] && with_skips[at];
@@ -163,7 +173,9 @@ impl<'q, 'l> Search<'q, 'l> {
     }
 
     pub fn route_to(&mut self, targets: &[Addr]) -> Option<Route> {
-        self.explorer.route_to(targets).or_else(|| self.symbolic.as_mut()?.routes.to(self.question.story, targets))
+        self.explorer
+            .route_to(targets)
+            .or_else(|| self.symbolic.as_mut()?.routes.to(self.question.story, targets, &self.budget.overtime()))
     }
 
     pub fn culprits(&mut self) -> Vec<VarId> {

@@ -1,6 +1,7 @@
 //! What a search is asked, and what it answers. The explicit and the symbolic search both speak this,
 //! and the findings are made from it alone.
 
+use super::limits::Budget;
 use crate::source::Fault;
 use crate::story::{Addr, BlockId, ChoiceId, Compiled, List, Value, VarId};
 
@@ -12,12 +13,6 @@ pub(super) struct Question<'a> {
     pub goals: &'a [Addr],
     /// Whether the game may begin at a start again after an ending, with or without the setup and the marks.
     pub repeats: bool,
-}
-
-/// What a search may spend.
-pub(super) trait Budget {
-    /// Call it often, with the states covered and the bytes held. Once it is `false`, stop and say what is known.
-    fn allows(&mut self, states: f64, bytes: usize) -> bool;
 }
 
 /// A way to play from a start, which a [`Playthrough`](crate::Playthrough) can replay.
@@ -74,5 +69,5 @@ pub(super) struct Survey {
 pub(super) trait Routes {
     /// A route whose last turn runs one of these instructions (for an ending: ends there).
     /// It is a shortest one under a million states, and otherwise at most a small factor longer.
-    fn to(&mut self, story: &Compiled, targets: &[Addr]) -> Option<Route>;
+    fn to(&mut self, story: &Compiled, targets: &[Addr], budget: &Budget<'_>) -> Option<Route>;
 }

@@ -14,7 +14,8 @@ use foldhash::HashMap;
 
 use self::graph::{Graph, Kind, NodeId};
 use self::player::{Landing, Player};
-use super::survey::{Budget, Question};
+use super::limits::{Budget, Held};
+use super::survey::Question;
 use crate::analysis::Analysis;
 use crate::source::{Fault, Span};
 use crate::story::{Addr, Id, List};
@@ -52,6 +53,7 @@ pub(super) struct Explorer<'a> {
     endings: BTreeMap<Addr, Step>,
     faults: HashMap<(Span, &'static str), (Fault, Step)>,
     has_won: bool,
+    held: Option<Held>,
     /// The instructions whose outcomes could only be sampled.
     pub doubts: BTreeSet<Addr>,
 }
@@ -75,6 +77,7 @@ impl<'a> Explorer<'a> {
             endings: BTreeMap::new(),
             faults: HashMap::default(),
             has_won: false,
+            held: None,
             doubts: BTreeSet::new(),
         }
     }
@@ -102,7 +105,7 @@ impl<'a> Explorer<'a> {
     }
 
     /// Goes on from where it last stopped. It is `true` once no state is left to try.
-    pub fn explore(&mut self, budget: &mut dyn Budget, until: Until) -> bool {
+    pub fn explore(&mut self, budget: &Budget<'_>, until: Until) -> bool {
         let mut asked_at = self.player.work;
         while let Some(from) = self.next_to_try() {
             let is_enough = until.states.is_some_and(|most| self.states() > most)
@@ -115,8 +118,9 @@ impl<'a> Explorer<'a> {
             while let Some((index, landing)) = self.player.play_next() {
                 self.record(Step { order: self.tried, from, index: index as u32 }, landing);
                 if self.player.work - asked_at > WORK_BETWEEN_ASKING {
-                    asked_at = self.player.work;
-                    if !budget.allows(self.states() as f64, self.bytes()) {
+                    self.held = Some(budget.hold(self.bytes()));
+                    budget.note_states(self.states() as f64);
+                    if budget.spend(self.player.work - std::mem::replace(&mut asked_at, self.player.work)).is_err() {
                         return false;
                     }
                 }

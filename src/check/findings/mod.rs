@@ -121,9 +121,10 @@ fn no_way_out(search: &Search<'_, '_>, might_run: &List<Addr, bool>) -> Option<D
 fn incomplete(search: &mut Search<'_, '_>, unconfirmed: &[Span]) -> Option<Diagnostic> {
     let story = search.question.story;
     let fault = if search.was_cut_short() {
-        let (why, remedy) = match search.limits.stopped {
+        let (why, remedy) = match search.stopped {
             Some(Stopped::Asked) => ("I was stopped", "Let it run for longer"),
             Some(Stopped::Time) => ("The time ran out", "Allow more with `--time`"),
+            Some(Stopped::Work) => ("The work that I may do ran out", "Allow more work"),
             Some(Stopped::Memory) | None => ("The memory ran out", "Allow more with `--memory`"),
         };
         let culprits = search.culprits();

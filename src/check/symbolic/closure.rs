@@ -4,7 +4,8 @@ use petgraph::graph::{DiGraph, NodeIndex};
 
 use super::graph::{Direction, Edge, Graph};
 use super::race::{Circuit, Link, Tactic, race};
-use super::sets::{Set, Sets, Spent};
+use super::sets::{Set, Sets};
+use crate::check::limits::Stopped;
 
 pub(super) struct Closure<'a> {
     graph: &'a Graph,
@@ -30,7 +31,7 @@ impl<'a> Closure<'a> {
     }
 
     /// Adds to each node's states all that they lead to. If the budget runs out, what was added is still true.
-    pub fn forward(&self, states: &mut [Set], follows: impl Fn(&Edge) -> bool, sets: &Sets<'_>) -> Result<(), Spent> {
+    pub fn forward(&self, states: &mut [Set], follows: impl Fn(&Edge) -> bool, sets: &Sets<'_>) -> Result<(), Stopped> {
         sets.covered.set(0.0);
         self.close(Direction::Forward, states, &vec![Set::Full; states.len()], follows, sets)
     }
@@ -42,7 +43,7 @@ impl<'a> Closure<'a> {
         ends: impl Fn(usize) -> Set,
         follows: impl Fn(&Edge) -> bool,
         sets: &Sets<'_>,
-    ) -> Result<(Vec<Set>, Vec<Set>), Spent> {
+    ) -> Result<(Vec<Set>, Vec<Set>), Stopped> {
         let mut leading: Vec<Set> = states.iter().enumerate().map(|(node, set)| sets.and(set, &ends(node))).collect();
         self.close(Direction::Backward, &mut leading, states, follows, sets)?;
         let rest = states.iter().zip(&leading).map(|(all, some)| sets.minus(all, some)).collect();
@@ -56,7 +57,7 @@ impl<'a> Closure<'a> {
         bounds: &[Set],
         follows: impl Fn(&Edge) -> bool,
         sets: &Sets<'_>,
-    ) -> Result<(), Spent> {
+    ) -> Result<(), Stopped> {
         let (graph, mut favourite) = (self.graph, Tactic::Restart);
         let mut circuits: Vec<&Vec<usize>> = self.circuits.iter().collect();
         if direction == Direction::Backward {

@@ -3,8 +3,9 @@
 use std::sync::Arc;
 
 use super::layout::Field;
-use super::sets::{Bit, Change, Set, Sets, Weight};
+use super::sets::{Bit, Change, Set, Sets};
 use super::term::Atom;
+use crate::check::limits::Held;
 use crate::check::survey::{Fatal, Sequel};
 use crate::story::{Addr, BlockId, Value, VarId};
 
@@ -78,7 +79,7 @@ pub(super) struct Node {
     pub edges: [Vec<usize>; 2],
     /// Each stands for any number of inputs that come back here, so they are no part of a path.
     pub shortcuts: Vec<Edge>,
-    pub _weight: Weight,
+    pub _weight: Held,
 }
 
 impl Node {

@@ -35,12 +35,13 @@ use self::layout::{Field, Layout};
 use self::order::Order;
 use self::paths::Pathfinder;
 use self::regions::Regions;
-use self::sets::{Held, Set, Sets};
+use self::sets::{Set, Sets};
 use self::term::Atom;
 use self::values::Context;
-use self::verdict::{Allowance, Explored, NoRoutes};
+use self::verdict::{Explored, NoRoutes};
 use self::walk::Halt;
-use super::survey::{Budget, Question, Survey};
+use super::limits::Budget;
+use super::survey::{Question, Survey};
 use crate::analysis::Analysis;
 use crate::story::{Addr, Compiled, List, Scope, VarId};
 
@@ -48,8 +49,6 @@ use crate::story::{Addr, Compiled, List, Scope, VarId};
 const MOST_NEW_VALUE_ROUNDS: usize = 6;
 /// A round of about a quarter of a second.
 const QUICK_ROUND: u64 = 10_000_000;
-/// What telling the findings may take once the budget is spent: about half a second.
-const POLLS_OF_GRACE: u64 = 2_500;
 
 /// One search, within one guess of the domains.
 struct Round {
@@ -63,22 +62,25 @@ struct Round {
 }
 
 /// `None` if the story needs what only the explicit search can do, or if the budget ran out before anything was known.
-pub(super) fn search(question: &Question<'_>, budget: &mut dyn Budget) -> Option<Survey> {
+pub(super) fn search(
+    question: &Question<'_>,
+    analysis: &Analysis,
+    budget: &Budget<'_>,
+    overtime: &Budget<'_>,
+) -> Option<Survey> {
     let Question { story, starts, goals, repeats } = *question;
     let again = if repeats { starts } else { &[] };
-    let analysis = Analysis::new(story, again);
     let regions = Regions::new(story, &analysis.flow, goals);
-    let order = Order::new(story, &analysis, &regions);
-    let mut domains = domain::guess(story, &analysis);
-    let sets = Sets::new(budget, Held::default());
-    let _tables = sets.weigh(analysis.live.bytes());
+    let order = Order::new(story, analysis, &regions);
+    let mut domains = domain::guess(story, analysis);
+    let sets = Sets::new(budget);
 
     let (mut last, mut outgrown, mut new_value_rounds) = (None, Vec::new(), 0);
     loop {
-        let (began, layout) = (sets.steps(), Layout::new(story, &analysis, &order, &domains)?);
+        let (began, layout) = (sets.steps(), Layout::new(story, analysis, &order, &domains)?);
         let context = Context {
             story,
-            analysis: &analysis,
+            analysis,
             again,
             regions: &regions,
             layout: &layout,
@@ -105,7 +107,7 @@ pub(super) fn search(question: &Question<'_>, budget: &mut dyn Budget) -> Option
             break;
         }
     }
-    Some(last?.survey(question, outgrown, &sets))
+    Some(last?.survey(question, outgrown, &sets, overtime))
 }
 
 impl Round {
@@ -117,7 +119,7 @@ impl Round {
             states.clone()
         });
         let is_finished = closure.forward(&mut states, |_| true, sets).is_ok();
-        let explored = Explored { graph, paths: Pathfinder::new(states), held: sets.held.clone() };
+        let explored = Explored { graph, paths: Pathfinder::new(states) };
         Round { explored, layout, before_goals, is_finished, states: sets.covered.get() }
     }
 
@@ -136,7 +138,13 @@ impl Round {
         Some(misfits.into_keys().collect())
     }
 
-    fn survey(mut self, question: &Question<'_>, outgrown: Vec<VarId>, sets: &Sets<'_>) -> Survey {
+    fn survey(
+        mut self,
+        question: &Question<'_>,
+        outgrown: Vec<VarId>,
+        sets: &Sets<'_>,
+        overtime: &Budget<'_>,
+    ) -> Survey {
         let Question { story, goals, .. } = *question;
         let mut survey = Survey {
             complete: false,
@@ -155,7 +163,7 @@ impl Round {
             Ok(all_replay && traps_replay && !is_open)
         });
         if outcome.is_err() {
-            _ = explored.observe(story, &mut survey, &Sets::new(&mut Allowance(POLLS_OF_GRACE), sets.held.clone()));
+            _ = explored.observe(story, &mut survey, &Sets::new(overtime));
         }
         survey.complete = matches!(outcome, Ok(true));
         let culprits = if survey.complete { Vec::new() } else { self.culprits(story, outgrown) };

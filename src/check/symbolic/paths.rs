@@ -8,7 +8,8 @@ use std::collections::BTreeMap;
 use foldhash::HashMap;
 
 use super::graph::{Direction, Graph, Step};
-use super::sets::{Bit, Set, Sets, Spent};
+use super::sets::{Bit, Set, Sets};
+use crate::check::limits::Stopped;
 use crate::story::BlockId;
 
 /// How many steps the search for a shortest path may take, about two seconds' worth, and once that is used up.
@@ -91,7 +92,7 @@ impl Spread {
         graph: &Graph,
         reachable: &[Set],
         sets: &Sets<'_>,
-    ) -> Result<(), Spent> {
+    ) -> Result<(), Stopped> {
         let (began, direction) = (sets.steps(), self.direction);
         let mut due: BTreeMap<usize, Vec<Set>> = BTreeMap::new();
         let follow = |due: &mut BTreeMap<usize, Vec<Set>>, node, states: &Set, by_input| {
@@ -219,7 +220,7 @@ impl Pathfinder {
         deadline: u64,
         graph: &Graph,
         sets: &Sets<'_>,
-    ) -> Result<Option<State>, Spent> {
+    ) -> Result<Option<State>, Stopped> {
         let (from_starts, reachable) = (&mut self.from_starts, &self.reachable);
         if from_starts.depth == 0 {
             from_starts.widen(

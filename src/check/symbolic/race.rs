@@ -6,7 +6,8 @@
 use std::collections::BTreeSet;
 
 use super::graph::{Direction, Edge};
-use super::sets::{Set, Sets, Spent};
+use super::sets::{Set, Sets};
+use crate::check::limits::Stopped;
 
 /// The last winner runs alone for this many steps, which settles most loops.
 const HEAD_START: u64 = 1 << 20;
@@ -86,7 +87,7 @@ pub(super) fn race(
         let (runner, began) = (&mut runners[0], sets.steps());
         match runner.advance() {
             Ok(true) => runner.work += sets.steps() - began,
-            Ok(false) | Err(Spent) => {
+            Ok(false) | Err(_) => {
                 *favourite = runner.tactic;
                 return std::mem::take(&mut runner.states);
             }
@@ -117,7 +118,7 @@ struct Runner<'a> {
 
 impl Runner<'_> {
     /// It is `false` once nothing is left to add.
-    fn advance(&mut self) -> Result<bool, Spent> {
+    fn advance(&mut self) -> Result<bool, Stopped> {
         let circuit = self.circuit;
         if self.tactic == Tactic::Restart {
             let Some(link) = self.due.pop_first().map(|index| &circuit.links[index]) else { return Ok(false) };
@@ -150,7 +151,7 @@ impl Runner<'_> {
         Ok(true)
     }
 
-    fn layer(&mut self, node: usize, fresh: &Set) -> Result<(), Spent> {
+    fn layer(&mut self, node: usize, fresh: &Set) -> Result<(), Stopped> {
         let mut found: Vec<_> = self.circuit.leaving(node).map(|link| (link.to, self.follow(link, fresh))).collect();
         found.sort_by_key(|(to, _)| *to);
         for found in found.chunk_by(|a, b| a.0 == b.0) {
@@ -168,7 +169,7 @@ impl Runner<'_> {
     }
 
     /// Gives those that are new.
-    fn add(&mut self, node: usize, found: Set) -> Result<Set, Spent> {
+    fn add(&mut self, node: usize, found: Set) -> Result<Set, Stopped> {
         let sets = self.sets;
         let new = sets.minus(&sets.and(&found, &self.circuit.bounds[node]), &self.states[node]);
         let all = sets.or(&self.states[node], &new);

@@ -1,11 +1,11 @@
 //! Sets of states as binary decision diagrams. No other module names the library, and no operation outlasts the budget.
 
-use std::cell::{Cell, RefCell};
+use std::cell::Cell;
 use std::rc::Rc;
 
 use biodivine_lib_bdd::{Bdd, BddNode, BddPointer, BddVariable, op_function};
 
-use crate::check::survey::Budget;
+use crate::check::limits::{Budget, Held, Stopped};
 
 /// One bit of the state. Its number is its place in the diagrams' order.
 pub(super) type Bit = u16;
@@ -38,26 +38,8 @@ pub(super) enum Set {
 
 pub(super) struct Diagram {
     bdd: Bdd,
-    _weight: Weight,
+    _weight: Held,
 }
-
-/// Counts some bytes as held for as long as it lives.
-pub(super) struct Weight {
-    bytes: usize,
-    held: Held,
-}
-
-/// The bytes that a search holds.
-pub(super) type Held = Rc<Cell<usize>>;
-
-impl Drop for Weight {
-    fn drop(&mut self) {
-        self.held.set(self.held.get() - self.bytes);
-    }
-}
-
-/// The budget has run out.
-pub(super) struct Spent;
 
 impl Set {
     pub fn is_empty(&self) -> bool {
@@ -136,54 +118,36 @@ impl PartialEq for Set {
 
 /// Operations on sets. Once the budget is spent they give nonsense, so [`Sets::check`] before keeping a result.
 pub(super) struct Sets<'a> {
-    allows: Box<dyn Fn(f64, usize) -> bool + 'a>,
-    pub held: Held,
+    budget: &'a Budget<'a>,
     /// The states covered so far, for the budget to show.
     pub covered: Cell<f64>,
+    /// The steps of the operation that is under way, and the tables that they have filled.
     steps: Cell<u64>,
-    /// The steps before the latest operation.
-    earlier_steps: Cell<u64>,
-    is_spent: Cell<bool>,
+    tables: Held,
 }
 
 impl<'a> Sets<'a> {
-    pub fn new(budget: &'a mut dyn Budget, held: Held) -> Self {
-        let (covered, steps, earlier_steps, is_spent) = Default::default();
-        let budget = RefCell::new(budget);
-        let allows = Box::new(move |states, bytes| budget.borrow_mut().allows(states, bytes));
-        Self { allows, held, covered, steps, earlier_steps, is_spent }
+    pub fn new(budget: &'a Budget<'a>) -> Self {
+        Self { budget, covered: Cell::new(0.0), steps: Cell::new(0), tables: budget.hold(0) }
     }
 
-    pub fn check(&self) -> Result<(), Spent> {
-        if self.is_spent.get() { Err(Spent) } else { Ok(()) }
+    pub fn check(&self) -> Result<(), Stopped> {
+        self.budget.check()
     }
 
     /// A measure of the work done, which is the same in every run.
     pub fn steps(&self) -> u64 {
-        self.steps.get()
+        self.budget.work()
     }
 
     /// Counts work that is done outside the library.
-    pub fn spend(&self, steps: usize) -> Result<(), Spent> {
-        let before = self.steps.replace(self.steps.get() + steps as u64);
-        self.earlier_steps.set(self.steps.get());
-        if before / STEPS_BETWEEN_POLLS != self.steps.get() / STEPS_BETWEEN_POLLS {
-            self.poll();
-        }
-        self.check()
+    pub fn spend(&self, steps: usize) -> Result<(), Stopped> {
+        self.budget.note_states(self.covered.get());
+        self.budget.spend(steps as u64)
     }
 
-    #[cold]
-    fn poll(&self) {
-        let bytes = self.held.get() + (self.steps.get() - self.earlier_steps.get()) as usize * BYTES_PER_STEP;
-        if !(self.allows)(self.covered.get(), bytes) {
-            self.is_spent.set(true);
-        }
-    }
-
-    pub fn weigh(&self, bytes: usize) -> Weight {
-        self.held.set(self.held.get() + bytes);
-        Weight { bytes, held: self.held.clone() }
+    pub fn weigh(&self, bytes: usize) -> Held {
+        self.budget.hold(bytes)
     }
 
     /// The library asks this of every pair of nodes, so answering `false` for all ends an operation at once.
@@ -194,14 +158,16 @@ impl<'a> Sets<'a> {
         move |left, right| {
             self.steps.set(self.steps.get() + 1);
             if self.steps.get().is_multiple_of(STEPS_BETWEEN_POLLS) {
-                self.poll();
+                self.tables.resize(self.steps.get() as usize * BYTES_PER_STEP);
+                _ = self.budget.spend(STEPS_BETWEEN_POLLS);
             }
-            if self.is_spent.get() { Some(false) } else { operator(left, right) }
+            if self.budget.check().is_err() { Some(false) } else { operator(left, right) }
         }
     }
 
     fn keep(&self, bdd: Bdd) -> Set {
-        self.earlier_steps.set(self.steps.get());
+        self.tables.resize(0);
+        _ = self.budget.spend(self.steps.take() % STEPS_BETWEEN_POLLS);
         bdd.as_bool().map(Set::from).unwrap_or_else(|| {
             let mut nodes = bdd.size().next_power_of_two() * size_of::<BddNode>();
             nodes += size_of::<Diagram>() + size_of::<[usize; 4]>();

@@ -6,12 +6,12 @@ mod shapes;
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::search;
-use super::sets::{Held, Sets};
-use super::verdict::Allowance;
+use super::sets::Sets;
 use crate::analysis::Analysis;
 use crate::check::explicit::{Explorer, Until};
+use crate::check::limits::{Budget, Limits};
 use crate::check::search::Method;
-use crate::check::survey::{Budget, Fatal, Question, Route};
+use crate::check::survey::{Fatal, Question, Route};
 use crate::check::tests::stories::{self, FORMATS};
 use crate::check::{Checker, targets};
 use crate::source::Fault;
@@ -46,10 +46,11 @@ fn compare(story: &Story, goal: Option<&str>, repeats: bool) -> bool {
     let question = Question { story, starts: &starts, goals: &goals, repeats };
     let analysis = Analysis::new(story, if repeats { &starts } else { &[] });
     let mut listing = Explorer::new(&question, &analysis);
-    if !listing.explore(&mut Allowance(12), Until::default()) || !listing.doubts.is_empty() {
+    if !listing.explore(&Budget::of_work(600_000), Until::default()) || !listing.doubts.is_empty() {
         return false;
     }
-    let Some(mut survey) = search(&question, &mut Allowance(300)) else { return false };
+    let budget = Budget::of_work(2_400_000);
+    let Some(mut survey) = search(&question, &analysis, &budget, &budget.overtime()) else { return false };
     assert!(story.ops.iter().all(|(at, _)| !survey.reached[at] || listing.reached()[at]));
     if survey.complete {
         assert_eq!(&survey.reached, listing.reached());
@@ -58,7 +59,7 @@ fn compare(story: &Story, goal: Option<&str>, repeats: bool) -> bool {
         assert_eq!(lengths(&survey.traps), lengths(&listing.traps()));
         for &ending in &survey.endings {
             assert_eq!(
-                survey.routes.to(story, &[ending]).as_ref().map(turns),
+                survey.routes.to(story, &[ending], &budget.overtime()).as_ref().map(turns),
                 listing.route_to(&[ending]).as_ref().map(turns)
             );
         }
@@ -117,28 +118,31 @@ fn a_counter_without_bound_leaves_it_incomplete() {
                   :- b\n+- n + 1\n-> a\n:- c\n+- n + -1\n-> a\n:- d\nEnd.";
     let compiled = Story::from_sources([("story.intfic", source)]).unwrap();
     let story = &*compiled.compiled;
-    let survey =
-        search(&Question { story, starts: &[story.start], goals: &[], repeats: false }, &mut Allowance(1000)).unwrap();
+    let (analysis, budget) = (Analysis::new(story, &[]), Budget::of_work(8_000_000));
+    let survey = search(
+        &Question { story, starts: &[story.start], goals: &[], repeats: false },
+        &analysis,
+        &budget,
+        &budget.overtime(),
+    )
+    .unwrap();
     assert!(!survey.complete && survey.traps.is_empty() && survey.faults.is_empty());
     assert_eq!((survey.endings.len(), &*story[survey.culprits[0]].name), (1, "n"));
 }
 
 #[test]
 fn the_budget_ends_an_operation_halfway() {
-    struct Memory(usize);
-    impl Budget for Memory {
-        fn allows(&mut self, _: f64, bytes: usize) -> bool {
-            self.0 = bytes.max(self.0);
-            bytes < 1 << 20
-        }
-    }
-    let mut memory = Memory(0);
-    let sets = Sets::new(&mut memory, Held::default());
+    let most = std::cell::Cell::new(0);
+    let watcher = Box::new(|progress: crate::check::Progress| {
+        most.set(progress.bytes.max(most.get()));
+        true
+    });
+    let budget = Limits { memory: 1 << 20, watcher: Some(watcher), ..Limits::default() }.start();
+    let sets = Sets::new(&budget);
     // Each half has some hundreds of nodes, and both together hundreds of thousands.
     let [a, b] = [0..8, 8..16].map(|bits| sets.all(bits.map(|bit| sets.agree(&sets.bit(bit), &sets.bit(bit + 16)))));
     assert!(sets.check().is_ok());
     sets.and(&a, &b);
     assert!(sets.check().is_err());
-    drop(sets);
-    assert!(memory.0 < 2 << 20);
+    assert!(most.get() < 2 << 20);
 }

@@ -6,30 +6,17 @@ use super::closure::Closure;
 use super::graph::{Direction, Edge, Graph, Happening, Node, Step};
 use super::paths::{Path, Pathfinder, Spread, Target};
 use super::replay::replay;
-use super::sets::{Held, Set, Sets, Spent};
+use super::sets::{Set, Sets};
+use crate::check::limits::{Budget, Stopped};
 use crate::check::search::MOST_WALKTHROUGHS;
-use crate::check::survey::{Budget, Fatal, Route, Routes, Survey};
+use crate::check::survey::{Fatal, Route, Routes, Survey};
 use crate::source::Fault;
 use crate::story::{Addr, BlockId, Compiled, Op};
-
-/// What a route that is asked for after the search may take: a few seconds' work.
-const POLLS_FOR_A_ROUTE: u64 = 40_000;
 
 /// A graph, with those of its states that are known to be reachable.
 pub(super) struct Explored {
     pub graph: Graph,
     pub paths: Pathfinder,
-    pub held: Held,
-}
-
-/// A fixed amount of work, for when the search's own budget is spent or gone.
-pub(super) struct Allowance(pub u64);
-
-impl Budget for Allowance {
-    fn allows(&mut self, _: f64, _: usize) -> bool {
-        self.0 = self.0.saturating_sub(1);
-        self.0 > 0
-    }
 }
 
 /// A loop is reported at whichever of its jumps play is caught at, but its message names all of its lines.
@@ -39,7 +26,7 @@ fn is_same(a: &Fault, b: &Fault) -> bool {
 
 impl Explored {
     /// Adds what runs, what ends the story and what fails. It is `false` if a fault did not replay.
-    pub fn observe(&mut self, story: &Compiled, survey: &mut Survey, sets: &Sets<'_>) -> Result<bool, Spent> {
+    pub fn observe(&mut self, story: &Compiled, survey: &mut Survey, sets: &Sets<'_>) -> Result<bool, Stopped> {
         let mut endings: BTreeSet<Addr> = survey.endings.drain(..).collect();
         for (node, event) in self.graph.events() {
             let happens = || sets.meet(&event.when, &self.paths.reachable[node]) && sets.check().is_ok();
@@ -75,7 +62,7 @@ impl Explored {
     }
 
     /// Adds the run-time errors and the endless loops. It is `false` if one of them did not replay.
-    fn faults(&mut self, story: &Compiled, faults: &mut Vec<(Fault, Route)>, sets: &Sets<'_>) -> Result<bool, Spent> {
+    fn faults(&mut self, story: &Compiled, faults: &mut Vec<(Fault, Route)>, sets: &Sets<'_>) -> Result<bool, Stopped> {
         let errors = self.targets(|what| if let Happening::Fails(at) = what { Some(*at) } else { None }, sets);
         let mut all_replay = true;
         let mut add = |paths: &mut Pathfinder, graph: &Graph, targets: &[Target]| {
@@ -92,7 +79,7 @@ impl Explored {
     }
 
     /// The states that never come to a prompt or an end, node by node.
-    fn endless(&self, sets: &Sets<'_>) -> Result<Vec<Target>, Spent> {
+    fn endless(&self, sets: &Sets<'_>) -> Result<Vec<Target>, Stopped> {
         let stops =
             |node: usize| sets.or(&self.graph.nodes[node].prompts, &self.states_with(node, Happening::stops, sets));
         let closure = Closure::new(&self.graph);
@@ -109,7 +96,7 @@ impl Explored {
         before_goals: Option<Vec<Set>>,
         traps: &mut Vec<(Fatal, Route)>,
         sets: &Sets<'_>,
-    ) -> Result<bool, Spent> {
+    ) -> Result<bool, Stopped> {
         let (graph, closure) = (&self.graph, Closure::new(&self.graph));
         let endless = if goals.is_empty() { self.endless(sets)? } else { Vec::new() };
         let mut exits: Vec<Set> = (0..graph.nodes.len())
@@ -185,15 +172,14 @@ impl Explored {
 pub(super) struct NoRoutes;
 
 impl Routes for NoRoutes {
-    fn to(&mut self, _: &Compiled, _: &[Addr]) -> Option<Route> {
+    fn to(&mut self, _: &Compiled, _: &[Addr], _: &Budget<'_>) -> Option<Route> {
         None
     }
 }
 
 impl Routes for Explored {
-    fn to(&mut self, story: &Compiled, targets: &[Addr]) -> Option<Route> {
-        let mut allowance = Allowance(POLLS_FOR_A_ROUTE);
-        let sets = Sets::new(&mut allowance, self.held.clone());
+    fn to(&mut self, story: &Compiled, targets: &[Addr], budget: &Budget<'_>) -> Option<Route> {
+        let sets = Sets::new(budget);
         let is_target = |what: &Happening| match what {
             Happening::Runs(all) => all.iter().any(|at| story[*at] != Op::End && targets.contains(at)),
             Happening::Ends(at) => targets.contains(at),

@@ -4,10 +4,11 @@ use std::collections::BTreeMap;
 
 use super::graph::{Event, Happening, Step};
 use super::layout::Field;
-use super::sets::{Set, Spent};
+use super::sets::Set;
 use super::term::{Atom, Term};
 use super::values::{Context, Known, Thread};
 use crate::analysis::Slot;
+use crate::check::limits::Stopped;
 use crate::story::{Addr, ChoiceId, Id, Language, NameId, Op, Pair, Purpose, Scope, ThingId, Value};
 
 /// Only visits that never come back nest deeper, and each depth would need a copy of the graph.
@@ -25,8 +26,8 @@ pub(super) enum Halt {
     Unsuited,
 }
 
-impl From<Spent> for Halt {
-    fn from(_: Spent) -> Halt {
+impl From<Stopped> for Halt {
+    fn from(_: Stopped) -> Halt {
         Halt::Spent
     }
 }

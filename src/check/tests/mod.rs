@@ -16,11 +16,11 @@ use crate::story::Story;
 
 const CASES: u64 = 24;
 /// A counter that cannot be capped never lets a search finish.
-const MOST_POLLS: u32 = 12;
+const MOST_WORK: u64 = 600_000;
 
 fn checker<'a>(story: &'a Story, goal: Option<&str>, method: Method) -> Checker<'a> {
-    let mut polls = if method == Method::Explicit { 0..MOST_POLLS } else { 0..20 * MOST_POLLS };
-    let checker = Checker { method, ..Checker::new(story) }.on_progress(move |_| polls.next().is_some());
+    let work = if method == Method::Explicit { MOST_WORK } else { 4 * MOST_WORK };
+    let checker = Checker { method, ..Checker::new(story) }.work_limit(work);
     goal.into_iter().fold(checker, Checker::goal)
 }
 
