@@ -22,12 +22,7 @@ use self::shapes::Shapes;
 use self::uses::Demands;
 use crate::story::{Addr, BlockId, Compiled, Id, Language, List, Op, ThingId, VarId};
 
-/// Something that a story remembers. A thing stands for all of its pairs.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub(crate) enum Slot {
-    Variable(VarId),
-    Thing(ThingId),
-}
+pub(crate) use crate::story::Slot;
 
 pub(crate) struct Analysis {
     pub flow: Flow,

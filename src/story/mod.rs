@@ -3,6 +3,7 @@
 
 mod block;
 mod builder;
+mod effects;
 mod expr;
 mod ids;
 mod keys;
@@ -23,6 +24,7 @@ use foldhash::HashMap;
 
 pub(crate) use block::{Block, BlockKind, Way};
 pub(crate) use builder::Builder;
+pub(crate) use effects::{Control, Effects, EventKind, Operand, Origin, Outside, Slot, Write};
 pub(crate) use expr::{Binary, Expr, Function, Trouble, Unary};
 pub(crate) use ids::*;
 pub(crate) use keys::{Among, Keys, hash};

@@ -98,11 +98,7 @@ impl Compiled {
     }
 
     fn for_each_addr(&mut self, mut visit: impl FnMut(&mut Addr)) {
-        for op in &mut self.ops.0 {
-            if let Op::Jump(to) | Op::JumpUnless(_, to) | Op::Call(to) | Op::Visit(to) = op {
-                visit(to);
-            }
-        }
+        self.ops.0.iter_mut().filter_map(Op::target_mut).for_each(&mut visit);
         for cue in &mut self.cues.0 {
             if let Cue::WaitWhile { test, .. } = cue {
                 visit(test);
