@@ -121,10 +121,7 @@ impl PartialEq for Dialog {
 /// Errors call the file `name`.
 pub fn tidy(name: &str, text: &str) -> Result<String, CompileError> {
     let tidied = crate::formats::yack::tidy::tidy(&Dialog::parse(name, text)?.source);
-    let mark = if text.starts_with('\u{feff}') { "\u{feff}" } else { "" };
-    let from_first_end = &text[text.find(['\r', '\n']).unwrap_or(text.len())..];
-    let line_end = ["\r\n", "\r"].into_iter().find(|end| from_first_end.starts_with(end)).unwrap_or("\n");
-    Ok([mark, &tidied.replace('\n', line_end)].concat())
+    Ok(crate::formats::saved_like(text, &tidied))
 }
 
 fn unreadable(name: &str, error: &std::io::Error) -> CompileError {

@@ -6,9 +6,10 @@ use std::sync::{Arc, OnceLock};
 use foldhash::HashMap;
 
 use super::buffers::{Buffers, Overlay};
-use super::names::{Occurrence, occurrences};
+use super::occurrence::{Occurrence, occurrences};
 use super::position::{Location, Ruler};
 use crate::compile::Compiler;
+use crate::formats::{Editing, Format};
 use crate::source::{FileId, Severity, Source, Span};
 use crate::story::{Builder, Compiled, Note};
 
@@ -99,9 +100,9 @@ impl Document {
         self.analysis.ruler(self.file)
     }
 
-    /// The name of its format, or nothing for a file such as a vocabulary.
-    pub(super) fn format(&self) -> &'static str {
-        crate::Format::of(&self.source().name, &self.source().text).map_or("", crate::Format::name)
+    /// Plain for a file such as a vocabulary, which is in no format.
+    pub(super) fn editing(&self) -> &'static Editing {
+        Format::of(&self.source().name, &self.source().text).map_or(&Editing::PLAIN, |format| &format.0.editing)
     }
 
     pub(super) fn notes(&self) -> impl Iterator<Item = (Span, Note)> {

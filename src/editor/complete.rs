@@ -5,7 +5,7 @@
 
 use std::collections::BTreeSet;
 
-use super::names::{Role, without_file};
+use super::occurrence::{Role, without_file};
 use super::{Analysis, Document, Kind, Position, Range};
 use crate::formats::is_story_file;
 use crate::source::names::is_name_char;
@@ -13,16 +13,6 @@ use crate::source::{FileId, Files, Folder, Severity, Span};
 use crate::story::{Compiled, Link, Note, Scope, Unit};
 
 const PROBE: &str = "zqx";
-
-fn endings(format: &str) -> &'static [&'static str] {
-    match format {
-        "intfic" => &[" => x -> x", " > 0 => x -> x", " = true", " + 1"],
-        "yack" => &["]", "\"", " = 0", ")]", ")", "}"],
-        "tagd" => &[", 0", ")!", "=0)#", ", 0;)$", ";)$"],
-        "scenes" => &["\"/>", "/>", "\"", "}", " = 0</Func>", "}</Snippet>"],
-        _ => &[],
-    }
-}
 
 #[derive(Debug, Default)]
 pub struct Completions {
@@ -47,8 +37,8 @@ impl Document {
         let (source, line) = (self.source(), self.source().line_at(cursor).0);
         let (before, after) = source.text.split_at(cursor as usize);
         let (rest, later) = after.split_at(after.find('\n').unwrap_or(after.len()));
-        let at_the_end = endings(self.format()).iter().map(|&ending| [rest, ending]);
-        let at_the_cursor = endings(self.format()).iter().map(|&ending| [ending, rest]).filter(|_| !rest.is_empty());
+        let at_the_end = self.editing().endings.iter().map(|&ending| [rest, ending]);
+        let at_the_cursor = self.editing().endings.iter().map(|&ending| [ending, rest]).filter(|_| !rest.is_empty());
         for (attempt, [first, second]) in [[rest, ""]].into_iter().chain(at_the_end).chain(at_the_cursor).enumerate() {
             let probed = self.analysis.with([(self.file, [before, PROBE, first, second, later].concat())])?;
             let file = *probed.files.get(&self.analysis.path(self.file))?;
@@ -76,8 +66,7 @@ impl Document {
                 return Some((link.span.start, self.files_beside()));
             }
             let mut names = targets(story, link, story.sources.text(name));
-            // The other formats set a file's name apart, with quotes or a keyword.
-            if link.file.is_none() && !matches!(self.format(), "yack" | "tagd") {
+            if link.file.is_none() && self.editing().links_to_files_plainly {
                 names.extend(self.files_beside());
             }
             return Some((name.start, names));

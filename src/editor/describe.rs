@@ -1,6 +1,6 @@
 //! A file's outline, and a few words on the name under the pointer.
 
-use super::names::{Role, Symbol};
+use super::occurrence::{Role, Symbol};
 use super::{Document, Kind, Position, Range};
 use crate::source::Span;
 use crate::story::{BlockId, Id, Note, Value, VarId};

@@ -7,16 +7,19 @@ mod buffers;
 mod complete;
 mod describe;
 mod names;
+mod occurrence;
 mod position;
 mod problems;
 mod rename;
 mod tokens;
 mod workspace;
 
+use gen_lsp_types::{Position, Range};
+
 pub use analysis::{Analysis, Document};
 pub use complete::Completions;
 pub use describe::Entry;
-pub use position::{Location, Position, Range};
-pub use problems::{Level, Problem};
+pub use position::Location;
+pub use problems::Problem;
 pub use tokens::Kind;
 pub use workspace::Workspace;

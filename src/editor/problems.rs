@@ -1,10 +1,12 @@
 //! What the compiler and the checker find, placed for an editor.
 
+use std::path::PathBuf;
 use std::time::Duration;
 
 use foldhash::HashSet;
+use gen_lsp_types::{self as lsp, DiagnosticSeverity};
 
-use super::{Analysis, Location, Range};
+use super::{Analysis, Range};
 use crate::check::{Checker, Walkthrough};
 use crate::source::{Diagnostic, FileId, Severity};
 use crate::story::Story;
@@ -14,26 +16,13 @@ const CHECKER_MEMORY: usize = 512 << 20;
 /// A longer way to a finding is shown by its last steps.
 const MOST_STEPS: usize = 12;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Level {
-    Error,
-    Warning,
-    Information,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Problem {
-    pub location: Location,
-    pub level: Level,
-    pub code: &'static str,
-    /// With the hint on a line of its own.
-    pub message: String,
-}
+/// A file, and what the editor is to show in it. The hint is a line of the message.
+pub type Problem = (PathBuf, lsp::Diagnostic);
 
 impl Analysis {
     /// What compiling has found.
     pub fn problems(&self) -> Vec<Problem> {
-        self.story.warnings.iter().map(|diagnostic| self.problem(diagnostic)).collect()
+        self.story.warnings.iter().map(|diagnostic| self.problem(diagnostic, None)).collect()
     }
 
     /// What the checker finds besides, within the time and for as long as `may_go_on` holds.
@@ -47,19 +36,10 @@ impl Analysis {
         let known: HashSet<_> = story.warnings().iter().map(|known| (&known.place, &known.message)).collect();
         let is_new = |it: &Diagnostic| !known.contains(&(&it.place, &it.message));
         let findings = report.findings.iter().filter(|finding| is_new(&finding.diagnostic));
-        let problems = findings.map(|finding| {
-            let mut problem = self.problem(&finding.diagnostic);
-            if problem.code == "incomplete" {
-                problem.level = Level::Information;
-                problem.message = "The check was cut short.\nRun `raconte check` to cover the whole story.".into();
-            }
-            problem.message.extend(finding.walkthrough.as_ref().and_then(way_there));
-            problem
-        });
-        problems.collect()
+        findings.map(|finding| self.problem(&finding.diagnostic, finding.walkthrough.as_ref())).collect()
     }
 
-    fn problem(&self, diagnostic: &Diagnostic) -> Problem {
+    fn problem(&self, diagnostic: &Diagnostic, walkthrough: Option<&Walkthrough>) -> Problem {
         let placed = diagnostic.place.as_ref().and_then(|place| {
             let file = *self.files.get(&self.folder().join(&place.file))?;
             let ruler = self.ruler(file);
@@ -67,12 +47,25 @@ impl Analysis {
             Some((file, Range { start, end }))
         });
         let (file, range) = placed.unwrap_or((FileId(0), Range::default()));
-        Problem {
-            location: Location { path: self.path(file), range },
-            level: if diagnostic.severity == Severity::Error { Level::Error } else { Level::Warning },
-            code: diagnostic.code,
-            message: diagnostic.hint.iter().fold(diagnostic.message.clone(), |message, hint| message + "\n" + hint),
-        }
+        let mut message = diagnostic.hint.iter().fold(diagnostic.message.clone(), |text, hint| text + "\n" + hint);
+        message.extend(walkthrough.and_then(way_there));
+        let severity = if diagnostic.code == "incomplete" {
+            message = "The check was cut short.\nRun `raconte check` to cover the whole story.".into();
+            DiagnosticSeverity::Information
+        } else if diagnostic.severity == Severity::Error {
+            DiagnosticSeverity::Error
+        } else {
+            DiagnosticSeverity::Warning
+        };
+        let shown = lsp::Diagnostic {
+            range,
+            severity: Some(severity),
+            code: Some(diagnostic.code.into()),
+            source: Some("raconte".into()),
+            message: message.into(),
+            ..Default::default()
+        };
+        (self.path(file), shown)
     }
 }
 

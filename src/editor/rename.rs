@@ -2,7 +2,7 @@
 //!
 //! No format's rules for names are repeated here. The renamed story is compiled, and compared with the old one.
 
-use super::names::{Occurrence, Role, Symbol};
+use super::occurrence::{Occurrence, Role, Symbol};
 use super::{Analysis, Document, Location, Position, Range};
 use crate::source::Span;
 use crate::source::names::nfc;

@@ -1,10 +1,8 @@
 //! What each stretch of a file is, for colouring.
 
-use super::names::Symbol;
+use super::occurrence::Symbol;
 use super::{Document, Range};
-use crate::formats::yack::parse::Parser;
-use crate::formats::yack::syntax::{Action, Item};
-use crate::source::{Faults, Source, Span};
+use crate::source::Span;
 use crate::story::{Note, Piece, Text};
 
 /// What a word is.
@@ -58,29 +56,13 @@ impl Document {
             Symbol::Block(_) => (it.span, Kind::Label),
             Symbol::Variable(_) => (it.name, Kind::Variable),
         }));
-        marks.extend(self.notes().map(|(span, note)| match note {
+        marks.extend(self.notes().chain((self.editing().tokens)(self.source())).map(|(span, note)| match note {
             Note::Comment => (span, Kind::Comment),
             Note::Keyword => (span, Kind::Keyword),
+            Note::Speaker => (span, Kind::Speaker),
             Note::Alias(_) | Note::Reference(_) | Note::UnknownBlock => (span, Kind::Label),
             Note::Part(_) => (span, Kind::Part),
         }));
-        if self.format() == "yack" {
-            mark_yack(self.source(), &mut marks);
-        }
         marks
-    }
-}
-
-/// yack needs no notes, since its parser keeps all that the formatter must.
-fn mark_yack(source: &Source, marks: &mut Vec<(Span, Kind)>) {
-    let (mut parser, mut reported_already) = (Parser::new(source), Faults::default());
-    let mut mark = |part: &str, kind| marks.extend(source.find(part).map(|span| (span, kind)));
-    while let Some(line) = parser.next_line(&mut reported_already) {
-        mark(line.comment, Kind::Comment);
-        let Item::Statement(statement) = line.item else { continue };
-        match statement.action {
-            Action::Say { actor, .. } => mark(actor, Kind::Speaker),
-            _ => mark(statement.written.split(|c: char| !c.is_alphabetic()).next().unwrap_or(""), Kind::Keyword),
-        }
     }
 }

@@ -8,8 +8,8 @@ use foldhash::{HashMap, HashSet};
 
 use super::buffers::Buffers;
 use super::{Analysis, Document, Position, Range};
-use crate::formats::is_story_file;
-use crate::source::{Files, Folder, decode_text};
+use crate::formats::{Format, is_story_file, saved_like};
+use crate::source::{FileId, Files, Folder, Source, decode_text};
 
 /// A main file is sought in a file's own folder and those above it, so many in all.
 const FOLDERS_SEARCHED: usize = 4;
@@ -79,11 +79,14 @@ impl Workspace {
         }
     }
 
-    /// The whole of an open yack file, and its tidied text. `None` if it is tidy or has syntax errors.
+    /// The whole of an open file, and its tidied text. `None` if it is tidy or has syntax errors.
     pub fn tidied(&self, path: &Path) -> Option<(Range, String)> {
         let (name, text) = (path.to_str()?, self.buffers.get(path)?);
-        crate::Format::of(name, text).filter(|format| format.name() == "yack")?;
-        let tidied = crate::yack::tidy(name, text).ok().filter(|tidied| **tidied != **text)?;
+        let tidy = Format::of(name, text)?.0.editing.tidy;
+        let (source, None) = Source::new(FileId(0), name.into(), name.into(), text.as_bytes().into()) else {
+            return None;
+        };
+        let tidied = Some(saved_like(text, &tidy(&source)?)).filter(|tidied| **tidied != **text)?;
         let line = text.matches(['\r', '\n']).count() - text.matches("\r\n").count();
         let character = text.rsplit(['\r', '\n']).next()?.encode_utf16().count();
         let end = Position { line: line as u32, character: character as u32 };
@@ -141,10 +144,10 @@ impl Workspace {
         best
     }
 
-    /// An editor hands over every XML file, and most are something else.
     fn may_be_a_story(&self, path: &Path) -> bool {
-        let is_xml = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("xml"));
-        let is_foreign = is_xml && self.buffers.get(path).is_some_and(|text| !text.contains("<Scene"));
+        let is_foreign = self.buffers.get(path).is_some_and(|text| {
+            Format::of(&path.to_string_lossy(), text).is_some_and(|format| (format.0.editing.is_foreign)(text))
+        });
         is_story_file(&path.to_string_lossy()) && !is_foreign
     }
 }

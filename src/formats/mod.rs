@@ -1,5 +1,6 @@
 //! The story formats. Each parses its files and lowers them to the common instructions.
 
+mod editing;
 mod intfic;
 mod loader;
 mod scenario;
@@ -10,6 +11,7 @@ pub(crate) mod yack;
 use std::fmt;
 use std::str::FromStr;
 
+pub(crate) use editing::{Editing, saved_like};
 pub(crate) use loader::{Loader, Options};
 
 use crate::source::Source;
@@ -28,6 +30,7 @@ pub(crate) struct Definition {
     /// Asked only about a file with one of the later extensions.
     pub recognises: fn(&str) -> bool,
     pub naming: Naming,
+    pub editing: Editing,
     /// Reports the file's faults to the builder, and opens at least one block unless there is an error.
     /// Its last instruction must not fall through.
     pub compile: fn(&Source, &mut Builder, &mut Loader<'_>),

@@ -9,6 +9,7 @@ use crate::source::Span;
 pub(crate) enum Note {
     Comment,
     Keyword,
+    Speaker,
     /// One of the names with which a block is defined.
     Alias(BlockId),
     /// A block's name where it makes no link.

@@ -5,7 +5,7 @@ mod lower;
 mod parse;
 mod syntax;
 
-use super::Definition;
+use super::{Definition, Editing};
 use crate::source::names::with_plain_spaces;
 use crate::story::Naming;
 
@@ -17,6 +17,11 @@ pub(super) static DEFINITION: Definition = Definition {
         noun: "block",
         how_to_define: |name| format!("To start that part of the story, write `:- {name}` on a line of its own."),
         canonical: with_plain_spaces,
+    },
+    editing: Editing {
+        endings: &[" => x -> x", " > 0 => x -> x", " = true", " + 1"],
+        links_to_files_plainly: true,
+        ..Editing::PLAIN
     },
     compile: |source, builder, _| {
         let mut lowering = lower::Lowering::new(source, builder);

@@ -3,7 +3,7 @@
 mod lower;
 mod parse;
 
-use super::Definition;
+use super::{Definition, Editing};
 use crate::source::names::with_plain_spaces;
 use crate::story::Naming;
 
@@ -16,5 +16,6 @@ pub(super) static DEFINITION: Definition = Definition {
         how_to_define: |name| format!("To start that part of the story, write `{name}:` on a line of its own."),
         canonical: with_plain_spaces,
     },
+    editing: Editing { links_to_files_plainly: true, ..Editing::PLAIN },
     compile: |source, builder, _| lower::lower(source, &parse::parse(source, &mut builder.faults), builder),
 };

@@ -9,7 +9,7 @@ mod syntax;
 mod text;
 mod xml;
 
-use super::Definition;
+use super::{Definition, Editing};
 use crate::story::Naming;
 
 pub(super) static DEFINITION: Definition = Definition {
@@ -23,6 +23,12 @@ pub(super) static DEFINITION: Definition = Definition {
             format!("Add `<Narrative name=\"{narrative}\">` to its scene. One in another scene is `scene/{narrative}`.")
         },
         canonical: |name| name,
+    },
+    editing: Editing {
+        endings: &["\"/>", "/>", "\"", "}", " = 0</Func>", "}</Snippet>"],
+        links_to_files_plainly: true,
+        is_foreign: |text| !text.contains("<Scene"),
+        ..Editing::PLAIN
     },
     compile: |source, builder, loader| {
         let scenes = parse::parse(source, &mut builder.faults);

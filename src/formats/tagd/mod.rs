@@ -8,7 +8,7 @@ mod printing;
 mod syntax;
 mod vocabulary;
 
-use super::Definition;
+use super::{Definition, Editing};
 use crate::story::Naming;
 
 pub(super) static DEFINITION: Definition = Definition {
@@ -20,6 +20,7 @@ pub(super) static DEFINITION: Definition = Definition {
         how_to_define: atlas::how_to_define,
         canonical: |name| syntax::room_key(&name).into(),
     },
+    editing: Editing { endings: &[", 0", ")!", "=0)#", ", 0;)$", ";)$"], ..Editing::PLAIN },
     compile: |source, builder, loader| {
         let world = parse::read(source, builder, loader);
         let atlas = atlas::Atlas::new(&world, builder);

@@ -1,6 +1,7 @@
 //! yack: conversations, in the dialects of Thimbleweed Park and of Delores.
 
 mod code;
+mod editing;
 mod lint;
 mod lower;
 mod outline;
@@ -13,7 +14,7 @@ pub(crate) mod tidy;
 
 pub(super) use text::TextTable;
 
-use super::{Definition, Loader};
+use super::{Definition, Editing, Loader};
 use crate::source::{Fault, Faults, Source};
 use crate::story::{Builder, Naming};
 
@@ -25,6 +26,12 @@ pub(super) static DEFINITION: Definition = Definition {
         noun: "label",
         how_to_define: |name| format!("To start that part of the conversation, write `:{name}` on a line of its own."),
         canonical: |name| name,
+    },
+    editing: Editing {
+        tokens: editing::tokens,
+        endings: &["]", "\"", " = 0", ")]", ")", "}"],
+        tidy: editing::tidied,
+        ..Editing::PLAIN
     },
     compile,
 };

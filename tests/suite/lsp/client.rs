@@ -25,6 +25,12 @@ pub struct Editor {
 impl Editor {
     /// With these files on disk, and none open.
     pub fn new(files: &[(&str, &str)]) -> Self {
+        let symbols = json!({ "hierarchicalDocumentSymbolSupport": true });
+        Self::declaring(files, json!({ "documentSymbol": symbols, "rename": { "prepareSupport": true } }))
+    }
+
+    /// With these capabilities for text documents.
+    pub fn declaring(files: &[(&str, &str)], capabilities: Value) -> Self {
         let folder = folder(files);
         let mut child = program(folder.path()).arg("lsp").stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
         let (mut output, (sender, messages)) = (BufReader::new(child.stdout.take().unwrap()), channel());
@@ -36,7 +42,8 @@ impl Editor {
         });
         let texts = files.iter().map(|&(name, text)| (name.into(), text.into())).collect();
         let mut editor = Self { folder, child, capabilities: Value::Null, messages, texts, shown: BTreeMap::new() };
-        editor.capabilities = editor.request("initialize", json!({}))["result"]["capabilities"].take();
+        let params = json!({ "capabilities": { "textDocument": capabilities } });
+        editor.capabilities = editor.request("initialize", params)["result"]["capabilities"].take();
         editor.notify("initialized", json!({}));
         editor
     }

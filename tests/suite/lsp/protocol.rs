@@ -53,3 +53,19 @@ fn the_exit_status_tells_whether_it_was_shut_down() {
         assert_eq!(editor.child.wait().unwrap().code(), Some(status));
     }
 }
+
+#[test]
+fn a_client_gets_only_what_it_has_declared() {
+    let tokens = json!({ "tokenTypes": ["variable", "macro"] });
+    let mut editor =
+        Editor::declaring(&TOWN, json!({ "hover": { "contentFormat": ["markdown"] }, "semanticTokens": tokens }));
+    editor.open("main.intfic");
+    assert_eq!(editor.capabilities["renameProvider"], true);
+    assert_eq!(town().capabilities["renameProvider"], json!({ "prepareProvider": true }));
+    assert_eq!(editor.capabilities["semanticTokensProvider"]["legend"]["tokenTypes"], json!(["variable"]));
+    assert_eq!(editor.result("semanticTokens/full", "main.intfic", "^")["data"], json!([1, 3, 5, 0, 0, 1, 3, 5, 0, 0]));
+    assert_eq!(editor.result("documentSymbol", "main.intfic", "^")[0]["location"]["uri"], editor.uri("main.intfic"));
+    let hover = editor.result("hover", "main.intfic", "co^ins")["contents"].take();
+    assert_eq!(hover["kind"], "markdown");
+    assert!(hover["value"].as_str().unwrap().starts_with("    variable coins"));
+}

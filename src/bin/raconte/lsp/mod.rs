@@ -1,5 +1,6 @@
 //! `raconte lsp`: a language server over standard input and output. No message, however wrong, ends it but `exit`.
 
+mod client;
 mod requests;
 mod server;
 mod uri;
@@ -14,7 +15,7 @@ use crate::report::Outcome;
 
 /// Serve an editor
 ///
-/// Speaks the Language Server Protocol over standard input and output, for all five formats. The editor starts it.
+/// Speaks the Language Server Protocol over standard input and output, for every format. The editor starts it.
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  raconte lsp")]
 pub struct Args {

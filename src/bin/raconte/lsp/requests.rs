@@ -1,78 +1,56 @@
 //! The questions that an editor may ask about a file, and their answers in the protocol's terms.
 
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 
+use gen_lsp_types::{self as lsp, LspRequestMethod as Method, Position, TextEdit};
 use lsp_server::ErrorCode;
-use raconte::editor::{Document, Kind, Location, Position, Workspace};
+use raconte::editor::{Document, Entry, Location, Workspace};
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
+use super::client::Client;
 use super::uri::{self, Uris};
 
 pub type Refusal = (ErrorCode, String);
 type Answer = Result<Value, Refusal>;
 
-/// In the order of [`Kind`]: its type of semantic token, and its numbers as a completion and as a symbol.
-const KINDS: [(&str, u8, u8); 8] = [
-    ("string", 1, 15),
-    ("comment", 1, 15),
-    ("keyword", 14, 20),
-    ("class", 7, 5),
-    ("function", 3, 12),
-    ("variable", 6, 13),
-    ("struct", 22, 19),
-    ("namespace", 17, 1),
-];
-
-pub fn capabilities() -> Value {
-    const WHOLE_TEXT: u8 = 1;
-    json!({
-        "positionEncoding": "utf-16",
-        "textDocumentSync": { "openClose": true, "change": WHOLE_TEXT, "save": true },
-        "definitionProvider": true,
-        "referencesProvider": true,
-        "renameProvider": { "prepareProvider": true },
-        "completionProvider": { "triggerCharacters": ["#", "[", "(", "\"", "."] },
-        "documentSymbolProvider": true,
-        "hoverProvider": true,
-        "semanticTokensProvider": {
-            "legend": { "tokenTypes": KINDS.map(|(name, ..)| name), "tokenModifiers": [] },
-            "full": true,
-        },
-        "documentFormattingProvider": true,
-    })
-}
-
 struct Question<'a> {
     document: Document,
     params: &'a Value,
     uris: &'a Uris,
+    client: &'a Client,
 }
 
 /// The answer about a file that is no part of a story is null.
-pub fn answer<'a>(workspace: &mut Workspace, uris: &'a Uris, method: &str, params: &'a Value) -> Answer {
+pub fn answer<'a>(
+    workspace: &mut Workspace,
+    uris: &'a Uris,
+    client: &'a Client,
+    method: &str,
+    params: &'a Value,
+) -> Answer {
     let path = || field::<String>(params, "/textDocument/uri").map(|uri| uri::path(&uri));
-    let ask: fn(&Question<'a>) -> Answer = match method {
-        "textDocument/definition" => Question::definition,
-        "textDocument/references" => Question::references,
-        "textDocument/prepareRename" => Question::prepare_rename,
-        "textDocument/rename" => {
+    let ask: fn(&Question<'a>) -> Answer = match method.into() {
+        Method::TextDocumentDefinition => Question::definition,
+        Method::TextDocumentReferences => Question::references,
+        Method::TextDocumentPrepareRename => Question::prepare_rename,
+        Method::TextDocumentRename => {
             // The edits must fit the files as they are now, even if the editor has not reported a change on disk.
             workspace.look_again();
             Question::rename
         }
-        "textDocument/completion" => Question::completion,
-        "textDocument/documentSymbol" => Question::outline,
-        "textDocument/hover" => Question::hover,
-        "textDocument/semanticTokens/full" => Question::tokens,
-        "textDocument/formatting" => {
+        Method::TextDocumentCompletion => Question::completion,
+        Method::TextDocumentDocumentSymbol => Question::outline,
+        Method::TextDocumentHover => Question::hover,
+        Method::TextDocumentSemanticTokensFull => Question::tokens,
+        Method::TextDocumentFormatting => {
             let tidied = path()?.and_then(|path| workspace.tidied(&path));
-            return Ok(tidied.map(|(range, text)| json!({ "range": range, "newText": text })).into_iter().collect());
+            return Ok(tidied.map(|(range, text)| json!(TextEdit::new(range, text))).into_iter().collect());
         }
         _ => return Err((ErrorCode::MethodNotFound, format!("raconte does not answer `{method}`."))),
     };
     let document = path()?.and_then(|path| workspace.document(&path));
-    document.map_or(Ok(Value::Null), |document| ask(&Question { document, params, uris }))
+    document.map_or(Ok(Value::Null), |document| ask(&Question { document, params, uris, client }))
 }
 
 fn field<T: DeserializeOwned>(params: &Value, pointer: &str) -> Result<T, Refusal> {
@@ -90,7 +68,7 @@ impl Question<'_> {
     }
 
     fn locations(&self, locations: &[Location]) -> Value {
-        locations.iter().map(|it| json!({ "uri": self.uris.of(&it.path), "range": it.range })).collect()
+        locations.iter().map(|it| json!(lsp::Location::new(self.uris.of(&it.path), it.range))).collect()
     }
 
     fn definition(&self) -> Answer {
@@ -104,54 +82,73 @@ impl Question<'_> {
 
     fn prepare_rename(&self) -> Answer {
         let (range, name) = self.document.renameable(self.position()?).map_err(failed)?;
-        Ok(json!({ "range": range, "placeholder": name }))
+        Ok(json!(lsp::PrepareRenamePlaceholder::new(range, name.into())))
     }
 
     fn rename(&self) -> Answer {
         let name: String = field(self.params, "/newName")?;
-        let mut changes = BTreeMap::<_, Vec<_>>::new();
+        let mut changes = HashMap::<_, Vec<_>>::new();
         for Location { path, range } in self.document.rename(self.position()?, &name).map_err(failed)? {
-            changes.entry(self.uris.of(&path)).or_default().push(json!({ "range": range, "newText": name }));
+            changes.entry(self.uris.of(&path)).or_default().push(TextEdit::new(range, name.clone()));
         }
-        Ok(json!({ "changes": changes }))
+        Ok(json!(lsp::WorkspaceEdit { changes: Some(changes), ..Default::default() }))
     }
 
     fn completion(&self) -> Answer {
         let completions = self.document.completions(self.position()?);
-        let items = completions.names.iter().map(|(name, kind)| {
-            let edit = json!({ "range": completions.range, "newText": name });
-            json!({ "label": name, "kind": KINDS[*kind as usize].1, "textEdit": edit })
+        let items = completions.names.into_iter().map(|(label, kind)| {
+            let text_edit = Some(TextEdit::new(completions.range, label.clone()).into());
+            json!(lsp::CompletionItem { label, kind: Some(Client::kinds(kind).0), text_edit, ..Default::default() })
         });
         Ok(items.collect())
     }
 
     fn outline(&self) -> Answer {
-        let symbols = self.document.outline().into_iter().map(|entry| {
-            json!({
-                "name": entry.name,
-                "detail": entry.noun,
-                "kind": KINDS[entry.kind as usize].2,
-                "range": entry.range,
-                "selectionRange": entry.name_range,
-            })
+        let uri: lsp::Uri = field(self.params, "/textDocument/uri")?;
+        let symbols = self.document.outline().into_iter().map(|Entry { name, noun, kind, range, name_range }| {
+            let kind = Client::kinds(kind).1;
+            if self.client.nests_symbols() {
+                return json!(lsp::DocumentSymbol::new(
+                    name,
+                    Some(noun.into()),
+                    kind,
+                    None,
+                    None,
+                    range,
+                    name_range,
+                    None
+                ));
+            }
+            let symbol = lsp::BaseSymbolInformation::new(name, kind, None, None);
+            json!(lsp::SymbolInformation::new(None, lsp::Location::new(uri.clone(), range), symbol))
         });
         Ok(symbols.collect())
     }
 
     fn hover(&self) -> Answer {
-        let hover = self.document.hover(self.position()?);
-        Ok(hover
-            .map(|(range, text)| json!({ "range": range, "contents": { "kind": "plaintext", "value": text } }))
-            .into())
+        let Some((range, text)) = self.document.hover(self.position()?) else { return Ok(Value::Null) };
+        let contents = if self.client.shows_plain_hovers() {
+            lsp::MarkupContent::new(lsp::MarkupKind::PlainText, text)
+        } else {
+            // As a block of code, so that a story's words stay words.
+            lsp::MarkupContent::new(lsp::MarkupKind::Markdown, format!("    {}", text.replace('\n', "\n    ")))
+        };
+        Ok(json!(lsp::Hover::new(contents.into(), Some(range))))
     }
 
     fn tokens(&self) -> Answer {
-        let mut last = Position::default();
-        let numbers = self.document.tokens().into_iter().flat_map(|(range, kind): (_, Kind)| {
-            let (from, start) = (std::mem::replace(&mut last, range.start), range.start);
-            let across = start.character - if start.line == from.line { from.character } else { 0 };
-            [start.line - from.line, across, range.end.character - start.character, kind as u32, 0]
-        });
-        Ok(json!({ "data": numbers.collect::<Vec<_>>() }))
+        let (legend, mut last, mut data) = (self.client.legend(), Position::default(), Vec::new());
+        for (lsp::Range { start, end }, kind) in self.document.tokens() {
+            let Some(token_type) = legend.iter().position(|known| known.0 == kind as usize) else { continue };
+            data.push(lsp::SemanticToken {
+                delta_line: start.line - last.line,
+                delta_start: start.character - if start.line == last.line { last.character } else { 0 },
+                length: end.character - start.character,
+                token_type: token_type as u32,
+                token_modifiers_bitset: 0,
+            });
+            last = start;
+        }
+        Ok(json!(lsp::SemanticTokens::new(None, data)))
     }
 }

@@ -1,6 +1,6 @@
 //! The server's life: it follows the editor's files, and keeps their diagnostics up to date.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
@@ -10,11 +10,13 @@ use std::sync::mpsc::Sender;
 use std::time::Duration;
 use std::{io, thread};
 
+use gen_lsp_types::{self as lsp, LspNotificationMethod as Notice};
 use lsp_server::{ErrorCode, Message, Notification, Request};
 use raconte::Format;
-use raconte::editor::{Level, Problem, Workspace};
+use raconte::editor::{Problem, Workspace};
 use serde_json::{Value, json};
 
+use super::client::Client;
 use super::requests::{self, Refusal};
 use super::uri::{self, Uris};
 use super::wire;
@@ -42,7 +44,7 @@ pub struct Server {
     events: Sender<Event>,
     workspace: Workspace,
     uris: Uris,
-    can_watch_files: bool,
+    client: Client,
     /// Counts edits and saves. A check stops once it is of an earlier revision.
     revision: Arc<AtomicU64>,
     /// The files that were saved since the last edit, and whether their stories' check has yet to start.
@@ -51,7 +53,7 @@ pub struct Server {
     /// By main file.
     findings: BTreeMap<PathBuf, Vec<Problem>>,
     /// What the editor shows.
-    published: BTreeMap<PathBuf, BTreeSet<Problem>>,
+    published: BTreeMap<PathBuf, Vec<lsp::Diagnostic>>,
     /// The files that the editor is told about even if nothing has changed, so that it knows an edit was seen.
     touched: BTreeSet<PathBuf>,
     is_stale: bool,
@@ -64,7 +66,7 @@ impl Server {
             events,
             workspace: Workspace::default(),
             uris: Uris::default(),
-            can_watch_files: false,
+            client: Client::default(),
             revision: Arc::default(),
             saved: BTreeSet::new(),
             is_check_due: false,
@@ -107,10 +109,9 @@ impl Server {
         match (self.stage, method.as_str()) {
             (Stage::Starting, "initialize") => {
                 self.stage = Stage::Serving;
-                self.can_watch_files =
-                    params["capabilities"]["workspace"]["didChangeWatchedFiles"]["dynamicRegistration"] == true;
-                let info = json!({ "name": "raconte", "version": env!("CARGO_PKG_VERSION") });
-                Ok(json!({ "capabilities": requests::capabilities(), "serverInfo": info }))
+                self.client = Client(params["capabilities"].clone());
+                let info = lsp::ServerInfo::new("raconte".into(), Some(env!("CARGO_PKG_VERSION").into()));
+                Ok(json!(lsp::InitializeResult::new(self.client.offer(), Some(info))))
             }
             (Stage::Starting, _) => Err((ErrorCode::ServerNotInitialized, "Send `initialize` first.".into())),
             (Stage::ShutDown, _) => Err((ErrorCode::InvalidRequest, "The server has been shut down.".into())),
@@ -121,39 +122,39 @@ impl Server {
                 self.is_stale = false;
                 Ok(Value::Null)
             }
-            (Stage::Serving, _) => {
-                catch_unwind(AssertUnwindSafe(|| requests::answer(&mut self.workspace, &self.uris, method, params)))
-                    .unwrap_or_else(|_| Err((ErrorCode::InternalError, "This is a fault of raconte.".into())))
-            }
+            (Stage::Serving, _) => catch_unwind(AssertUnwindSafe(|| {
+                requests::answer(&mut self.workspace, &self.uris, &self.client, method, params)
+            }))
+            .unwrap_or_else(|_| Err((ErrorCode::InternalError, "This is a fault of raconte.".into()))),
         }
     }
 
     fn notice(&mut self, Notification { method, params }: Notification) -> io::Result<()> {
         let uri = params["textDocument"]["uri"].as_str().unwrap_or_default();
-        match (method.as_str(), uri::path(uri)) {
-            ("initialized", _) if self.can_watch_files => return wire::write(watching()),
-            ("workspace/didChangeWatchedFiles", _) => {
+        match (method.as_str().into(), uri::path(uri)) {
+            (Notice::Initialized, _) if self.client.watches_files() => return wire::write(watching()),
+            (Notice::WorkspaceDidChangeWatchedFiles, _) => {
                 // The editor reports its own saves too, which must not cost their findings.
                 self.workspace.look_again();
                 self.is_check_due = true;
                 self.revise();
             }
-            ("textDocument/didOpen", Some(path)) if let Some(text) = params["textDocument"]["text"].as_str() => {
+            (Notice::TextDocumentDidOpen, Some(path)) if let Some(text) = params["textDocument"]["text"].as_str() => {
                 self.uris.learn(&path, uri);
                 self.edit(&path, text);
                 self.forget_checks_if_unsaved(&path);
             }
-            ("textDocument/didChange", Some(path)) if let Some(text) = whole_text(&params) => {
+            (Notice::TextDocumentDidChange, Some(path)) if let Some(text) = whole_text(&params) => {
                 self.forget_checks();
                 self.edit(&path, text);
             }
-            ("textDocument/didSave", Some(path)) => {
+            (Notice::TextDocumentDidSave, Some(path)) => {
                 self.workspace.look_again();
                 self.saved.insert(path);
                 self.is_check_due = true;
                 self.revise();
             }
-            ("textDocument/didClose", Some(path)) => {
+            (Notice::TextDocumentDidClose, Some(path)) => {
                 self.forget_checks_if_unsaved(&path);
                 self.workspace.close(&path);
                 self.is_stale = true;
@@ -204,9 +205,12 @@ impl Server {
         // The panic's message has gone to the editor's log, and the next keystroke may well compile.
         let Ok((mains, problems)) = catch_unwind(AssertUnwindSafe(compile)) else { return Ok(()) };
         self.findings.retain(|main, _| mains.contains(main));
-        let mut current = BTreeMap::<PathBuf, BTreeSet<Problem>>::new();
-        for problem in problems.into_iter().chain(self.findings.values().flatten().cloned()) {
-            current.entry(problem.location.path.clone()).or_default().insert(problem);
+        let mut problems: Vec<_> = problems.iter().chain(self.findings.values().flatten()).collect();
+        problems.sort_by_key(|(_, diagnostic)| diagnostic.range);
+        // Two stories may share a file, and its faults.
+        let (mut current, mut seen) = (BTreeMap::<_, Vec<_>>::new(), HashSet::new());
+        for (path, diagnostic) in problems.into_iter().filter(|&problem| seen.insert(problem)) {
+            current.entry(path.clone()).or_default().push(diagnostic.clone());
         }
         let mut paths = std::mem::take(&mut self.touched);
         let known = current.keys().chain(self.published.keys());
@@ -216,9 +220,9 @@ impl Server {
     }
 
     fn send_diagnostics(&self, path: &Path) -> io::Result<()> {
-        let diagnostics: Vec<_> = self.published.get(path).into_iter().flatten().map(diagnostic).collect();
-        let params = json!({ "uri": self.uris.of(path), "diagnostics": diagnostics });
-        wire::write(json!({ "method": "textDocument/publishDiagnostics", "params": params }))
+        let diagnostics = self.published.get(path).cloned().unwrap_or_default();
+        let params = lsp::PublishDiagnosticsParams::new(self.uris.of(path), None, diagnostics);
+        wire::write(json!({ "method": Notice::TextDocumentPublishDiagnostics, "params": params }))
     }
 
     fn check(&mut self) {
@@ -241,21 +245,14 @@ fn whole_text(params: &Value) -> Option<&str> {
     params["contentChanges"].as_array()?.last().filter(|change| change["range"].is_null())?["text"].as_str()
 }
 
-fn diagnostic(Problem { location, level, code, message }: &Problem) -> Value {
-    let severity = match level {
-        Level::Error => 1,
-        Level::Warning => 2,
-        Level::Information => 3,
-    };
-    json!({ "range": location.range, "severity": severity, "code": code, "source": "raconte", "message": message })
-}
-
 /// Asks the editor to report changes to story files that are not open.
 fn watching() -> Value {
     let extensions: BTreeSet<_> = Format::all().flat_map(Format::extensions).copied().chain(["toml"]).collect();
-    let watchers = [json!({ "globPattern": format!("**/*.{{{}}}", Vec::from_iter(extensions).join(",")) })];
-    let options = json!({ "watchers": watchers });
-    let registration =
-        json!({ "id": "files", "method": "workspace/didChangeWatchedFiles", "registerOptions": options });
-    json!({ "id": "files", "method": "client/registerCapability", "params": { "registrations": [registration] } })
+    let pattern = format!("**/*.{{{}}}", Vec::from_iter(extensions).join(","));
+    let options =
+        lsp::DidChangeWatchedFilesRegistrationOptions::new(vec![lsp::FileSystemWatcher::new(pattern.into(), None)]);
+    let method = Notice::WorkspaceDidChangeWatchedFiles.to_string();
+    let params =
+        lsp::RegistrationParams::new(vec![lsp::Registration::new("files".into(), method, Some(json!(options)))]);
+    json!({ "id": "files", "method": lsp::LspRequestMethod::ClientRegisterCapability, "params": params })
 }

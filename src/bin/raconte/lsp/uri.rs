@@ -25,10 +25,11 @@ impl Uris {
         self.0.insert(path.to_owned(), uri.to_owned());
     }
 
-    pub fn of(&self, path: &Path) -> String {
-        self.0.get(path).cloned().unwrap_or_else(|| {
+    pub fn of(&self, path: &Path) -> gen_lsp_types::Uri {
+        let uri = self.0.get(path).cloned().unwrap_or_else(|| {
             let path = path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
             format!("file:///{}", utf8_percent_encode(path.trim_start_matches('/'), ESCAPED))
-        })
+        });
+        uri.into()
     }
 }
