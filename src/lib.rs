@@ -46,7 +46,9 @@ pub mod yack;
 
 pub use compile::{CompileError, Compiler};
 pub use formats::Format;
-pub use play::{Begin, Cue, Error, Event, Heading, Input, Line, Options, Playthrough, SaveError, Suggestion};
+pub use play::{
+    Begin, Cue, Error, Event, Heading, Input, Line, Options, Playthrough, SAVE_FORMAT, SaveError, Suggestion,
+};
 pub use script::{Code, ScriptError, Scripting, Variables};
 pub use source::{Diagnostic, Files, Folder, Place, Severity, decode_text, printable};
 pub use story::{Colour, Meaning, Setting, Side, Story, Style, Suggests, Table, TableKey, Value};

@@ -174,6 +174,7 @@ fn compile_unit(source: &Source, format: Option<Format>, builder: &mut Builder, 
     };
     builder.begin_unit(source, format.naming);
     (format.compile)(source, builder, loader);
+    builder.story.formats.resize(builder.story.sources.0.len(), format.name);
 }
 
 /// Compiles the files that links name, from the link with this number on.

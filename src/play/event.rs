@@ -119,6 +119,11 @@ impl<'a> Line<'a> {
     pub fn place(self) -> Option<Place> {
         self.source.map(|line| self.story.place(line.span))
     }
+
+    /// The name of the format that it is written in.
+    pub fn format(self) -> Option<&'static str> {
+        self.story.formats.get(self.source?.span.file.0 as usize).copied()
+    }
 }
 
 /// The bytes of the first quotation, its marks included.

@@ -98,6 +98,8 @@ impl Str {
 #[derive(Default)]
 pub(crate) struct Compiled {
     pub sources: Sources,
+    /// The name of each source's format, for hosts. An imported file has that of the file that imports it.
+    pub formats: Vec<&'static str>,
     /// The strings that stand in no source as they are.
     made_text: String,
     pub warnings: Vec<Diagnostic>,

@@ -9,6 +9,7 @@ mod limits;
 mod lsp;
 mod map;
 mod odd_files;
+mod outputs;
 mod publish;
 mod saves;
 mod scenario;

@@ -7,7 +7,8 @@ use std::process::ExitCode;
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 use raconte::{Format, printable};
 
-use crate::files::{read_text, write_atomically};
+use crate::files::read_text;
+use crate::output::{self, Kind};
 use crate::report::{Failure, Outcome};
 
 /// Tidy yack files
@@ -66,7 +67,7 @@ fn tidy(path: &Path, only_check: bool) -> Result<bool, Failure> {
         _ => tidied.into_bytes(),
     };
     if after != before && !only_check {
-        write_atomically(path, &after)?;
+        output::write(path, Kind::Revision, &after)?;
     }
     Ok(after != before)
 }

@@ -9,6 +9,7 @@ mod lsp;
 mod man;
 mod map;
 mod new;
+mod output;
 mod play;
 mod report;
 mod serve;

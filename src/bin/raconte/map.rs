@@ -7,8 +7,8 @@ use std::process::ExitCode;
 use raconte::check::{Checker, Map};
 
 use crate::check::{SearchArgs, wrong_usage};
-use crate::files::{same_file, write_atomically};
-use crate::report::{Failure, Outcome, warning};
+use crate::output::{self, Kind};
+use crate::report::{Outcome, warning};
 use crate::story_args::StoryArgs;
 
 /// Draw a story's blocks and links, with its endings, traps and unseen text marked
@@ -51,18 +51,13 @@ fn output(name: &str) -> Result<Output, &'static str> {
 pub fn run(args: Args) -> Outcome {
     let compiler = args.story_args.compiler(&args.story)?;
     let (story, Output { path, draw }) = (compiler.compile()?, args.output);
-    let own_files = story.sources().map(|(name, _)| name).chain(story.pictures());
-    if own_files.map(|name| compiler.folder().join(name)).any(|own| same_file(&own, &path)) {
-        return Err(Failure::new(
-            format!("`{}` is one of the story's own files, so I won't write over it.", path.display()),
-            "Give the map a name of its own, as in `-o map.svg`.",
-        ));
-    }
+    output::spare_inputs(&path, &story, compiler.folder(), [])?;
+    Kind::Map.may_replace(&path)?;
     let map = match args.search_args.run(&story, &args.goal, Checker::map) {
         Ok(map) => map,
         Err(why) => return Ok(wrong_usage(&why)),
     };
-    write_atomically(&path, draw(&map))?;
+    output::write(&path, Kind::Map, draw(&map))?;
     if !map.is_complete() {
         let text = "The check behind the map was incomplete, so some marks may be missing. `raconte check` tells why.";
         writeln!(anstream::stderr(), "{}", warning(text))?;

@@ -9,7 +9,7 @@ use raconte::Story;
 use raconte::check::{Checker, Walkthrough};
 
 use crate::check::{INCOMPLETE, SearchArgs, joined, wrong_usage};
-use crate::files::write_atomically;
+use crate::output::{self, Kind};
 use crate::report::{Failure, Outcome, show};
 use crate::story_args::{StoryArgs, language_flags, translated};
 use crate::transcript;
@@ -75,7 +75,7 @@ fn write_all(args: &Args, story: &Story, folder: &Path) -> Outcome {
         .map(|number| folder.join(format!("{stem}-{number}.transcript")))
         .filter(|path| !path.exists() || is_ours(path));
     for (walkthrough, path) in coverage.walkthroughs.iter().zip(&mut paths) {
-        write_atomically(&path, MARK.to_owned() + &record(args, walkthrough, folder)?)?;
+        output::write(&path, Kind::Transcript, MARK.to_owned() + &record(args, walkthrough, folder)?)?;
     }
     // What an earlier run left would fail as soon as the story changes.
     for stale in paths.take_while(|path| path.exists()).filter(|_| coverage.complete) {

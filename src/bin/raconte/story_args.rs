@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use raconte::{Compiler, Diagnostic, Folder, Format, Setting, Story};
 
-use crate::files::{read_text, relative, same_file};
+use crate::files::{read_text, relative};
 use crate::report::Failure;
 
 #[derive(Clone, Debug, Default, clap::Args)]
@@ -86,16 +86,6 @@ pub fn language_flags(lang: Option<&Path>, folder: &Path) -> Result<Vec<String>,
 /// The entries that the story's translation could not use.
 pub fn translation_warnings(story: &Story) -> impl Iterator<Item = &Diagnostic> {
     story.warnings().iter().filter(|found| found.code == "translation-warning")
-}
-
-/// Fails if the output is one of the files of the story in this folder, or its translation.
-pub fn refuse_to_overwrite(output: &Path, story: &Story, folder: &Path, lang: Option<&Path>) -> Result<(), Failure> {
-    let mut inputs = story.sources().map(|(name, _)| folder.join(name)).chain(lang.map(Path::to_owned));
-    if inputs.any(|input| same_file(&input, output)) {
-        let message = format!("`{}` is a file of the story, so I won't write over it.", output.display());
-        return Err(Failure::new(message, "Choose another name."));
-    }
-    Ok(())
 }
 
 /// The file's name within the story's folder.

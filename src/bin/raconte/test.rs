@@ -9,7 +9,8 @@ use clap::builder::styling::{AnsiColor, Style};
 use raconte::printable;
 use similar::{ChangeTag, TextDiff};
 
-use crate::files::{folder_of, read_text, write_atomically};
+use crate::files::{folder_of, read_text};
+use crate::output::{self, Kind};
 use crate::report::{Failure, Outcome};
 use crate::story_args::language_flags;
 use crate::transcript;
@@ -115,7 +116,7 @@ fn judge(path: &Path, args: &Args) -> Result<Verdict, Failure> {
     // A slip in the story must not wipe out its tests.
     let is_cut_short = transcript.is_cut_short(&replay);
     if args.update && !is_cut_short {
-        write_atomically(path, &mended)?;
+        output::write(path, Kind::Revision, &mended)?;
         return Ok(Verdict::Updated(diff(&text, &mended)));
     }
     let error = if replay.error.is_some() { replay.stderr.as_str() } else { "" };

@@ -16,6 +16,9 @@ use crate::source::FileId;
 use crate::source::names::nfc;
 use crate::story::{BlockId, Compiled};
 
+/// The `version` of the saves that this release writes. It opens those, and all earlier ones.
+pub const SAVE_FORMAT: u64 = schema::VERSION;
+
 /// Finds a save's names in today's story.
 struct Finder<'a> {
     story: &'a Compiled,

@@ -1,5 +1,6 @@
 //! `raconte play` and `raconte test`, run as a user runs them.
 
+mod json;
 mod plain;
 #[cfg(target_os = "linux")]
 mod pty;

@@ -57,17 +57,16 @@ struct Translation {
 
 pub struct Game {
     play: Playthrough,
-    formats: json::Formats,
 }
 
 pub fn serve(game: &mut Option<Game>, request: Request) -> Result<Json, Json> {
     if let Request::Open(sources) = &request {
         *game = Some(Game::open(sources)?);
     }
-    let Game { play, formats } = game.as_mut().ok_or_else(|| misuse("No story is open."))?;
+    let Game { play } = game.as_mut().ok_or_else(|| misuse("No story is open."))?;
     Ok(match request {
         Request::Open(_) => json::diagnostics(play.story().warnings()),
-        Request::Next => json::event(play.next_event().map_err(json::error)?, formats),
+        Request::Next => json!(play.next_event().map_err(json::error)?),
         Request::Choose(index) => play.choose(index).map_err(json::error)?.into(),
         Request::Answer(typed) => match play.answer(&typed) {
             Err(raconte::Error::NotUnderstood) => false.into(),
@@ -85,7 +84,7 @@ pub fn serve(game: &mut Option<Game>, request: Request) -> Result<Json, Json> {
             play.set_variable(&name, value).map_err(json::error)?.into()
         }
         Request::Block => play.block().into(),
-        Request::Recap => play.recap().map(|event| json::event(event, formats)).collect(),
+        Request::Recap => play.recap().map(|event| json!(event)).collect(),
         Request::Notices => json::diagnostics(&play.take_notices()),
         Request::Undo => play.undo().into(),
         Request::Restart(seed) => {
@@ -113,9 +112,6 @@ impl Game {
         let story = compiler.compile().map_err(|error| json::failure("compile", &error, error.diagnostics()))?;
         let mut play = Playthrough::with_seed(&story, sources.seed.parse().map_err(misuse)?);
         play.set_outcomes(sources.outcomes.iter().flatten().map(|outcome| Value::from_setting(outcome)));
-        let formats = story.sources().enumerate().filter_map(|(index, (name, text))| {
-            Some((name.to_owned(), format.filter(|_| index == 0).or_else(|| Format::of(name, text))?.name()))
-        });
-        Ok(Game { play, formats: formats.collect() })
+        Ok(Game { play })
     }
 }

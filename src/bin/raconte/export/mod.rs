@@ -9,9 +9,9 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
-use raconte::{Files, Folder, Format, Story, printable};
+use raconte::{Files, Folder, Story, printable};
 
-use crate::files::{same_file, write_atomically};
+use crate::output::{self, Kind};
 use crate::report::{Failure, Outcome, show, warning};
 use pack::{Pack, PageArgs};
 
@@ -34,8 +34,7 @@ pub fn run(Args { output, page: args }: Args) -> Outcome {
     let compiler = args.compiler()?;
     let (story, folder) = (compiler.compile()?, compiler.folder());
     let output = output.unwrap_or_else(|| format!("{}.html", pack::story_name(&story, folder)).into());
-    let own_files = story.sources().map(|(name, _)| name).chain(story.pictures()).map(|name| folder.join(name));
-    refuse_to_replace(&output, own_files.chain(args.other_files().cloned()))?;
+    output::spare_inputs(&output, &story, folder, args.other_files())?;
     let pack = Pack::new(&args, &compiler, &story)?;
     mention_warnings(&story);
     pack.translation_warnings.iter().take(MOST_SHOWN_WARNINGS).for_each(show);
@@ -45,7 +44,7 @@ pub fn run(Args { output, page: args }: Args) -> Outcome {
         )));
     }
     let page = page::exported(&pack, &pictures(&story, folder)?)?;
-    write_atomically(&output, &page)?;
+    output::write(&output, Kind::Page, &page)?;
     let wrote = format!("Wrote {} ({} kB). Open it in a browser.", output.display(), page.len().div_ceil(1000));
     tell(&printable(&wrote));
     Ok(ExitCode::SUCCESS)
@@ -65,18 +64,6 @@ fn mention_warnings(story: &Story) {
         1 => tell(&warning("This story has 1 warning. `raconte check` shows it.")),
         count => tell(&warning(&format!("This story has {count} warnings. `raconte check` shows them."))),
     }
-}
-
-fn refuse_to_replace(output: &Path, mut own_files: impl Iterator<Item = PathBuf>) -> Result<(), Failure> {
-    // A story file that nothing links to yet is the writer's work too.
-    let is_story = output.exists() && Format::of(&output.to_string_lossy(), "").is_some();
-    if is_story || own_files.any(|path| same_file(&path, output)) {
-        return Err(Failure::new(
-            format!("`{}` is one of the story's own files, so I won't write over it.", output.display()),
-            "Give the page a name of its own, as in `-o game.html`.",
-        ));
-    }
-    Ok(())
 }
 
 /// Each picture as a `data:` address, by its name.

@@ -7,7 +7,7 @@ use std::process::ExitCode;
 
 use raconte::{Format, printable};
 
-use crate::files::write_atomically;
+use crate::output::{self, Kind};
 use crate::report::{Failure, Outcome};
 
 /// A file's name and its text.
@@ -47,7 +47,7 @@ pub fn run(Args { folder, format }: Args) -> Outcome {
     })?;
     make_empty_folder(&folder)?;
     for (name, text) in *files {
-        write_atomically(&folder.join(name), text)?;
+        output::write(&folder.join(name), Kind::New, text)?;
     }
     let story = folder.join(files[0].0);
     let argument = as_argument(&folder);

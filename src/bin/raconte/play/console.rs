@@ -66,6 +66,14 @@ impl Plain {
     pub fn new() -> Self {
         Self { out: BufWriter::new(io::stdout().lock()), lines: Lines::new(), typed_by_hand: io::stdin().is_terminal() }
     }
+
+    /// The next line, with no prompt and no echo.
+    pub fn read_in_silence(&mut self) -> io::Result<Option<String>> {
+        if !self.lines.has_one_ready() {
+            self.out.flush()?;
+        }
+        self.lines.next()
+    }
 }
 
 impl Console for Plain {
@@ -84,14 +92,12 @@ impl Console for Plain {
     }
 
     fn read(&mut self, _: Completions<'_>) -> io::Result<Option<String>> {
-        if !self.lines.has_one_ready() {
-            self.out.flush()?;
-        }
         if self.typed_by_hand {
+            self.out.flush()?;
             let _ = write!(io::stderr(), "> ");
             return self.lines.next();
         }
-        let line = self.lines.next()?;
+        let line = self.read_in_silence()?;
         if let Some(line) = &line {
             writeln!(self.out, "> {}", printable(line))?;
         }

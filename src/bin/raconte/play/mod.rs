@@ -3,6 +3,7 @@
 mod command;
 mod console;
 mod interrupt;
+mod json;
 mod lines;
 mod recorder;
 mod saves;
@@ -20,6 +21,7 @@ use raconte::{Playthrough, Story, Value, printable};
 
 pub use console::Console;
 use console::Plain;
+use json::Json;
 use recorder::Recorder;
 use saves::Saves;
 use session::Session;
@@ -27,9 +29,10 @@ use terminal::Terminal;
 pub use words::Words;
 use words::fill;
 
-use crate::files::folder_of;
+use crate::files::{folder_of, same_file};
+use crate::output::{self, Kind};
 use crate::report::{Failure, Outcome, warning};
-use crate::story_args::{StoryArgs, language_flags, refuse_to_overwrite, translated, translation_warnings};
+use crate::story_args::{StoryArgs, language_flags, translated, translation_warnings};
 
 /// Any more broken links are only counted, so that a draft's first lines stay on the screen.
 const MOST_NAMED_LINKS: usize = 10;
@@ -48,6 +51,9 @@ pub struct Args {
     /// No colour, wrapping or delay; the default in a pipe
     #[arg(long)]
     plain: bool,
+    /// Print each event as one line of JSON, for another program to read
+    #[arg(long, conflicts_with = "plain")]
+    json: bool,
     /// Show text at once, not letter by letter
     #[arg(long)]
     instant: bool,
@@ -84,14 +90,21 @@ pub struct Args {
 
 pub fn run(args: Args) -> Outcome {
     interrupt::catch();
-    let game = Game::new(&args)?;
-    let story = game.play.story().clone();
-    let words = Words::of(&story);
-    let mut console: Box<dyn Console> = match !args.plain && Terminal::is_there() {
-        true => Box::new(Terminal::new(!args.instant, &words)?),
-        false => Box::new(Plain::new()),
-    };
-    game.play(&mut *console, saves::data_folder().as_deref())?;
+    let data_folder = saves::data_folder();
+    if args.json {
+        let mut console = Json::new();
+        let played = Game::new(&args).and_then(|game| game.play(&mut console, data_folder.as_deref()));
+        played.inspect_err(|failure| _ = console.fail(failure))?;
+    } else {
+        let game = Game::new(&args)?;
+        let story = game.play.story().clone();
+        let words = Words::of(&story);
+        let mut console: Box<dyn Console> = match !args.plain && Terminal::is_there() {
+            true => Box::new(Terminal::new(!args.instant, &words)?),
+            false => Box::new(Plain::new()),
+        };
+        game.play(&mut *console, data_folder.as_deref())?;
+    }
     Ok(interrupt::exit_code().unwrap_or(ExitCode::SUCCESS))
 }
 
@@ -109,7 +122,11 @@ impl<'a> Game<'a> {
         let compiler = translated(args.story_args.compiler(&paths)?, args.lang.as_deref())?;
         let story = compiler.compile()?;
         for output in [&args.save, &args.record].into_iter().flatten() {
-            refuse_to_overwrite(output, &story, compiler.folder(), args.lang.as_deref())?;
+            output::spare_inputs(output, &story, compiler.folder(), &args.lang)?;
+        }
+        // If the file that is loaded turns out to be no save, the session saves beside it.
+        if let Some(save) = args.save.as_ref().filter(|save| !args.load.iter().any(|load| same_file(load, save))) {
+            Kind::Save.may_replace(save)?;
         }
         let main_file = compiler.folder().join(story.sources().next().map_or("", |(name, _)| name));
 

@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 use foldhash::HashMap;
 use tempfile::tempfile_in;
 
-use crate::files::{folder_of, write_atomically};
+use crate::files::folder_of;
+use crate::output::{self, Kind};
 use crate::report::Failure;
 use crate::story_args::StoryArgs;
 use crate::transcript;
@@ -26,6 +27,7 @@ pub struct Recorder {
 impl Recorder {
     pub fn new(path: &Path, main_file: &Path, story_args: &StoryArgs, course: Vec<String>) -> Result<Self, Failure> {
         // Better to hear of it now than after an hour's play.
+        Kind::Transcript.may_replace(path)?;
         let trial = if path.exists() { File::options().append(true).open(path) } else { tempfile_in(folder_of(path)) };
         trial.map_err(|error| Failure::file("write", path, &error))?;
         Ok(Self {
@@ -76,10 +78,10 @@ impl Recorder {
 
     pub fn write(&self) -> Result<(), Failure> {
         for (name, save) in &self.enclosed {
-            write_atomically(&self.path.with_file_name(name), save)?;
+            output::write(&self.path.with_file_name(name), Kind::Save, save)?;
         }
         let text = transcript::record(folder_of(&self.path), &self.main_file, &self.flags, &self.inputs)?;
-        write_atomically(&self.path, text)
+        output::write(&self.path, Kind::Transcript, text)
     }
 
     fn enclose(&mut self, save: String) -> String {

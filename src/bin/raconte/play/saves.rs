@@ -11,7 +11,8 @@ use sha2::{Digest, Sha256};
 use unicode_normalization::{UnicodeNormalization, char::is_combining_mark};
 
 use super::words::{Words, fill};
-use crate::files::{read_text, same_file, write_atomically};
+use crate::files::{read_text, same_file};
+use crate::output::{self, Kind};
 use crate::report::Failure;
 
 /// What `/save` and `/load` use when they are given no name.
@@ -109,10 +110,14 @@ impl<'a> Saves<'a> {
     }
 
     pub fn save(&mut self, name: &str, content: impl AsRef<[u8]>) -> Result<(), String> {
+        self.write(name, Kind::NamedSave, content)
+    }
+
+    fn write(&mut self, name: &str, kind: Kind, content: impl AsRef<[u8]>) -> Result<(), String> {
         let slot = self.slot(name)?;
         let folder = slot.parent().unwrap_or(&slot);
         let made = fs::create_dir_all(folder).map_err(|error| Failure::file("write", folder, &error));
-        let written = made.and_then(|()| write_atomically(&slot, content));
+        let written = made.and_then(|()| output::write(&slot, kind, content));
         written.map_err(|failure| fill(self.words.not_saved, &[("reason", &failure.summary())]))?;
         self.refused.retain(|refused| *refused != slot);
         note(&mut self.used, &slot);
@@ -124,18 +129,20 @@ impl<'a> Saves<'a> {
         let slot = self.slot(AUTOMATIC)?;
         let mut kept = None;
         if slot.exists() && !self.used.contains(&slot) {
-            let aside = if self.refused.contains(&slot) { unused_beside(&slot) } else { self.slot(PREVIOUS)? };
+            let must_stay = self.refused.contains(&slot) || Kind::NamedSave.may_replace(&slot).is_err();
+            let aside = if must_stay { unused_beside(&slot) } else { self.slot(PREVIOUS)? };
             let name = aside.file_stem().unwrap_or_default().to_string_lossy().into_owned();
             let earlier = fs::read(&slot).map_err(|error| Failure::file("read", &slot, &error).summary())?;
             self.save(&name, earlier)?;
             kept = Some(name);
         }
-        self.save(AUTOMATIC, json).map(|()| kept)
+        self.write(AUTOMATIC, Kind::Revision, json).map(|()| kept)
     }
 
-    /// Where to write in place of this file, if it would not load.
+    /// Where to write in place of this file, if it would not load or is not a save.
     pub fn stand_in_for(&self, path: &Path) -> Option<PathBuf> {
-        self.refused.iter().any(|refused| same_file(refused, path)).then(|| unused_beside(path))
+        let was_refused = self.refused.iter().any(|refused| same_file(refused, path));
+        (was_refused || Kind::Save.may_replace(path).is_err()).then(|| unused_beside(path))
     }
 }
 

@@ -11,7 +11,7 @@ use super::console::Console;
 use super::recorder::Recorder;
 use super::saves::{AUTOMATIC, Loaded, Saves};
 use super::words::{Words, fill};
-use crate::files::write_atomically;
+use crate::output::{self, Kind};
 use crate::report::{Failure, warning};
 
 pub struct Session<'a> {
@@ -277,8 +277,10 @@ impl<'a> Session<'a> {
     }
 
     fn save_to(&mut self, path: &Path) -> Result<(), Failure> {
-        let Some(stand_in) = self.saves.stand_in_for(path) else { return write_atomically(path, self.play.save()) };
-        write_atomically(&stand_in, self.play.save())?;
+        let Some(stand_in) = self.saves.stand_in_for(path) else {
+            return output::write(path, Kind::Save, self.play.save());
+        };
+        output::write(&stand_in, Kind::Save, self.play.save())?;
         let paths: [(_, &dyn std::fmt::Display); 2] = [("refused", &path.display()), ("path", &stand_in.display())];
         self.console.warn(&warning(&fill(self.words.saved_elsewhere, &paths)));
         Ok(())

@@ -86,7 +86,7 @@ words! {
     could_continue: "To go on with your last game, type /load {name}",
     saved_on_leaving: "Your place is saved. To go on, play with --continue.",
     earlier_save_kept: "The game that you left before is kept as `{name}`.",
-    saved_elsewhere: "`{refused}` could not be loaded, so I left it as it is and saved to `{path}`.",
+    saved_elsewhere: "`{refused}` is no save that I can replace, so I left it as it is and saved to `{path}`.",
 
     undone: "Undone.",
     nothing_to_undo: "There is nothing to undo.",

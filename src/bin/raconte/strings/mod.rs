@@ -11,9 +11,10 @@ use std::process::ExitCode;
 
 use raconte::{Compiler, Folder, Story, Translatable, printable};
 
-use crate::files::{read_text, write_atomically};
+use crate::files::read_text;
+use crate::output::{self, Kind};
 use crate::report::{Failure, Outcome, show};
-use crate::story_args::{StoryArgs, refuse_to_overwrite, translated, translation_warnings};
+use crate::story_args::{StoryArgs, translated, translation_warnings};
 
 /// Write a file to translate, or a script to record
 #[derive(clap::Args)]
@@ -36,7 +37,7 @@ pub struct Args {
 pub fn run(args: Args) -> Outcome {
     let (compiler, output) = (args.story_args.compiler(&args.stories)?, &args.output);
     let story = translated(compiler.clone(), args.lang.as_deref())?.compile()?;
-    refuse_to_overwrite(output, &story, compiler.folder(), args.lang.as_deref())?;
+    output::spare_inputs(output, &story, compiler.folder(), &args.lang)?;
     let strings = strings(&story, compiler.folder());
     let ending = output.extension().unwrap_or_default().to_ascii_lowercase();
     let summary = match (ending.to_str(), &args.lang) {
@@ -86,7 +87,7 @@ fn write_catalogue(
     let after = catalogue::print(&file);
     translation_warnings(&compile_with(&after)?).for_each(show);
     if after != before {
-        write_atomically(path, after)?;
+        output::write(path, Kind::Revision, after)?;
     }
     Ok(catalogue::progress(&file))
 }

@@ -6,7 +6,7 @@ use csv::{QuoteStyle, Terminator, WriterBuilder};
 use raconte::{Role, Translatable, printable};
 
 use super::counted;
-use crate::files::write_atomically;
+use crate::output::{self, Kind};
 use crate::report::Failure;
 
 /// Without it, Excel reads the file in the system's own encoding.
@@ -27,7 +27,7 @@ pub fn write(strings: &[Translatable], path: &Path) -> Result<String, Failure> {
         table.write_record(row).expect("the rows are of one length, and memory takes any write");
     }
     drop(table);
-    write_atomically(path, bytes)?;
+    output::write(path, Kind::RecordingScript, bytes)?;
     Ok(counted(spoken.count(), "line"))
 }
 
