@@ -68,8 +68,14 @@ impl Analysis {
 
     pub(super) fn ruler(&self, file: FileId) -> &Ruler {
         self.rulers[file.0 as usize].get_or_init(|| {
-            let has_mark = self.buffers.get(&self.path(file)).is_some_and(|text| text.starts_with('\u{feff}'));
-            Ruler::new(self.story.sources.0[file.0 as usize].clone(), has_mark)
+            let (source, path) = (self.story.sources.0[file.0 as usize].clone(), self.path(file));
+            if source.saved_plainly {
+                return Ruler::new(source, "");
+            }
+            match self.buffers.get(&path) {
+                Some(text) => Ruler::new(source, text),
+                None => Ruler::new(source, &encoding_rs::UTF_8.decode(&std::fs::read(path).unwrap_or_default()).0),
+            }
         })
     }
 

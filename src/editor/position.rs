@@ -20,12 +20,13 @@ pub(super) struct Ruler {
     /// Wherever UTF-16 falls further behind UTF-8: the offset after that character, and by how much in all.
     /// With these, no position needs a walk along its line, which may be very long.
     savings: Vec<(u32, u32)>,
-    /// Whether the editor's text starts with a byte-order mark, which the source has lost.
-    has_mark: bool,
+    /// For each line, the units at its start that the editor has and the source has lost: a byte-order mark, say.
+    margins: Vec<u32>,
 }
 
 impl Ruler {
-    pub fn new(source: Arc<Source>, has_mark: bool) -> Self {
+    /// `shown` is the text as the editor has it, where that is not the source's.
+    pub fn new(source: Arc<Source>, shown: &str) -> Self {
         let text = &source.text;
         let later = memchr::memchr_iter(b'\n', text.as_bytes()).map(|at| at as u32 + 1);
         let line_starts = std::iter::once(0).chain(later).collect();
@@ -34,7 +35,13 @@ impl Ruler {
             *saved += (c.len_utf8() - c.len_utf16()) as u32;
             Some(((at + c.len_utf8()) as u32, *saved))
         });
-        Self { savings: savings.collect(), source, line_starts, has_mark }
+        let lines = shown.lines().flat_map(|line| line.split('\r')).zip(text.split('\n'));
+        let margins = lines.map(|(shown, own)| shown[..shown.find(own).unwrap_or(0)].encode_utf16().count() as u32);
+        Self { savings: savings.collect(), margins: margins.collect(), source, line_starts }
+    }
+
+    fn margin(&self, line: u32) -> u32 {
+        self.margins.get(line as usize).copied().unwrap_or(0)
     }
 
     fn units_before(&self, offset: u32) -> u32 {
@@ -46,7 +53,7 @@ impl Ruler {
         let offset = self.source.text.floor_char_boundary(offset as usize) as u32;
         let line = self.line_starts.partition_point(|&start| start <= offset) - 1;
         let units = self.units_before(offset) - self.units_before(self.line_starts[line]);
-        Position { line: line as u32, character: units + u32::from(self.has_mark && line == 0) }
+        Position { line: line as u32, character: units + self.margin(line as u32) }
     }
 
     pub fn range(&self, span: Span) -> Range {
@@ -55,7 +62,7 @@ impl Ruler {
 
     /// A position past its line's end, or past the last line, means that end.
     pub fn offset(&self, Position { line, character }: Position) -> u32 {
-        self.advance(line, character.saturating_sub(u32::from(self.has_mark && line == 0)), char::len_utf16)
+        self.advance(line, character.saturating_sub(self.margin(line)), char::len_utf16)
     }
 
     /// The position of a diagnostic's line and column, which count characters from 1.

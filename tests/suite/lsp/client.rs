@@ -60,7 +60,7 @@ impl Editor {
     }
 
     fn name(&self, uri: &str) -> String {
-        self.texts.keys().find(|name| self.uri(name) == uri).unwrap_or_else(|| panic!("{uri}")).clone()
+        self.texts.keys().find(|name| self.uri(name) == uri).map_or(uri, String::as_str).to_owned()
     }
 
     pub fn send_bytes(&mut self, bytes: &[u8]) {

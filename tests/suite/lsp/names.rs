@@ -97,3 +97,13 @@ fn renaming_a_narrative_spares_links_to_the_scene_of_its_name() {
     let mut editor = Editor::on(&[("a.xml", &scenes("cave"))]);
     assert_eq!(editor.rename("a.xml", "cave/ca^ve", "mouth").unwrap()["a.xml"], scenes("mouth"));
 }
+
+#[test]
+fn a_rename_allows_for_invisible_marks_in_open_and_closed_files() {
+    let main =
+        "\u{feff}:- hall\r\n\u{2060}\u{200b}*- Down -> cellar\r\n*- On -> b.intfic\r\n\u{200b}:- cellar\r\nDark.\r\n";
+    let other = ":- b\n\u{feff}-> main.intfic#cellar\u{200b}\n";
+    let files = [("main.intfic", main), ("b.intfic", other)];
+    let expected = files.map(|(name, text)| (name.to_owned(), text.replace("cellar", "tower")));
+    assert_eq!(Editor::on(&files).rename("main.intfic", ":- ^cellar", "tower"), Ok(expected.into()));
+}

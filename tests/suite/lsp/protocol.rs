@@ -69,3 +69,14 @@ fn a_client_gets_only_what_it_has_declared() {
     assert_eq!(hover["kind"], "markdown");
     assert!(hover["value"].as_str().unwrap().starts_with("    variable coins"));
 }
+
+#[test]
+fn a_file_on_a_network_share_is_served() {
+    let mut editor = Editor::new(&[]);
+    for uri in ["file://server/share/a.yack", "file:////server/share/b.yack", "FILE://localhost.example/c.yack"] {
+        let document = json!({ "uri": uri, "text": "-> end\n:end\n" });
+        editor.notify("textDocument/didOpen", json!({ "textDocument": document }));
+        let params = json!({ "textDocument": { "uri": uri }, "position": { "line": 0, "character": 4 } });
+        assert_eq!(editor.request("textDocument/definition", params)["result"][0]["uri"], uri);
+    }
+}

@@ -140,7 +140,7 @@ impl Server {
                 self.revise();
             }
             (Notice::TextDocumentDidOpen, Some(path)) if let Some(text) = params["textDocument"]["text"].as_str() => {
-                self.uris.learn(&path, uri);
+                self.uris.learn(uri);
                 self.edit(&path, text);
                 self.forget_checks_if_unsaved(&path);
             }
