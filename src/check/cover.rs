@@ -1,6 +1,6 @@
 //! A few walkthroughs that together show every line.
 
-use super::findings::Lines;
+use super::lines::Lines;
 use super::search::Search;
 use super::walkthrough::{Walkthrough, replay};
 use crate::story::{Addr, List, Story};

@@ -1,6 +1,6 @@
 //! What a map shows of a check.
 
-use super::findings::Lines;
+use super::lines::Lines;
 use super::report::{Finding, Report};
 use crate::map::Marks;
 use crate::story::{Addr, BlockId, Compiled, List};

@@ -18,6 +18,7 @@ mod cover;
 mod explicit;
 mod findings;
 mod limits;
+mod lines;
 mod marks;
 mod report;
 mod search;

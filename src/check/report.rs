@@ -2,7 +2,7 @@
 
 use serde::{Serialize, Serializer};
 
-use super::Walkthrough;
+use super::walkthrough::Walkthrough;
 use crate::compile::CompileError;
 use crate::source::{Diagnostic, Place, Severity};
 

@@ -11,8 +11,6 @@ use crate::analysis::Analysis;
 use crate::source::Fault;
 use crate::story::{Addr, Id, List, Op, VarId};
 
-/// Each walkthrough is worked out and replayed, so no more than these are given of one kind of finding.
-pub(super) const MOST_WALKTHROUGHS: usize = 500;
 /// Past a million states, a walkthrough need not be the shortest.
 const LISTED_STATES: usize = 1_200_000;
 /// About two seconds. It is counted in instructions, so that a story gets the same answer on any machine.

@@ -5,6 +5,9 @@ use super::limits::Budget;
 use crate::source::Fault;
 use crate::story::{Addr, BlockId, ChoiceId, Compiled, List, Value, VarId};
 
+/// Each walkthrough is worked out and replayed, so no more than these are given of one kind of finding.
+pub(super) const MOST_WALKTHROUGHS: usize = 500;
+
 pub(super) struct Question<'a> {
     pub story: &'a Compiled,
     /// The blocks that play may be entered at.

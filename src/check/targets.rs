@@ -3,7 +3,7 @@
 use foldhash::HashSet;
 
 use crate::source::{Diagnostic, Severity, Source, Span};
-use crate::story::{Addr, BlockId, Compiled, Op};
+use crate::story::{Addr, BlockId, BlockKind, Compiled, Control, Effects, Outside, Scope};
 
 /// The story's own start comes first. Unless that was chosen, each file that no link leads into starts too,
 /// and so does each block of it that a game may begin at and that no link names.
@@ -69,23 +69,24 @@ fn on_line(story: &Compiled, source: &Source, line: u32) -> Result<Vec<Addr>, (S
             && (first(span)..=source.line_at(span.end - 1).0).contains(&line)
     };
     let texts: Vec<(Addr, Span)> = story
-        .ops
-        .iter()
-        .filter_map(|(at, &op)| Some((at, story[super::findings::shown_by(story, op)?].span)))
+        .all_effects()
+        .filter_map(|(at, effects)| Some((at, story[effects.shows?].span)))
         .filter(|&(_, span)| covers(span))
         .collect();
     let innermost = texts.iter().map(|&(_, span)| first(span)).max();
     let shows = texts.iter().filter(|&&(_, span)| Some(first(span)) == innermost).map(|&(at, _)| at).collect();
-    let opens =
-        story.blocks.0.iter().filter(|block| block.kind != crate::story::BlockKind::Hidden && covers(block.span));
-    let those = |is_wanted: &dyn Fn(Op) -> bool| -> Vec<Addr> {
-        story.ops.iter().filter(|&(at, &op)| is_wanted(op) && covers(story.spans[at])).map(|(at, _)| at).collect()
+    let opens = story.blocks.0.iter().filter(|block| block.kind != BlockKind::Hidden && covers(block.span));
+    let those = |is_wanted: &dyn Fn(Effects) -> bool| -> Vec<Addr> {
+        story
+            .all_effects()
+            .filter(|&(at, effects)| is_wanted(effects) && covers(story.spans[at]))
+            .map(|(at, _)| at)
+            .collect()
     };
     // A line's conditions are tested whether or not it then does anything, so they count last.
-    let does = those(&|op| match op {
-        Op::JumpUnless(..) | Op::Draw(..) => false,
-        op => crate::analysis::written(story, op)
-            .is_none_or(|variable| story[variable].scope != crate::story::Scope::Temporary),
+    let does = those(&|effects| {
+        let is_a_test = matches!(effects.control, Control::Branch(..)) || effects.consults == Some(Outside::Chance);
+        !is_a_test && effects.variable().is_none_or(|variable| story[variable].scope != Scope::Temporary)
     });
     let found = [shows, opens.map(|block| block.start).collect(), does, those(&|_| true)]
         .into_iter()

@@ -9,7 +9,7 @@ use super::survey::Route;
 use super::targets;
 use crate::play::{Begin, Error, Event, Playthrough};
 use crate::source::Diagnostic;
-use crate::story::{Addr, Op, Story, Value};
+use crate::story::{Addr, Outside, Story, Value};
 
 /// The lines to type into `raconte play STORY ARGS`.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
@@ -161,9 +161,9 @@ pub(super) fn replay(story: &Story, route: &Route, mut is_target: impl FnMut(Add
     let rest = loop {
         let watch = |at| {
             arrival = arrival.or(is_target(at).then_some(events));
-            draws |= match story.compiled[at] {
-                Op::Run(script) => story.compiled[story.compiled[script].code].contains("random"),
-                op => matches!(op, Op::Draw(..)),
+            draws |= match story.compiled.effects(at).consults {
+                Some(Outside::Script(script)) => story.compiled[story.compiled[script].code].contains("random"),
+                consults => consults == Some(Outside::Chance),
             };
         };
         match driver.next(&mut play, watch) {

@@ -7,7 +7,7 @@ use foldhash::{HashMap, HashSet};
 use super::links::{Target, Tracer};
 use super::{Kind, Link, Map, Mark, Node};
 use crate::source::{FileId, Place};
-use crate::story::{Addr, BlockId, BlockKind, Compiled, Id, LinkId, List, Op};
+use crate::story::{Addr, BlockId, BlockKind, Compiled, Control, Id, LinkId, List};
 
 /// What a check has found. A block that is given as text is `FILE#NAME`.
 pub(crate) struct Marks {
@@ -62,10 +62,11 @@ fn unnamed_endings(story: &Compiled, marks: &Marks) -> Vec<BlockId> {
         marks.endings.iter().filter(|(_, block)| block.is_none()).map(|(place, _)| key(place)).collect();
     let hidden = story.blocks.iter().filter(|(_, block)| block.kind == BlockKind::Hidden && !places.is_empty());
     let ends_in = |&block: &BlockId| {
-        let ops = || story.ops.within(story.ops_of(block));
-        !ops().any(|(_, op)| matches!(op, Op::Command(_)))
-            && ops().any(|(at, op)| {
-                matches!(op, Op::Set(..) | Op::End) && places.contains(&key(&story.place(story.spans[at])))
+        let effects = || story.ops.within(story.ops_of(block)).map(|(at, _)| (at, story.effects(at)));
+        !effects().any(|(_, effects)| matches!(effects.control, Control::Command(_)))
+            && effects().any(|(at, effects)| {
+                let may_end = effects.variable().is_some() || effects.control == Control::End;
+                may_end && places.contains(&key(&story.place(story.spans[at])))
             })
     };
     hidden.map(|(id, _)| id).filter(ends_in).collect()
@@ -74,10 +75,12 @@ fn unnamed_endings(story: &Compiled, marks: &Marks) -> Vec<BlockId> {
 /// The unnamed blocks that pay a visit which no room can be said to pay.
 fn unnamed_visitors(story: &Compiled) -> impl Iterator<Item = BlockId> {
     let is_named = |at: Addr| story[story.block_at(at)].kind != BlockKind::Hidden;
-    let calls = story.ops.iter().filter_map(|(at, op)| if let Op::Call(to) = *op { Some((at, to)) } else { None });
+    let calls = story
+        .all_effects()
+        .filter_map(|(at, effects)| if let Control::Call(to) = effects.control { Some((at, to)) } else { None });
     let called = calls.filter(|&(at, _)| is_named(at)).map(|(_, to)| to).chain(story.ways.iter().map(|way| way.to));
     let called: HashSet<BlockId> = called.map(|to| story.block_at(to)).collect();
-    let visits = story.ops.iter().filter(|(_, op)| matches!(op, Op::Visit(_)));
+    let visits = story.all_effects().filter(|(_, effects)| matches!(effects.control, Control::Visit(_)));
     visits.map(|(at, _)| story.block_at(at)).filter(move |block| !called.contains(block))
 }
 

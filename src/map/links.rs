@@ -6,7 +6,7 @@ use foldhash::{HashMap, HashSet};
 
 use super::Kind;
 use crate::source::{FileId, Span};
-use crate::story::{Addr, BlockId, BlockKind, ChoiceId, Compiled, Id, LinkId, List, Op};
+use crate::story::{Addr, BlockId, BlockKind, ChoiceId, Compiled, Control, EventKind, Id, LinkId, List, Write};
 
 /// More instructions than a format spends between a pick and the option's own jump.
 const LONGEST_PICK: usize = 64;
@@ -90,11 +90,11 @@ impl<'a> Tracer<'a> {
     }
 
     fn visits(&mut self, block: BlockId) {
-        for (at, op) in self.story.ops.within(self.story.ops_of(block)) {
+        for (at, _) in self.story.ops.within(self.story.ops_of(block)) {
             let kind = if self.is_dead(at) { Kind::Dead } else { Kind::Visit };
-            match *op {
-                Op::Visit(to) => self.arrive(block, to, kind, "", None),
-                Op::Call(to) if self.story.block_at(to) != block => self.arrive(block, to, kind, "", None),
+            match self.story.effects(at).control {
+                Control::Visit(to) => self.arrive(block, to, kind, "", None),
+                Control::Call(to) if self.story.block_at(to) != block => self.arrive(block, to, kind, "", None),
                 _ => {}
             }
         }
@@ -115,27 +115,28 @@ impl<'a> Tracer<'a> {
                     this.arrive(block, to, this.kind_at(at), words, None);
                 }
             };
-            match story[at] {
-                Op::End | Op::Return | Op::Broken(_) | Op::Command(_) => {}
-                Op::Jump(to) => go(self, to, has_option, ""),
-                Op::JumpUnless(_, to) => [to, at.next()].into_iter().for_each(|to| go(self, to, has_option, "")),
-                Op::SkipsTo(Some(to)) => {
-                    go(self, story[to].start, false, "(skip)");
-                    go(self, at.next(), has_option, "");
-                }
-                Op::Offer(choice) => {
+            let effects = story.effects(at);
+            match (effects.write, effects.control) {
+                (Write::Offer(choice), _) => {
                     if let Some(within) = self.option(block, at, choice) {
                         go(self, within, false, "");
                     }
                     go(self, at.next(), true, "");
                 }
-                Op::Ask(menu) => {
+                (Write::SkipsTo(Some(to)), _) => {
+                    go(self, story[to].start, false, "(skip)");
+                    go(self, at.next(), has_option, "");
+                }
+                (_, Control::Menu(menu)) => {
                     story[menu].otherwise.into_iter().for_each(|to| go(self, to, false, "(anything else)"));
                     if !has_option && (self.is_dead(at) || !self.is_dead(at.next())) {
                         go(self, at.next(), false, "");
                     }
                 }
-                _ => go(self, at.next(), has_option, ""),
+                (_, Control::Return | Control::Command(_)) => {}
+                _ if effects.is_call() => go(self, at.next(), has_option, ""),
+                (_, Control::Switch(..)) => go(self, at.next(), has_option, ""),
+                _ => story.for_each_successor(at, |to| go(self, to, has_option, "")),
             }
         }
     }
@@ -150,10 +151,11 @@ impl<'a> Tracer<'a> {
                 self.arrive(block, at, self.kind_at(offer), &story.outline(line.text), Some(line.span));
                 return None;
             }
-            at = match story[at] {
-                Op::Jump(to) => to,
-                Op::Put(_) | Op::Echo(_) => at.next(),
-                Op::JumpUnless(_, to) if matches!(story[at.next()], Op::Echo(_)) => to,
+            let echoes = |at: Addr| story.effects(at).event == Some(EventKind::Echo);
+            at = match story.effects(at).control {
+                Control::Jump(to) => to,
+                Control::Branch(_, to) if echoes(at.next()) => to,
+                _ if echoes(at) || matches!(story.effects(at).write, Write::Put(_)) => at.next(),
                 _ => break,
             };
         }
@@ -180,8 +182,9 @@ impl<'a> Tracer<'a> {
     }
 
     fn drawn_at(&self, at: Addr) -> Option<Target> {
-        if let Op::Broken(link) = self.story.ops.0.get(at.index())? {
-            return Some(Target::Nowhere(*link));
+        self.story.ops.0.get(at.index())?;
+        if let Control::Broken(link) = self.story.effects(at).control {
+            return Some(Target::Nowhere(link));
         }
         let block = self.entries.get(&at).copied().unwrap_or_else(|| self.story.block_at(at));
         self.is_drawn(block).then_some(Target::Block(block))
@@ -192,19 +195,18 @@ impl<'a> Tracer<'a> {
         if !self.beyond.contains_key(&first) {
             let (mut found, mut pending, mut seen) = (Vec::new(), vec![(first, false)], HashSet::default());
             while let Some((at, is_a_visit)) = pending.pop() {
-                let Some(&op) = self.story.ops.0.get(at.index()).filter(|_| seen.insert((at, is_a_visit))) else {
+                if at.index() >= self.story.ops.len() || !seen.insert((at, is_a_visit)) {
                     continue;
-                };
+                }
                 if let Some(target) = self.drawn_at(at) {
                     found.push((target, is_a_visit));
                     continue;
                 }
-                match op {
-                    Op::End | Op::Return | Op::Command(_) | Op::Switch(..) => {}
-                    Op::Jump(to) => pending.push((to, is_a_visit)),
-                    Op::JumpUnless(_, to) => pending.extend([(to, is_a_visit), (at.next(), is_a_visit)]),
-                    Op::Visit(to) => pending.extend([(to, true), (at.next(), is_a_visit)]),
-                    _ => pending.push((at.next(), is_a_visit)),
+                match self.story.effects(at).control {
+                    Control::Return | Control::Command(_) | Control::Switch(..) => {}
+                    Control::Visit(to) => pending.extend([(to, true), (at.next(), is_a_visit)]),
+                    Control::Call(_) | Control::Menu(_) => pending.push((at.next(), is_a_visit)),
+                    _ => self.story.for_each_successor(at, |to| pending.push((to, is_a_visit))),
                 }
             }
             self.beyond.insert(first, found);

@@ -7,7 +7,7 @@ use foldhash::{HashMap, HashSet};
 use super::graph::{Kind, NodeId};
 use super::player::{Note, endless};
 use super::{Explorer, Step};
-use crate::check::search::MOST_WALKTHROUGHS;
+use crate::check::survey::MOST_WALKTHROUGHS;
 use crate::check::survey::{Fatal, Route};
 use crate::source::Fault;
 use crate::story::{Addr, Op, Scope, ThingId, Value, VarId};

@@ -14,7 +14,7 @@ const MOST_SUSPECTS: usize = 100;
 const SHORTEST_NAME: usize = 5;
 
 /// One that is read and never set, beside one of nearly its name that is set and never read.
-pub(in crate::check) fn misspelt(story: &Compiled, analysis: &Analysis) -> Vec<Fault> {
+pub(super) fn misspelt(story: &Compiled, analysis: &Analysis) -> Vec<Fault> {
     let reads = || story.mentions.iter().filter(|mention| mention.access == Access::Read);
     let mut is_read: HashSet<_> = reads().map(|mention| mention.variable).collect();
     let unread: HashMap<&str, _> = (story.mentions.iter())

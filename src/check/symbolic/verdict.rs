@@ -8,7 +8,7 @@ use super::paths::{Path, Pathfinder, Spread, Target};
 use super::replay::replay;
 use super::sets::{Set, Sets};
 use crate::check::limits::{Budget, Stopped};
-use crate::check::search::MOST_WALKTHROUGHS;
+use crate::check::survey::MOST_WALKTHROUGHS;
 use crate::check::survey::{Fatal, Route, Routes, Survey};
 use crate::source::Fault;
 use crate::story::{Addr, BlockId, Compiled, Op};

@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 
 use self::brute::Truth;
 use self::stories::FORMATS;
-use super::findings::Lines;
+use super::lines::Lines;
 use super::search::Method;
 use super::{Checker, Finding, Report, targets};
 use crate::source::Place;

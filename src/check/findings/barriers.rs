@@ -1,0 +1,90 @@
+//! Where the way to an instruction that never runs is closed.
+
+use std::collections::{BTreeSet, VecDeque};
+
+use crate::analysis::Analysis;
+use crate::story::{Addr, Compiled, Control, Id, List, Scope, Slot, Write};
+
+/// How many writers of temporaries are followed from one test. Each option of a menu writes the count of its options.
+const MOST_TRACED: usize = 32;
+
+/// An instruction that runs, and one after it that never does.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Barrier {
+    pub at: Addr,
+    pub closed: Addr,
+}
+
+/// For each instruction that never runs, the nearest barrier on a way to it. A condition is the best reason.
+pub(super) fn barriers(
+    story: &Compiled,
+    analysis: &Analysis,
+    might_run: &List<Addr, bool>,
+) -> List<Addr, Option<Barrier>> {
+    let after = |at: Addr| {
+        let (effects, mut after) = (story.effects(at), Vec::new());
+        // An option's target lies behind its offer, and not behind the prompt.
+        match (effects.write, effects.control) {
+            (Write::Offer(choice), _) => after.extend([at.next(), story[choice].target]),
+            (_, Control::Menu(menu)) if !might_run[at] => after.extend(story[menu].otherwise),
+            (_, Control::Menu(_)) => after.push(at.next()),
+            (_, Control::Return) => {}
+            _ => story.for_each_successor(at, |to| after.push(to)),
+        }
+        after
+    };
+    let is_dead = |at: Addr| might_run.0.get(at.index()) == Some(&false);
+    let mut ranked = Vec::new();
+    for (at, effects) in story.all_effects().filter(|&(at, _)| might_run[at]) {
+        for closed in after(at).into_iter().filter(|&to| is_dead(to)) {
+            let rank = match effects.control {
+                Control::Switch(..) => continue,
+                Control::Branch(..) if is_the_writers(story, analysis, at) => 0,
+                Control::Branch(..) | Control::Command(_) => 1,
+                _ => 2,
+            };
+            ranked.push((rank, Barrier { at, closed }));
+        }
+    }
+    ranked.sort_unstable();
+
+    let mut barriers: List<Addr, Option<Barrier>> = story.ops.0.iter().map(|_| None).collect();
+    for alike in ranked.chunk_by(|a, b| a.0 == b.0) {
+        let mut pending: VecDeque<_> = alike.iter().map(|&(_, barrier)| (barrier.closed, barrier)).collect();
+        while let Some((at, barrier)) = pending.pop_front() {
+            if is_dead(at) && barriers[at].is_none() {
+                barriers[at] = Some(barrier);
+                pending.extend(after(at).into_iter().map(|to| (to, barrier)));
+            }
+        }
+    }
+    barriers
+}
+
+/// Whether the instruction is a test that the writer wrote, and not a format's own bookkeeping.
+pub(super) fn is_the_writers(story: &Compiled, analysis: &Analysis, test: Addr) -> bool {
+    if !matches!(story.effects(test).control, Control::Branch(..)) {
+        return false;
+    }
+    let tested = tested(story, analysis, test);
+    tested.is_empty() || tested.iter().any(|slot| slot.variable().is_none_or(|id| story[id].scope == Scope::Story))
+}
+
+/// What an instruction reads, itself or by way of temporaries. One that is only ever given constants stands for itself.
+pub(super) fn tested(story: &Compiled, analysis: &Analysis, test: Addr) -> BTreeSet<Slot> {
+    let (mut slots, mut pending, mut seen) = (BTreeSet::new(), vec![test], BTreeSet::new());
+    while let Some(at) = pending.pop() {
+        for slot in story.slots_read(at) {
+            match slot {
+                Slot::Variable(id) if story[id].scope == Scope::Temporary => {
+                    let writers = analysis.writers(at, id);
+                    slots.extend((writers.len() > 1).then_some(slot));
+                    pending
+                        .extend(writers.iter().take(MOST_TRACED - seen.len()).filter(|&&writer| seen.insert(writer)));
+                }
+                _ => _ = slots.insert(slot),
+            }
+        }
+    }
+    slots
+}
