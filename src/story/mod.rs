@@ -40,7 +40,7 @@ pub use setting::Setting;
 pub(crate) use store::Store;
 pub(crate) use value::{DEEPEST_TABLE, LONGEST_STRING, MOST_TEXT};
 pub use value::{Table, TableKey, Value};
-pub(crate) use variable::{Access, Holder, Mark, Mention, Pair, Scope, Thing, Variable};
+pub(crate) use variable::{Access, Counter, Holder, Mark, Mention, Pair, Scope, Thing, Variable};
 pub use words::Meaning;
 pub(crate) use words::simplify;
 
@@ -133,6 +133,8 @@ pub(crate) struct Compiled {
     pub variables: List<VarId, Variable>,
     pub variable_ids: HashMap<Arc<str>, VarId>,
     pub mentions: Vec<Mention>,
+    /// In the order of their blocks.
+    pub counters: Vec<Counter>,
     pub names: List<NameId, Arc<str>>,
     pub name_ids: HashMap<Arc<str>, NameId>,
     pub things: List<ThingId, Thing>,

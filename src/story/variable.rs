@@ -79,6 +79,16 @@ pub(crate) struct Thing {
     pub mark: Option<Mark>,
 }
 
+/// A hidden variable that belongs to a statement with no name, such as a sequence. A save knows it by that statement.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Counter {
+    pub variable: VarId,
+    /// What a save calls counters of its kind.
+    pub group: &'static str,
+    pub block: BlockId,
+    pub span: Span,
+}
+
 /// What a save knows a marked line by, besides its words.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Mark {

@@ -131,6 +131,14 @@ impl Builder {
         self.intern_variable(&format!("#{name}"), Scope::Hidden)
     }
 
+    /// A new [`Counter`] for the statement at this span, in the open block. It may hold any value.
+    pub fn counter(&mut self, group: &'static str, span: Span) -> VarId {
+        let variable = self.hidden(&format!("#counter {}", self.story.counters.len()));
+        let block = BlockId::new(self.story.blocks.len().saturating_sub(1));
+        self.story.counters.push(Counter { variable, group, block, span });
+        variable
+    }
+
     /// See [`Scope::Temporary`]. All formats share them, so count from 0 again in each statement.
     pub fn temporary(&mut self, index: usize) -> VarId {
         self.intern_variable(&format!("##{index}"), Scope::Temporary)
