@@ -1,5 +1,6 @@
 //! Picks each file's format, follows links, and joins the files into one story.
 
+mod comments;
 mod paths;
 
 use std::collections::BTreeMap;

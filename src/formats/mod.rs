@@ -14,8 +14,8 @@ use std::str::FromStr;
 pub(crate) use editing::{Editing, saved_like};
 pub(crate) use loader::{Loader, Options};
 
-use crate::source::Source;
 use crate::source::names::did_you_mean;
+use crate::source::{Source, Span};
 use crate::story::{Addr, Builder, Naming};
 
 /// Where two share an extension, the first that recognises the text takes it.
@@ -31,6 +31,8 @@ pub(crate) struct Definition {
     pub recognises: fn(&str) -> bool,
     pub naming: Naming,
     pub editing: Editing,
+    /// The words of each comment, without its marks. It is asked of every file that compiling has read.
+    pub comments: fn(&Source) -> Vec<Span>,
     /// Reports the file's faults to the builder, and opens at least one block unless there is an error.
     /// Its last instruction must not fall through.
     pub compile: fn(&Source, &mut Builder, &mut Loader<'_>),

@@ -1,10 +1,12 @@
 //! `raconte export` and `raconte serve`, as far as they can be tested without a browser. `web/test` does the rest.
 
+use std::collections::BTreeMap;
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::TcpStream;
 use std::path::Path;
 use std::process::{Child, Stdio};
 
+use raconte::Compiler;
 use serde_json::Value;
 
 use crate::support::{folder, program, raconte};
@@ -156,4 +158,33 @@ fn a_missing_story_or_a_busy_port_is_an_error() {
     let server = Server::start(here.path(), "door.intfic");
     let ran = raconte(here.path(), &["serve", "door.intfic", "--port", server.address.split(':').nth(1).unwrap()], "");
     assert!(ran.status == 1 && ran.stderr.contains("--port"), "{}", ran.stderr);
+}
+
+#[test]
+fn published_sources_have_no_comments_and_keep_their_places() {
+    let stories: [&[(&str, &str)]; 3] = [
+        &[("a.yack", ":start ; SECRET\n// SECRET\n{\n  n = 1 // SECRET\n}\nann: \"a ; b // c\" # SECRET é\n")],
+        &[
+            (
+                "a.tagd",
+                "/* SECRET\nSECRET */\ninfo():\n vocabulary: w.toml\nimport(b)\nroom(r):\n description: a/* SECRET */b",
+            ),
+            ("b.tagd", "var(v, \"/* c */\") /* SECRET */"),
+            ("w.toml", "# SECRET\n"),
+        ],
+        &[(
+            "a.xml",
+            "<!-- SECRET --><Scene name='s'><Narrative name='n'><Snippet if='true -- SECRET'>a<!--SECRET-->b \
+             <![CDATA[<!-- c -->]]></Snippet><Func>--[=[SECRET\nSECRET]=] userdata.s = '--c' -- SECRET</Func>\
+             <Func>-- SECRET<![CDATA[SECRET\nuserdata.n = 1]]></Func></Narrative></Scene>",
+        )],
+    ];
+    for files in stories {
+        let compiler = Compiler::new(files.iter().copied().collect::<BTreeMap<_, _>>()).file(files[0].0);
+        let story = compiler.compile().unwrap();
+        let published: BTreeMap<_, _> = compiler.sources_without_comments(&story).into_iter().collect();
+        for (name, text) in files {
+            assert_eq!(published[name], text.replace("SECRET", "      ").replace('é', " "));
+        }
+    }
 }

@@ -23,6 +23,7 @@ pub(super) static DEFINITION: Definition = Definition {
         links_to_files_plainly: true,
         ..Editing::PLAIN
     },
+    comments: |_| Vec::new(),
     compile: |source, builder, _| {
         let mut lowering = lower::Lowering::new(source, builder);
         let mut parser = parse::Parser::new(source);

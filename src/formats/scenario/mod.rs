@@ -17,5 +17,6 @@ pub(super) static DEFINITION: Definition = Definition {
         canonical: with_plain_spaces,
     },
     editing: Editing { links_to_files_plainly: true, ..Editing::PLAIN },
+    comments: |_| Vec::new(),
     compile: |source, builder, _| lower::lower(source, &parse::parse(source, &mut builder.faults), builder),
 };

@@ -1,6 +1,7 @@
 //! Scenes: visual-novel staging in XML, with Lua for logic, after DocClox's "Scenes and Stages".
 
 mod code;
+mod comments;
 mod excerpt;
 mod lower;
 mod names;
@@ -30,6 +31,7 @@ pub(super) static DEFINITION: Definition = Definition {
         is_foreign: |text| !text.contains("<Scene"),
         ..Editing::PLAIN
     },
+    comments: comments::comments,
     compile: |source, builder, loader| {
         let scenes = parse::parse(source, &mut builder.faults);
         lower::lower(source, &scenes, builder, loader);

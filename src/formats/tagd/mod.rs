@@ -21,6 +21,7 @@ pub(super) static DEFINITION: Definition = Definition {
         canonical: |name| syntax::room_key(&name).into(),
     },
     editing: Editing { endings: &[", 0", ")!", "=0)#", ", 0;)$", ";)$"], ..Editing::PLAIN },
+    comments: parse::comments,
     compile: |source, builder, loader| {
         let world = parse::read(source, builder, loader);
         let atlas = atlas::Atlas::new(&world, builder);

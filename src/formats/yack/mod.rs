@@ -1,6 +1,7 @@
 //! yack: conversations, in the dialects of Thimbleweed Park and of Delores.
 
 mod code;
+mod comments;
 mod editing;
 mod lint;
 mod lower;
@@ -33,6 +34,7 @@ pub(super) static DEFINITION: Definition = Definition {
         tidy: editing::tidied,
         ..Editing::PLAIN
     },
+    comments: comments::comments,
     compile,
 };
 

@@ -2,6 +2,7 @@
 
 mod directing;
 mod going_back;
+mod peeking;
 mod pulling;
 
 pub use directing::Begin;

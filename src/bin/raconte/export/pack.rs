@@ -118,7 +118,11 @@ impl Pack {
         }
         let StoryArgs { start, set, format, actor, strings } = &args.story_args;
         let sources = Sources {
-            files: story.sources().map(|(name, text)| (name.to_owned(), text.to_owned())).collect(),
+            files: compiler
+                .sources_without_comments(story)
+                .into_iter()
+                .map(|(name, text)| (name.to_owned(), text))
+                .collect(),
             main: main_file(story).to_owned(),
             format: format.map(Format::name),
             start: start.clone(),

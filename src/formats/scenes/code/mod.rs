@@ -5,6 +5,8 @@ mod simple;
 mod tokens;
 mod uses;
 
+pub(super) use self::tokens::comment_words;
+
 use self::simple::Simple;
 use super::excerpt::Excerpt;
 use super::syntax::Tag;

@@ -5,18 +5,29 @@ const SYMBOLS: [&str; 10] = ["...", "..", "==", "~=", "<=", ">=", "<<", ">>", "/
 
 /// The code's names, literals and symbols, as slices of it. Comments and white space are left out.
 pub(super) fn tokens(code: &str) -> Vec<&str> {
-    let (mut tokens, mut rest) = (Vec::new(), code);
-    loop {
+    pieces(code).filter(|piece| !piece.starts_with("--")).collect()
+}
+
+/// What each comment says, without its dashes and brackets.
+pub(in crate::formats::scenes) fn comment_words(code: &str) -> impl Iterator<Item = &str> {
+    pieces(code).filter_map(|piece| piece.strip_prefix("--")).map(|comment| {
+        let bracket = long_bracket(comment).and_then(|_| comment[1..].find('[')).map_or(0, |at| at + 2);
+        comment.get(bracket..comment.len() - bracket).unwrap_or(&comment[..0])
+    })
+}
+
+/// The tokens and the comments.
+fn pieces(code: &str) -> impl Iterator<Item = &str> {
+    let mut rest = code;
+    std::iter::from_fn(move || {
         rest = rest.trim_start_matches([' ', '\t', '\n', '\r', '\u{a0}']);
         if rest.is_empty() {
-            return tokens;
+            return None;
         }
-        let (token, after) = rest.split_at(first_length(rest));
-        if !token.starts_with("--") {
-            tokens.push(token);
-        }
-        rest = after;
-    }
+        let piece;
+        (piece, rest) = rest.split_at(first_length(rest));
+        Some(piece)
+    })
 }
 
 fn first_length(code: &str) -> usize {

@@ -36,7 +36,10 @@ impl<'a> Lowering<'a> {
             let start = if special == Special::PlayerName { "Player".into() } else { Value::Integer(0) };
             if special.range().is_none() {
                 let variable = self.special(special);
-                self.start_at(variable, &start);
+                // Turns are counted only where the world reads them, and a count that stays 0 would mislead.
+                if special != Special::Turn || self.world.reads_turn {
+                    self.start_at(variable, &start);
+                }
             }
             let start = settings.get(name).map_or(start, |&set| set.clone());
             starts.insert(name, special.range().is_none().then_some(start));

@@ -1,12 +1,15 @@
 //! Reads a file and its imports into a [`World`], and reports whatever is malformed.
 
 mod block;
+mod comments;
 mod lines;
 mod names;
 mod template;
 mod value;
 
 use foldhash::{HashMap, HashSet};
+
+pub(super) use self::comments::comments;
 
 use self::block::Block;
 use self::lines::{Excerpt, Lines, has_extension};

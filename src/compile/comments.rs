@@ -1,0 +1,43 @@
+//! A story's sources as they are published: without what the writer noted for themselves.
+
+use super::Compiler;
+use crate::formats::Format;
+use crate::source::{Source, Span};
+use crate::story::Story;
+
+impl<F> Compiler<F> {
+    /// The [sources](Story::sources) of a story that this compiler made, with spaces for the words of each comment.
+    /// They compile to the same story, and everything in them keeps its line and column.
+    pub fn sources_without_comments<'a>(&self, story: &'a Story) -> Vec<(&'a str, String)> {
+        let story = &*story.compiled;
+        let mut format = None;
+        let mut published = Vec::new();
+        for source in &story.sources.0 {
+            // A file that is no unit was read for the unit before it.
+            if story.unit(source.id).is_some() {
+                format = self.format.filter(|_| source.id.0 == 0).or_else(|| Format::of(&source.name, &source.text));
+            }
+            let is_table = self.options.text_table.as_ref() == Some(&source.name);
+            let comments = match format {
+                Some(Format(definition)) if !is_table => (definition.comments)(source),
+                _ => Vec::new(),
+            };
+            published.push((source.name.as_str(), blanked(source, comments)));
+        }
+        published
+    }
+}
+
+fn blanked(source: &Source, mut comments: Vec<Span>) -> String {
+    comments.sort_unstable();
+    let mut text = String::with_capacity(source.text.len());
+    let mut copied = 0;
+    for comment in comments {
+        let start = copied.max(comment.start as usize);
+        let end = start.max(comment.end as usize);
+        text.push_str(&source.text[copied..start]);
+        text.extend(source.text[start..end].chars().map(|c| if c == '\n' { c } else { ' ' }));
+        copied = end;
+    }
+    text + &source.text[copied..]
+}
