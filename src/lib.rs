@@ -51,7 +51,7 @@ pub use play::{
 };
 pub use script::{Code, ScriptError, Scripting, Variables};
 pub use source::{Diagnostic, Files, Folder, Place, Severity, decode_text, printable};
-pub use story::{Colour, Meaning, Setting, Side, Story, Style, Suggests, Table, TableKey, Value};
+pub use story::{Colour, Meaning, Project, Setting, Side, Story, Style, Suggests, Table, TableKey, Value};
 pub use translate::{Role, Translatable};
 
 #[cfg(doctest)]

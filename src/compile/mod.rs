@@ -1,7 +1,8 @@
 //! Picks each file's format, follows links, and joins the files into one story.
 
 mod comments;
-mod paths;
+pub(crate) mod paths;
+pub(crate) mod project;
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -10,8 +11,8 @@ use std::{fmt, io};
 
 use crate::formats::{Format, Loader, Options, is_story_file};
 use crate::source::names::nfc;
-use crate::source::{Diagnostic, Fault, Files, Severity, Source, resolve};
-use crate::story::{Builder, Compiled, Id, LinkId, Scope, Setting, Story, Value, VarId};
+use crate::source::{Diagnostic, Fault, Files, Severity, Source, Span, resolve};
+use crate::story::{Builder, Compiled, Id, LinkId, Project, Scope, Setting, Story, Value, VarId};
 use crate::translate;
 
 /// Past this many missing files, no more folders are searched for a near name.
@@ -19,6 +20,7 @@ const MOST_SUGGESTED_FILES: usize = 100;
 
 impl Story {
     /// Compiles the story at a path: a story file, or a folder with a file called `main` or `story` or just one story.
+    /// It follows a [`raconte.toml`](Project) in that folder or one above it.
     pub fn open(path: impl AsRef<Path>) -> Result<Story, CompileError> {
         Compiler::for_paths([path])?.compile()
     }
@@ -47,7 +49,8 @@ pub struct Compiler<F> {
 }
 
 impl<F: Files> Compiler<F> {
-    /// A compiler that reads from these files. Name at least one with [`Compiler::file`].
+    /// A compiler that reads from these files. Name at least one with [`Compiler::file`], unless a
+    /// [`raconte.toml`](Project) among them does.
     pub fn new(files: F) -> Self {
         let options = Options::default();
         Self { files, roots: Vec::new(), format: None, start: None, actor: None, options, translation: None }
@@ -111,7 +114,8 @@ impl<F: Files> Compiler<F> {
         if story.warnings.iter().any(|diagnostic| diagnostic.severity == Severity::Error) {
             return Err(CompileError(story.warnings));
         }
-        story.start = story.find_target(self.start.as_deref().unwrap_or("")).map_err(CompileError::of)?;
+        let start = self.start.as_deref().or(story.project.starts.first().map(|start| &**start));
+        story.start = story.find_target(start.unwrap_or("")).map_err(CompileError::of)?;
         Ok(Story { compiled: Arc::new(story) })
     }
 
@@ -122,26 +126,53 @@ impl<F: Files> Compiler<F> {
 
     pub(crate) fn build_with(&self, mut builder: Builder) -> Result<Compiled, CompileError> {
         let mut loader = Loader::new(&self.files, &self.options);
-        if self.roots.is_empty() {
+        let (project, mut errors) = self.project();
+        if project.files.is_empty() && !errors.is_empty() {
+            return Err(CompileError(errors));
+        } else if project.files.is_empty() {
             return Err(CompileError::of(("There is no story to compile.".into(), "Name at least one file.".into())));
         }
         let mut followed = 0;
-        for (index, root) in self.roots.iter().enumerate() {
+        let formatted = resolve("", self.roots.first().unwrap_or(&project.files[0].text));
+        for entry in &project.files {
+            let root = &entry.text;
             let outside =
                 || (format!("`{root}` lies outside the story's folder."), "Move it beside the main file.".into());
             let name = resolve("", root).ok_or_else(|| CompileError::of(outside()))?;
             if loader.has_loaded(&name) {
                 continue;
             }
-            let source =
-                loader.load(&mut builder, &name).map_err(|error| CompileError::of(loader.explain(&name, &error)))?;
-            if let Some(source) = source {
-                compile_unit(&source, self.format.filter(|_| index == 0), &mut builder, &mut loader);
+            let format = self.format.filter(|_| formatted.as_ref() == Some(&name));
+            match loader.load(&mut builder, &name).map_err(|error| loader.explain(&name, &error)) {
+                Ok(Some(source)) => compile_unit(&source, format, &mut builder, &mut loader),
+                Ok(None) => {}
+                Err(unread) if entry.span == Span::default() => return Err(CompileError::of(unread)),
+                Err((message, hint)) => errors.push(project.error(entry, message, hint)),
             }
             follow_links(&mut followed, &mut builder, &mut loader);
         }
+        if builder.story.sources.0.is_empty() {
+            return Err(CompileError(errors));
+        }
         self.apply_settings(&mut builder)?;
-        Ok(builder.finish())
+        let mut story = builder.finish();
+        project::attach(project, errors, &mut story);
+        Ok(story)
+    }
+
+    /// What the project file says of this story, less what the compiler was told otherwise; and that file's errors.
+    fn project(&self) -> (Project, Vec<Diagnostic>) {
+        let (mut project, errors) = project::open(&self.files);
+        let main = self.roots.first().and_then(|root| resolve("", root));
+        if errors.is_empty() && main.is_some_and(|main| project.is_about_another(&main, &self.files)) {
+            project = Project::default();
+        }
+        project.add_files(&self.roots);
+        if self.start.is_some() {
+            project.starts.clear();
+        }
+        project.writes.retain(|(name, _)| !self.options.settings.iter().any(|setting| setting.name == **name));
+        (project, errors)
     }
 
     fn apply_settings(&self, builder: &mut Builder) -> Result<(), CompileError> {

@@ -2,19 +2,31 @@
 
 use std::path::{Component, Path, PathBuf};
 
-use super::{CompileError, Compiler};
+use super::{CompileError, Compiler, project};
 use crate::formats::is_story_file;
 use crate::source::Folder;
+use crate::story::Project;
 
 impl Compiler<Folder> {
     /// A compiler for files on disk, the first being the main one. A folder stands for its file called `main` or
-    /// `story`, or its only story file. The story's folder is the nearest that holds them all.
+    /// `story`, or its only story file. The story's folder is the nearest that holds them all, or the nearest
+    /// above that with a [`raconte.toml`](crate::Project), whose `files` a folder then stands for.
     pub fn for_paths(paths: impl IntoIterator<Item = impl AsRef<Path>>) -> Result<Self, CompileError> {
-        let paths = paths.into_iter().map(|path| story_file(path.as_ref())).collect::<Result<Vec<_>, _>>()?;
+        let paths: Vec<_> = paths.into_iter().map(|path| plain(path.as_ref())).collect();
+        // The list is read anew for each compilation, so that a preview follows its edits.
+        if let [folder] = &paths[..]
+            && let (project, errors) = project::open(&Folder::new(folder))
+            && (!project.files.is_empty() || (!errors.is_empty() && story_file(folder).is_err()))
+        {
+            return Ok(Compiler::new(Folder::new(folder)));
+        }
+        let paths = paths.iter().map(|path| story_file(path)).collect::<Result<Vec<_>, _>>()?;
         let mut folders = paths.first().into_iter().flat_map(|main| main.ancestors().skip(1));
         let folder = folders.find(|folder| paths.iter().all(|path| path.starts_with(folder))).unwrap_or(Path::new(""));
-        let names = paths.iter().map(|path| path.strip_prefix(folder).unwrap_or(path).to_string_lossy());
-        Ok(names.fold(Compiler::new(Folder::new(folder)), |compiler, name| compiler.file(&name)))
+        let names: Vec<_> = paths.iter().map(|path| path.strip_prefix(folder).unwrap_or(path)).collect();
+        let (folder, way_down) = story_folder(folder, names.first().copied().unwrap_or(folder));
+        let compiler = Compiler::new(Folder::new(folder));
+        Ok(names.iter().fold(compiler, |compiler, name| compiler.file(&way_down.join(name).to_string_lossy())))
     }
 
     /// The story's folder, as it was named. It is empty for the current folder.
@@ -23,8 +35,37 @@ impl Compiler<Folder> {
     }
 }
 
-fn story_file(path: &Path) -> Result<PathBuf, CompileError> {
-    let plain: PathBuf = path.components().filter(|part| *part != Component::CurDir).collect();
+/// Without `.` parts, so that the current folder is empty. A project file stands for its folder.
+fn plain(path: &Path) -> PathBuf {
+    let path = if path.ends_with(Project::FILE) && path.is_file() { path.with_file_name("") } else { path.to_owned() };
+    path.components().filter(|part| *part != Component::CurDir).collect()
+}
+
+/// The folder of the story whose main file is in this folder, named in the same way; and the way from there to this one.
+pub(crate) fn story_folder(folder: &Path, main: &Path) -> (PathBuf, PathBuf) {
+    let real = |folder: &Path| Path::new(".").join(folder).canonicalize().ok();
+    let above = real(folder).and_then(|here| {
+        let above = project::folder_above(&here)?;
+        Some((here.strip_prefix(&above).ok()?.to_owned(), above))
+    });
+    let Some((way_down, above)) = above else { return (folder.to_owned(), PathBuf::new()) };
+    // A second main file is that of a story of its own, such as a copy of an earlier release.
+    let (files, main) = (Folder::new(&above), way_down.join(main).to_string_lossy().replace('\\', "/"));
+    if project::is_called_main(&main) && project::open(&files).0.is_about_another(&main, &files) {
+        return (folder.to_owned(), PathBuf::new());
+    }
+    let mut named = folder.to_owned();
+    for _ in &way_down {
+        if named.file_name().is_none() || !named.pop() {
+            named.push("..");
+        }
+    }
+    // Going up from a symbolic link leads elsewhere than its name says.
+    (if real(&named).as_ref() == Some(&above) { named } else { above }, way_down)
+}
+
+fn story_file(plain: &Path) -> Result<PathBuf, CompileError> {
+    let (path, plain) = (if plain.as_os_str().is_empty() { Path::new(".") } else { plain }, plain.to_owned());
     if !path.is_dir() {
         // The user named this link, so the story's folder is where it leads.
         return Ok(if path.is_symlink() { path.canonicalize().unwrap_or(plain) } else { plain });

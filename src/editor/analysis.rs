@@ -9,12 +9,14 @@ use super::buffers::{Buffers, Overlay};
 use super::occurrence::{Occurrence, occurrences};
 use super::position::{Location, Ruler};
 use crate::compile::Compiler;
+use crate::compile::paths::story_folder;
 use crate::formats::{Editing, Format};
 use crate::source::{FileId, Severity, Source, Span};
 use crate::story::{Builder, Compiled, Note};
 
 pub struct Analysis {
     main: PathBuf,
+    folder: PathBuf,
     buffers: Buffers,
     pub(super) story: Arc<Compiled>,
     pub(super) files: HashMap<PathBuf, FileId>,
@@ -32,13 +34,17 @@ pub struct Document {
 impl Analysis {
     /// `None` if the main file cannot be read.
     pub(super) fn new(main: &Path, buffers: Buffers) -> Option<Self> {
-        let (folder, name) = (main.parent()?, main.file_name()?.to_str()?);
+        let (folder, way_down) = story_folder(main.parent()?, main.file_name()?.as_ref());
+        let (folder, name) = (&folder, way_down.join(main.file_name()?));
         let mut builder = Builder::new();
         builder.story.notes = Some(Vec::new());
-        let mut story = Compiler::new(Overlay { folder, buffers: &buffers }).file(name).build_with(builder).ok()?;
-        story.start = story.units.first().and_then(|unit| unit.start).unwrap_or_default();
+        let mut story =
+            Compiler::new(Overlay { folder, buffers: &buffers }).file(name.to_str()?).build_with(builder).ok()?;
+        let start = story.project.starts.first().and_then(|start| story.find_target(start).ok());
+        story.start = start.or(story.units.first().and_then(|unit| unit.start)).unwrap_or_default();
         Some(Self {
             main: main.to_owned(),
+            folder: folder.clone(),
             files: story.sources.0.iter().map(|source| (folder.join(&source.name), source.id)).collect(),
             rulers: story.sources.0.iter().map(|_| OnceLock::new()).collect(),
             occurrences: OnceLock::new(),
@@ -59,7 +65,7 @@ impl Analysis {
     }
 
     pub(super) fn folder(&self) -> &Path {
-        self.main.parent().unwrap_or(&self.main)
+        &self.folder
     }
 
     pub(super) fn path(&self, file: FileId) -> PathBuf {

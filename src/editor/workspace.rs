@@ -6,8 +6,9 @@ use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
 
-use super::buffers::Buffers;
+use super::buffers::{Buffers, Overlay};
 use super::{Analysis, Document, Position, Range};
+use crate::compile::project;
 use crate::formats::{Format, is_story_file, saved_like};
 use crate::source::{FileId, Files, Folder, Source, decode_text};
 
@@ -110,8 +111,18 @@ impl Workspace {
         self.reaches[main].contains(file)
     }
 
-    /// The outermost `main` or `story` that leads to the file; or else the file, open or near, that leads to most.
+    /// The first of the files that the nearest project file lists.
+    fn listed_main(&self, path: &Path) -> Option<PathBuf> {
+        let folder = &project::folder_above(path.parent()?)?;
+        let (project, _) = project::open(&Overlay { folder, buffers: &self.buffers });
+        Some(folder.join(&**project.files.first()?))
+    }
+
+    /// A project's main file, or the outermost `main` or `story` that leads to the file; or else the file, open or near, that leads to most.
     fn main_of(&mut self, path: &Path) -> Option<PathBuf> {
+        if let Some(main) = self.listed_main(path).filter(|main| self.leads_to(main, path)) {
+            return Some(main);
+        }
         let folders: Vec<_> = path.ancestors().skip(1).take(FOLDERS_SEARCHED).collect();
         let mut others = BTreeSet::new();
         for (height, &folder) in folders.iter().enumerate().rev() {

@@ -100,7 +100,12 @@ impl Files for Folder {
 /// Files in memory, by name.
 impl<Name: std::borrow::Borrow<str> + Ord, Content: AsRef<[u8]>> Files for BTreeMap<Name, Content> {
     fn read(&self, name: &str) -> io::Result<Vec<u8>> {
-        self.get(name).map(|content| content.as_ref().to_vec()).ok_or_else(|| io::ErrorKind::NotFound.into())
+        // As in a folder, accents may be composed in one name and decomposed in the other.
+        let respelt = || self.iter().find(|(own, _)| !name.is_ascii() && Name::borrow(own).nfc().eq(name.nfc()));
+        self.get(name)
+            .or_else(|| Some(respelt()?.1))
+            .map(|content| content.as_ref().to_vec())
+            .ok_or_else(|| io::ErrorKind::NotFound.into())
     }
 
     fn exists(&self, name: &str) -> bool {

@@ -11,6 +11,7 @@ mod line;
 mod link;
 mod note;
 mod op;
+mod project;
 mod prompt;
 mod setting;
 mod store;
@@ -34,6 +35,8 @@ pub(crate) use link::{Link, Naming, Unit};
 pub(crate) use note::Note;
 pub use op::Side;
 pub(crate) use op::{Cue, Draw, HostCall, Language, Op, Purpose, Script};
+pub use project::Project;
+pub(crate) use project::{Allowance, Entry};
 pub use prompt::Suggests;
 pub(crate) use prompt::{Choice, Commands, Fit, Matching, Menu, Phrase, PhraseTable};
 pub use setting::Setting;
@@ -103,6 +106,7 @@ pub(crate) struct Compiled {
     /// The strings that stand in no source as they are.
     made_text: String,
     pub warnings: Vec<Diagnostic>,
+    pub project: Project,
 
     pub ops: List<Addr, Op>,
     /// Where each instruction comes from.

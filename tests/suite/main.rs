@@ -10,6 +10,7 @@ mod lsp;
 mod map;
 mod odd_files;
 mod outputs;
+mod project;
 mod publish;
 mod saves;
 mod scenario;

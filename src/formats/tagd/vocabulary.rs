@@ -1,13 +1,12 @@
 //! The words of the format and of its messages: English, and whatever a vocabulary file adds.
 
 use foldhash::HashMap;
-use toml::Spanned;
-use toml::de::{DeTable, DeValue};
+use toml::de::DeTable;
 
 use super::language::{Language, VERBS, Verb};
 use super::syntax::Name;
-use crate::source::names::{did_you_mean, fold_case, nfc};
-use crate::source::{Fault, Faults, Source, Span};
+use crate::source::names::{fold_case, nfc};
+use crate::source::{Fault, Faults, Item, Source, TomlFile, one_or_many};
 
 /// Each typed word is compared with each article, and each property with each word for `on`.
 const MOST_WORDS_FOR_A_KEY: usize = 100;
@@ -160,20 +159,9 @@ impl Vocabulary {
 
     /// English, with all that can be used of the file. `None` if it is no TOML.
     pub fn read(source: &Source, faults: &mut Faults) -> Option<Self> {
-        let (mut vocabulary, mut file) = (Self::default(), File { source, faults });
-        let table = match DeTable::parse(&source.text) {
-            Ok(table) => table.into_inner(),
-            Err(error) => {
-                let at = error.span().unwrap_or_default();
-                let line = source.text[source.line_at(at.start as u32).1..].lines().next().unwrap_or_default();
-                let is_pasted = line.split(['"', '\'']).step_by(2).any(|unquoted| unquoted.contains('\u{a0}'));
-                let reason = if is_pasted { "this line has a no-break space outside quotes" } else { error.message() };
-                let message = format!("This vocabulary is not valid TOML: {reason}.");
-                let hint = "Write each entry as `key = \"word\"` or `key = [\"one\", \"two\"]`, with straight quotes.";
-                file.faults.push(Fault::error(source.range(at.start, at.end), message).hint(hint));
-                return None;
-            }
-        };
+        let (mut vocabulary, mut file) = (Self::default(), TomlFile { source, faults, noun: "vocabulary" });
+        let table =
+            file.parse("Write each entry as `key = \"word\"` or `key = [\"one\", \"two\"]`, with straight quotes.")?;
         let parts = ["articles", "keywords", "verbs", "directions", "messages"];
         let parts = file.entries(&table, parts.iter().map(|&part| (part, part)));
         // Verbs are read without their articles, so those come first.
@@ -182,20 +170,17 @@ impl Vocabulary {
         }
         let mut verbs = HashMap::default();
         for (part, value) in parts.into_iter().filter(|part| part.0 != "articles") {
-            match (part, value.get_ref().as_table()) {
+            match (part, file.table(part, value)) {
                 ("keywords", Some(table)) => vocabulary.add_keywords(table, &mut file),
                 ("messages", Some(table)) => vocabulary.add_messages(table, &mut file),
                 (_, Some(table)) => vocabulary.add_verbs(table, part == "directions", &mut verbs, &mut file),
-                (_, None) => file.faults.push(
-                    Fault::error(file.span(value), format!("`{part}` must be a table."))
-                        .hint(format!("Write `[{part}]` on a line of its own, and its entries below.")),
-                ),
+                (_, None) => {}
             }
         }
         Some(vocabulary)
     }
 
-    fn add_keywords(&mut self, table: &DeTable<'_>, file: &mut File<'_>) {
+    fn add_keywords(&mut self, table: &DeTable<'_>, file: &mut TomlFile<'_>) {
         let keywords = Keyword::ALL.iter().map(|&(keyword, key, _)| (Sense::Keyword(keyword), key));
         let senses = keywords.chain(BOOLEANS.iter().map(|&(value, key)| (Sense::Boolean(value), key)));
         let mut given = HashMap::default();
@@ -226,7 +211,7 @@ impl Vocabulary {
         table: &DeTable<'_>,
         directions: bool,
         given: &mut HashMap<String, Verb>,
-        file: &mut File<'_>,
+        file: &mut TomlFile<'_>,
     ) {
         let verbs = VERBS.iter().filter(|entry| matches!(entry.0, Verb::Towards(_)) == directions);
         for (verb, value) in file.entries(table, verbs.map(|&(verb, key, _)| (verb, key))) {
@@ -237,9 +222,9 @@ impl Vocabulary {
         }
     }
 
-    fn add_messages(&mut self, table: &DeTable<'_>, file: &mut File<'_>) {
+    fn add_messages(&mut self, table: &DeTable<'_>, file: &mut TomlFile<'_>) {
         for (message, value) in file.entries(table, Message::ALL.iter().map(|&(message, key, _)| (message, key))) {
-            let Some(text) = file.string(value) else { continue };
+            let Some(text) = file.name(value) else { continue };
             if let Some(stray) = placeholders(&text.text).find(|&found| Some(found) != message.placeholder()) {
                 let warning = format!("`{}` has no placeholder `{stray}`, so that is printed as it is.", message.key());
                 let hint = format!("In English it reads \"{}\"", message.english());
@@ -250,55 +235,21 @@ impl Vocabulary {
     }
 }
 
-/// A vocabulary file that is being read.
-struct File<'a> {
-    source: &'a Source,
-    faults: &'a mut Faults,
-}
-
-impl File<'_> {
-    fn span<T>(&self, value: &Spanned<T>) -> Span {
-        self.source.range(value.span().start, value.span().end)
-    }
-
-    /// The entries with known keys, in the order of the file.
-    fn entries<'t, 'i, T>(
-        &mut self,
-        table: &'t DeTable<'i>,
-        known: impl Iterator<Item = (T, &'static str)> + Clone,
-    ) -> Vec<(T, &'t Spanned<DeValue<'i>>)> {
-        let mut entries = Vec::new();
-        for (key, value) in table {
-            if let Some((meaning, _)) = known.clone().find(|entry| entry.1 == key.get_ref()) {
-                entries.push((meaning, value));
-                continue;
-            }
-            let keys: Vec<_> = known.clone().map(|entry| entry.1).collect();
-            let hint = did_you_mean(key.get_ref(), keys.iter().copied(), &format!("Use one of {}.", keys.join(", ")));
-            let message = format!("A vocabulary has no key called `{}` here.", key.get_ref());
-            self.faults.push(Fault::error(self.span(key), message).hint(hint));
-        }
-        entries.sort_by_key(|(_, value)| value.span().start);
-        entries
-    }
-
-    fn string(&mut self, value: &Spanned<DeValue<'_>>) -> Option<Name> {
-        let (span, text) = (self.span(value), value.get_ref().as_str());
-        if text.is_none() {
-            self.faults.push(Fault::error(span, "I need a string here.").hint("Put the words in double quotes."));
-        }
-        text.map(|text| Name { text: nfc(text).into_owned(), span })
+/// What only a vocabulary asks of its file.
+impl TomlFile<'_> {
+    fn name(&mut self, value: &Item<'_>) -> Option<Name> {
+        self.string(value).map(|(text, span)| Name { text, span })
     }
 
     /// A string, or an array of them.
-    fn words(&mut self, value: &Spanned<DeValue<'_>>) -> Vec<Name> {
-        let values = value.get_ref().as_array().map_or(std::slice::from_ref(value), |array| array);
+    fn words(&mut self, value: &Item<'_>) -> Vec<Name> {
+        let values = one_or_many(value);
         if values.len() > MOST_WORDS_FOR_A_KEY {
             let fault = Fault::error(self.span(value), format!("This list has over {MOST_WORDS_FOR_A_KEY} words."));
             self.faults.push(fault.hint("Keep those that players are likely to type."));
             return Vec::new();
         }
-        let mut words: Vec<Name> = values.iter().filter_map(|value| self.string(value)).collect();
+        let mut words: Vec<Name> = values.iter().filter_map(|value| self.name(value)).collect();
         for word in words.extract_if(.., |word| word.text.trim().is_empty() || word.text.len() > LONGEST_WORD) {
             let fault = Fault::error(word.span, format!("This word is empty, or over {LONGEST_WORD} bytes long."));
             self.faults.push(fault.hint("Write a word or a few between the quotes, or leave the entry out."));

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use raconte::{Compiler, Diagnostic, Folder, Format, Story};
+use raconte::{Compiler, Diagnostic, Folder, Format, Project, Story};
 use serde::Serialize;
 
 use crate::files::{read_text, relative};
@@ -15,17 +15,18 @@ const WORDS: &str = include_str!("../../../../web/player/words.json");
 /// The flags that `export` and `serve` share.
 #[derive(Clone, clap::Args)]
 pub struct PageArgs {
-    /// A story's file, or its folder
-    pub story: PathBuf,
-    /// The page's title [default: made from the story's name]
+    /// A story's file or its folder; several files are one story
+    #[arg(required = true, value_name = "STORY")]
+    pub stories: Vec<PathBuf>,
+    /// The page's title [default: that of raconte.toml, or made from the story's name]
     #[arg(long, value_name = "TEXT")]
     title: Option<String>,
     /// A style sheet to add, such as one that sets --accent or --font-story
     #[arg(long, value_name = "FILE")]
     css: Option<PathBuf>,
-    /// The language that the story is in, for screen readers and fonts: fr, ja, zh-Hant
-    #[arg(long, value_name = "TAG", default_value = "en", value_parser = language_tag)]
-    written_in: String,
+    /// The language that the story is in, for screen readers and fonts: fr, ja, zh-Hant [default: that of raconte.toml, or en]
+    #[arg(long, value_name = "TAG", value_parser = language_tag)]
+    written_in: Option<String>,
     /// Show the story in this translation; with several, the page has a menu of them and the original
     #[arg(long, value_name = "FILE.po")]
     lang: Vec<PathBuf>,
@@ -38,7 +39,7 @@ pub struct PageArgs {
 
 impl PageArgs {
     pub fn compiler(&self) -> Result<Compiler<Folder>, Failure> {
-        self.story_args.compiler(&[&self.story])
+        self.story_args.compiler(&self.stories)
     }
 
     /// What goes into the page besides the story.
@@ -48,9 +49,7 @@ impl PageArgs {
 }
 
 fn language_tag(tag: &str) -> Result<String, &'static str> {
-    let is_part = |part: &str| (1..=8).contains(&part.len()) && part.bytes().all(|byte| byte.is_ascii_alphanumeric());
-    let starts_well = tag.split('-').next().is_some_and(|language| (2..=3).contains(&language.len()));
-    (starts_well && tag.split('-').all(is_part)).then(|| tag.to_owned()).ok_or("write a tag such as fr, ja or zh-Hant")
+    Project::is_language_tag(tag).then(|| tag.to_owned()).ok_or("write a tag such as fr, ja or zh-Hant")
 }
 
 #[derive(Serialize)]
@@ -106,7 +105,8 @@ struct Sources {
 impl Pack {
     pub fn new(args: &PageArgs, compiler: &Compiler<Folder>, story: &Story) -> Result<Self, Failure> {
         let folder = compiler.folder();
-        let original = (args.lang.len() != 1).then(|| Language::new(story, &args.written_in, None));
+        let written_in = args.written_in.as_deref().or(story.project().language()).unwrap_or("en");
+        let original = (args.lang.len() != 1).then(|| Language::new(story, written_in, None));
         let (mut languages, mut warnings) = (Vec::from_iter(original), Vec::new());
         for path in &args.lang {
             let story = translated(compiler.clone(), Some(path))?.compile()?;
@@ -117,7 +117,7 @@ impl Pack {
             languages.push(Language::new(&story, story.language().unwrap_or_default(), Some(translation)));
         }
         let StoryArgs { start, set, format, actor, strings } = &args.story_args;
-        let sources = Sources {
+        let mut sources = Sources {
             files: compiler
                 .sources_without_comments(story)
                 .into_iter()
@@ -131,7 +131,9 @@ impl Pack {
             set: set.iter().filter_map(|each| Some(format!("{}={}", each.name, each.value.to_setting()?))).collect(),
             seed: args.seed.map(|seed| seed.to_string()),
         };
+        sources.files.insert(Project::FILE.to_owned(), story.project().for_players());
         let title = args.title.clone().filter(|title| !title.trim().is_empty());
+        let title = title.or_else(|| story.project().title().map(str::to_owned));
         Ok(Self {
             title: title.unwrap_or_else(|| as_title(&story_name(story, folder))),
             sources,

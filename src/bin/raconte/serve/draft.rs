@@ -60,7 +60,7 @@ impl Desk {
     pub fn new(args: PageArgs) -> Result<Self, Failure> {
         let compiler = args.compiler()?;
         // A story with faults is worth serving, but a mistyped name is not.
-        if !args.story.exists() {
+        if !args.stories.iter().all(|path| path.exists()) {
             compiler.compile()?;
         }
         // A page that outlives one server must not take the next one's first draft for one that it has seen.
