@@ -1,16 +1,19 @@
-//! Tells apart the unrelated uses of one temporary. A cell is a variable, or a temporary between some writes and
-//! the reads that they reach. A variable's cell has the variable's own index.
+//! Splits each temporary into its webs: the writes and reads that reach one another. A compiler reuses one temporary
+//! for unrelated values, and analyses that ignore the order of instructions would mix them all up.
+//!
+//! A *cell* is a web, or a variable that is no temporary. A variable's cell has the variable's own index.
 
 use foldhash::HashMap;
 use petgraph::unionfind::UnionFind;
 
-use super::inputs::{mentioned, written};
-use super::{Flow, Slot};
-use crate::story::{Addr, Compiled, Id, Op, Scope, VarId};
+use super::Flow;
+use crate::story::{Addr, Compiled, Control, Id, Scope, Slot, VarId};
+
+pub(super) type Cell = usize;
 
 pub(super) struct Cells {
-    reads: HashMap<(Addr, VarId), usize>,
-    writes: HashMap<Addr, (VarId, usize)>,
+    web_read: HashMap<(Addr, VarId), Cell>,
+    web_written: HashMap<Addr, Cell>,
     /// The instructions that are sure to overwrite each cell.
     pub writers: Vec<Vec<Addr>>,
     /// The instructions that name each cell for reading.
@@ -22,64 +25,77 @@ const RETURNING: Addr = Addr(u32::MAX);
 
 impl Cells {
     pub fn new(story: &Compiled, flow: &Flow) -> Self {
-        let mut all_reads = Vec::new();
-        for (at, &op) in story.ops.iter() {
-            let variable = |slot| if let Slot::Variable(variable) = slot { Some((at, variable)) } else { None };
-            all_reads.extend(mentioned(story, op).into_iter().filter_map(variable));
+        let mut reads = Vec::new();
+        for (at, _) in story.ops.iter() {
+            reads.extend(story.slots_read(at).into_iter().filter_map(Slot::variable).map(|variable| (at, variable)));
         }
-        let temporary_reads: Vec<_> =
-            all_reads.iter().copied().filter(|&(_, variable)| story[variable].scope == Scope::Temporary).collect();
-        let returns: Vec<Addr> = story.ops.iter().filter(|(_, op)| **op == Op::Return).map(|(at, _)| at).collect();
+        let of_temporaries: Vec<_> =
+            reads.iter().copied().filter(|&(_, id)| story[id].scope == Scope::Temporary).collect();
+        let (webs, reached_writes) = join_reads(story, flow, &of_temporaries);
 
-        let mut joined = UnionFind::new(temporary_reads.len());
-        let (mut live_before, mut writes) = (HashMap::default(), HashMap::default());
-        for (index, &(at, variable)) in temporary_reads.iter().enumerate() {
-            let mut pending = vec![at];
-            while let Some(at) = pending.pop() {
-                if let Some(other) = live_before.insert((at, variable), index) {
-                    joined.union(index, other);
-                    continue;
-                }
-                for &before in if at == RETURNING { &returns } else { flow.predecessors(at) } {
-                    match story[before] {
-                        op if written(story, op) == Some(variable) => {
-                            joined.union(index, writes.entry(before).or_insert((variable, index)).1);
-                        }
-                        Op::Call(_) if before.next() == at => pending.extend([before, RETURNING]),
-                        // No temporary outlasts a prompt.
-                        Op::Ask(_) if before.next() != at => {}
-                        Op::Command(_) | Op::Read(_) | Op::End => {}
-                        _ => pending.push(before),
-                    }
-                }
-            }
-        }
-
-        let cell = |index| story.variables.len() + joined.find(index);
-        let count = story.variables.len() + temporary_reads.len();
+        let cell = |read: usize| story.variables.len() + webs.find(read);
+        let count = story.variables.len() + of_temporaries.len();
         let mut cells = Self {
-            reads: temporary_reads.iter().enumerate().map(|(index, &read)| (read, cell(index))).collect(),
-            writes: writes.into_iter().map(|(at, (variable, index))| (at, (variable, cell(index)))).collect(),
+            web_read: of_temporaries.iter().enumerate().map(|(index, &read)| (read, cell(index))).collect(),
+            web_written: reached_writes.into_iter().map(|(at, read)| (at, cell(read))).collect(),
             writers: vec![Vec::new(); count],
             readers: vec![Vec::new(); count],
         };
-        for (at, variable) in all_reads {
+        for (at, variable) in reads {
             let cell = cells.read(at, variable);
             cells.readers[cell].push(at);
         }
-        for (at, variable) in story.ops.iter().filter_map(|(at, &op)| Some((at, written(story, op)?))) {
-            let cell = cells.written(at, variable);
-            cells.writers[cell].push(at);
+        for (at, effects) in story.all_effects() {
+            if let Some(variable) = effects.variable() {
+                let cell = cells.written(at, variable);
+                cells.writers[cell].push(at);
+            }
         }
         cells
     }
 
-    pub fn read(&self, at: Addr, variable: VarId) -> usize {
-        self.reads.get(&(at, variable)).copied().unwrap_or(variable.index())
+    pub fn len(&self) -> usize {
+        self.writers.len()
+    }
+
+    pub fn read(&self, at: Addr, variable: VarId) -> Cell {
+        self.web_read.get(&(at, variable)).copied().unwrap_or(variable.index())
     }
 
     /// A temporary that nothing reads is written to the variable's own cell, which nothing reads either.
-    pub fn written(&self, at: Addr, variable: VarId) -> usize {
-        self.writes.get(&at).filter(|write| write.0 == variable).map_or(variable.index(), |write| write.1)
+    pub fn written(&self, at: Addr, variable: VarId) -> Cell {
+        self.web_written.get(&at).copied().unwrap_or(variable.index())
     }
+}
+
+/// Walks back from each read to its writes, and joins the reads whose walks meet. It gives a read for each write, too.
+fn join_reads(story: &Compiled, flow: &Flow, reads: &[(Addr, VarId)]) -> (UnionFind<usize>, HashMap<Addr, usize>) {
+    let returns: Vec<Addr> =
+        story.all_effects().filter(|(_, it)| it.control == Control::Return).map(|it| it.0).collect();
+    let mut webs = UnionFind::new(reads.len());
+    let (mut walked, mut writes) = (HashMap::default(), HashMap::default());
+    for (read, &(at, variable)) in reads.iter().enumerate() {
+        let mut pending = vec![at];
+        while let Some(at) = pending.pop() {
+            if let Some(other) = walked.insert((at, variable), read) {
+                webs.union(read, other);
+                continue;
+            }
+            for &before in if at == RETURNING { &returns } else { flow.predecessors(at) } {
+                let (effects, falls_through) = (story.effects(before), before.next() == at);
+                if effects.variable() == Some(variable) {
+                    webs.union(read, *writes.entry(before).or_insert(read));
+                    continue;
+                }
+                match effects.control {
+                    Control::Call(_) if falls_through => pending.extend([before, RETURNING]),
+                    Control::Menu(_) if falls_through => pending.push(before),
+                    // No temporary outlasts a prompt or an ending.
+                    control if effects.is_prompt() || control == Control::End => {}
+                    _ => pending.push(before),
+                }
+            }
+        }
+    }
+    (webs, writes)
 }

@@ -1,28 +1,38 @@
-//! What can be told of a story without playing it. Each result errs on the safe side, so a search may rely on it
-//! to merge states: two states that differ only in what is forgotten or folded here play alike.
+//! What can be told of a story without playing it. Each result errs on the safe side, so a search may rely on it to
+//! merge states: two states that differ only in what is dead, or in values that are alike, play alike.
+//!
+//! | Step | Gives |
+//! | --- | --- |
+//! | [`flow`] | the control-flow graph |
+//! | [`cells`] | the places that hold values, with each temporary split into its webs |
+//! | [`ranges`] | forwards: the [values](ValueSet) that each cell may have |
+//! | [`dependence`] | backwards: [how much](Demand) of each cell's value play depends on |
+//! | [`live`] | backwards: where play depends on it |
+//!
+//! Two things are taken on trust: a number from the game is below a billion, and nothing is counted up so often that it
+//! overflows.
 
 mod cells;
+mod demand;
+mod dependence;
 mod flow;
-mod inputs;
+mod interval;
 mod live;
-mod outcomes;
-mod shapes;
-mod uses;
-
-pub(crate) use flow::Flow;
-pub(crate) use inputs::{Input, inputs, mentioned, parts, touched, written};
-pub(crate) use live::Live;
-pub(crate) use outcomes::Outcomes;
-pub(crate) use uses::Uses;
+mod ranges;
+mod values;
+mod worklist;
 
 use foldhash::HashMap;
 
 use self::cells::Cells;
-use self::shapes::Shapes;
-use self::uses::Demands;
-use crate::story::{Addr, BlockId, Compiled, Id, Language, List, Op, ThingId, VarId};
-
-pub(crate) use crate::story::Slot;
+pub(crate) use self::demand::{Demand, Extent, Test};
+use self::dependence::Dependence;
+pub(crate) use self::flow::Flow;
+pub(crate) use self::interval::Interval;
+pub(crate) use self::live::Live;
+use self::ranges::Evaluator;
+pub(crate) use self::values::ValueSet;
+use crate::story::{Addr, BlockId, Compiled, Control, Id, Language, List, Slot, ThingId, Value, VarId};
 
 pub(crate) struct Analysis {
     pub flow: Flow,
@@ -30,9 +40,9 @@ pub(crate) struct Analysis {
     /// The variables that the game is expected to set. Each is undecided until its first read that matters.
     pub is_the_games: List<VarId, bool>,
     cells: Cells,
-    /// Where each test leads that always goes one way.
+    /// Where each branch leads whose condition is constant.
     foregone: HashMap<Addr, Addr>,
-    demands: Demands,
+    dependence: Dependence,
 }
 
 impl Analysis {
@@ -41,31 +51,31 @@ impl Analysis {
         let flow = Flow::new(story, again);
         let cells = Cells::new(story, &flow);
         let is_the_games = games_variables(story);
-        let shapes = shapes::of_cells(story, &cells, &is_the_games, !again.is_empty());
-        let demands = Demands::new(story, &cells, &shapes);
-        let foregone = foregone(story, Shapes::new(story, &cells, &shapes));
-        let live = Live::new(story, &flow, &foregone, &demands.reads);
-        Self { flow, live, is_the_games, cells, foregone, demands }
+        let values = ranges::of_cells(story, &cells, &is_the_games, !again.is_empty());
+        let dependence = Dependence::new(story, &cells, &values);
+        let foregone = foregone_branches(story, &cells, &values);
+        let live = Live::new(story, &flow, &foregone, &dependence.reads);
+        Self { flow, live, is_the_games, cells, foregone, dependence }
     }
 
-    /// How the story depends on a variable that is no temporary.
-    pub fn uses(&self, variable: VarId) -> &Uses {
-        &self.demands.uses[variable.index()]
+    /// How play depends on a variable that is no temporary.
+    pub fn demand(&self, variable: VarId) -> &Demand {
+        &self.dependence.of_cells[variable.index()]
     }
 
-    /// How the story depends on what this instruction stores in the variable, which may be a temporary.
-    pub fn uses_of_stored(&self, at: Addr, variable: VarId) -> &Uses {
-        &self.demands.uses[self.cells.written(at, variable)]
+    /// How play depends on what this instruction stores in the variable, which may be a temporary.
+    pub fn demand_on_stored(&self, at: Addr, variable: VarId) -> &Demand {
+        &self.dependence.of_cells[self.cells.written(at, variable)]
     }
 
     /// Whether any pair of the thing can decide anything.
     pub fn thing_matters(&self, thing: ThingId) -> bool {
-        self.demands.things[thing]
+        self.dependence.on_things[thing]
     }
 
     /// What the instruction reads to some effect: to branch, to fail, or to store what matters. Not what it only shows.
     pub fn reads(&self, at: Addr) -> impl Iterator<Item = Slot> {
-        let reads = &self.demands.reads;
+        let reads = &self.dependence.reads;
         let from = reads.partition_point(|read| read.at < at);
         reads[from..].iter().take_while(move |read| read.at == at).map(|read| read.slot)
     }
@@ -78,43 +88,36 @@ impl Analysis {
     /// Every instruction that might run once play is at one of these. Its pending calls' return points must be among them.
     pub fn might_run(&self, story: &Compiled, from: impl IntoIterator<Item = Addr>) -> List<Addr, bool> {
         let mut runs: List<Addr, bool> = story.ops.0.iter().map(|_| false).collect();
-        let mut pending: Vec<Addr> = from.into_iter().collect();
+        let mut pending: Vec<Addr> = from.into_iter().filter(|at| at.index() < runs.len()).collect();
         while let Some(at) = pending.pop() {
-            if at.index() >= runs.len() || std::mem::replace(&mut runs[at], true) {
-                continue;
+            if !runs[at] {
+                runs[at] = true;
+                pending.extend(self.foregone.get(&at).map_or(self.flow.successors(at), std::slice::from_ref));
             }
-            pending.extend(self.foregone.get(&at).map_or(self.flow.successors(at), std::slice::from_ref));
         }
         runs
     }
 }
 
-fn foregone(story: &Compiled, mut shapes: Shapes<'_>) -> HashMap<Addr, Addr> {
-    let only_way = |(at, op): (Addr, &Op)| {
-        let Op::JumpUnless(condition, to) = *op else { return None };
-        let shape = shapes.at(at).of(condition);
-        match (shape.may_be(true), shape.may_be(false)) {
-            (true, false) => Some((at, at.next())),
-            (false, true) => Some((at, to)),
-            _ => None,
+fn foregone_branches(story: &Compiled, cells: &Cells, values: &[ValueSet]) -> HashMap<Addr, Addr> {
+    let mut only_ways = HashMap::default();
+    for (at, effects) in story.all_effects() {
+        let Control::Branch(condition, otherwise) = effects.control else { continue };
+        let condition = Evaluator::new(story, cells, values, at).of(condition);
+        if condition.may_be(true) != condition.may_be(false) {
+            only_ways.insert(at, if condition.may_be(true) { at.next() } else { otherwise });
         }
-    };
-    story.ops.iter().filter_map(only_way).collect()
+    }
+    only_ways
 }
 
+/// Those that a format says may be the game's, and that nothing in the story sets.
 fn games_variables(story: &Compiled) -> List<VarId, bool> {
-    let mut is_the_games: List<VarId, bool> = story
-        .variables
-        .0
-        .iter()
-        .map(|variable| variable.may_be_the_games && variable.initial == Default::default())
-        .collect();
-    for &op in &story.ops.0 {
-        let in_lua = match op {
-            Op::Run(script) if story[script].language == Language::Lua => story[script].variables.as_deref(),
-            _ => None,
-        };
-        for variable in written(story, op).into_iter().chain(in_lua.into_iter().flatten().copied()) {
+    let mut is_the_games: List<VarId, bool> =
+        story.variables.0.iter().map(|it| it.may_be_the_games && it.initial == Value::Null).collect();
+    for (_, effects) in story.all_effects() {
+        let lua = effects.script().map(|script| &story[script]).filter(|script| script.language == Language::Lua);
+        for &variable in effects.variable().iter().chain(lua.iter().flat_map(|it| it.variables.iter().flatten())) {
             is_the_games[variable] = false;
         }
     }

@@ -20,6 +20,7 @@ mod findings;
 mod limits;
 mod lines;
 mod marks;
+mod model;
 mod report;
 mod search;
 mod survey;

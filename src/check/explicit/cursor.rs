@@ -4,9 +4,10 @@
 use foldhash::HashMap;
 
 use super::graph::Kind;
-use crate::analysis::{Analysis, Slot};
+use crate::analysis::Analysis;
+use crate::check::model::Fold;
 use crate::machine::{Core, Offered};
-use crate::story::{Addr, BlockId, ChoiceId, Compiled, Id, List, NameId, Scope, ThingId, Value, VarId};
+use crate::story::{Addr, BlockId, ChoiceId, Compiled, Id, List, NameId, Scope, Slot, ThingId, Value, VarId};
 
 /// What a packed variable holds. Only an integer and an interned value take further bytes.
 const NULL: u64 = 0;
@@ -33,23 +34,10 @@ pub(super) struct Cursor<'a> {
     interned_bytes: usize,
 }
 
-/// How a counter is brought back into the range in which its values differ.
-#[derive(Clone, Copy)]
-struct Fold {
-    floor: i64,
-    cap: i64,
-    period: i64,
-}
-
 impl<'a> Cursor<'a> {
     pub fn new(story: &'a Compiled, analysis: &'a Analysis) -> Self {
         let fold = |(id, variable): (VarId, &crate::story::Variable)| {
-            let uses = Some(analysis.uses(id)).filter(|_| variable.scope != Scope::Temporary);
-            Fold {
-                floor: uses.and_then(|uses| uses.floor()).unwrap_or(i64::MIN),
-                cap: uses.and_then(|uses| uses.cap()).unwrap_or(i64::MAX),
-                period: uses.map_or(1, |uses| uses.period.max(1)),
-            }
+            if variable.scope == Scope::Temporary { Fold::NONE } else { Fold::new(analysis.demand(id)) }
         };
         Self {
             story,
@@ -159,17 +147,14 @@ impl<'a> Cursor<'a> {
         if !is_the_games && *value == self.story[variable].initial {
             return None;
         }
-        let Fold { floor, cap, period } = self.folds[variable];
+        let fold = self.folds[variable];
         Some(match *value {
             Value::Null => (NULL, None),
             Value::Bool(flag) => (if flag { TRUE } else { FALSE }, None),
-            Value::Integer(n) if n > cap => (INTEGER, Some(zigzag(cap + (n - cap) % period))),
-            Value::Integer(n) if n < floor => (INTEGER, Some(zigzag(floor - (floor - n) % period))),
-            Value::Integer(n) => (INTEGER, Some(zigzag(n))),
-            Value::Float(x) if self.analysis.uses(variable).period == 0 => {
-                let bound =
-                    |bound: i64, none: i64| if bound == none { none as f64 * f64::INFINITY } else { bound as f64 };
-                (INTERNED, Some(self.intern(x.clamp(bound(floor, i64::MIN), bound(cap, i64::MAX)).into())))
+            Value::Integer(n) => (INTEGER, Some(zigzag(fold.integer(n)))),
+            Value::Float(x) if self.analysis.demand(variable).period.is_none() => {
+                let (floor, cap) = (fold.floor.map_or(f64::MIN, |n| n as f64), fold.cap.map_or(f64::MAX, |n| n as f64));
+                (INTERNED, Some(self.intern(x.clamp(floor, cap).into())))
             }
             _ => (INTERNED, Some(self.intern(value.clone()))),
         })

@@ -1,14 +1,13 @@
 //! All that the player, chance or the game may do in a state.
 
-use foldhash::HashSet;
-
 use super::graph::Kind;
 use super::player::Player;
-use crate::analysis::{Input, Outcomes, Slot, Uses, inputs, parts, written};
+use crate::analysis::Demand;
+use crate::check::model::{Outcomes, Sample};
 use crate::check::survey::{Fatal, Sequel};
 use crate::machine::{chance, evaluate};
-use crate::play::input::{Answer, fitting, holds, interpret};
-use crate::story::{Addr, Commands, Compiled, Expr, ExprId, Language, Op, Str, Value, VarId};
+use crate::play::input::{Answer, holds, interpret};
+use crate::story::{Addr, Expr, ExprId, Language, Op, Operand, Slot, Str, Value, VarId};
 
 /// Lua is run once for each outcome of its draws, so no more than these are tried in one state.
 const MOST_LUA_RUNS: usize = 10_000;
@@ -31,26 +30,6 @@ pub(super) enum Move {
     Give(Vec<Value>),
 }
 
-/// A command to try, with the phrases that fit it in the order in which they are tried.
-pub(super) struct Sample(Str, Vec<u32>);
-
-pub(super) fn samples(story: &Compiled, commands: &Commands) -> Vec<Sample> {
-    let mut seen: HashSet<Vec<u32>> = HashSet::default();
-    let sample = |sample: Str| {
-        let normal = (commands.normalise)(story[sample].trim());
-        let is_again = commands.again.as_ref().is_some_and(|(again, _)| *again == normal);
-        let mut fits = Vec::new();
-        for phrase in fitting(commands, &normal).filter(|_| !is_again) {
-            fits.extend(commands.phrases.element_offset(phrase).map(|index| index as u32));
-            if phrase.guard.is_none() {
-                break;
-            }
-        }
-        (!fits.is_empty() && seen.insert(fits.clone())).then_some(Sample(sample, fits))
-    };
-    commands.phrases.iter().map(|phrase| phrase.sample).filter_map(sample).collect()
-}
-
 impl Player<'_> {
     /// Lists the moves of the state that the cursor is in.
     pub(super) fn list_moves(&mut self, kind: Kind) {
@@ -71,13 +50,16 @@ impl Player<'_> {
                 self.moves.extend(story[menu].otherwise.map(Move::Other));
             }
             (Kind::Prompt, Op::Command(commands)) => {
-                for Sample(typed, fits) in &self.samples[commands] {
+                for Sample { typed, phrases: fits } in &self.samples[commands] {
                     let answers = |&&index: &&u32| holds(story, core, story[commands].phrases[index as usize].guard);
                     self.moves.extend(fits.iter().find(answers).map(|&index| Move::Command(*typed, index)));
                 }
             }
-            (Kind::Prompt, op) => {
-                let typed = written(story, op).map(|variable| self.analysis.uses_of_stored(at, variable).of_typing());
+            (Kind::Prompt, _) => {
+                let typed = story
+                    .effects(at)
+                    .variable()
+                    .map(|variable| Outcomes::of_typing(self.analysis.demand_on_stored(at, variable)));
                 typed.into_iter().for_each(|typed| self.add(typed, Move::Type));
             }
             (Kind::Fork, _) => self.list_outcomes(at),
@@ -97,15 +79,17 @@ impl Player<'_> {
     fn list_outcomes(&mut self, at: Addr) {
         let story = self.story;
         if let Some(variable) = self.first_undecided(at) {
-            return self.add(self.analysis.uses(variable).of_the_game(), |value| Move::Decide(variable, value));
+            return self
+                .add(Outcomes::of_the_game(self.analysis.demand(variable)), |value| Move::Decide(variable, value));
         }
-        let uses = written(story, story[at]).map(|variable| self.analysis.uses_of_stored(at, variable));
+        let demand = story.effects(at).variable().map(|variable| self.analysis.demand_on_stored(at, variable));
         let outcomes = match story[at] {
             Op::Run(script) if story[script].language == Language::Lua => None,
-            Op::Draw(_, draw) => {
-                chance(story, &self.cursor.core, story[draw]).ok().zip(uses).map(|(chance, uses)| uses.of_draw(chance))
-            }
-            _ => uses.map(Uses::of_the_game),
+            Op::Draw(_, draw) => chance(story, &self.cursor.core, story[draw])
+                .ok()
+                .zip(demand)
+                .map(|(chance, demand)| Outcomes::of_draw(chance, demand)),
+            _ => demand.map(Outcomes::of_the_game),
         };
         match outcomes {
             Some(outcomes) => self.add(outcomes, |value| Move::Give(vec![value])),
@@ -115,13 +99,13 @@ impl Player<'_> {
 
     /// After Lua has made draws that it was given no outcomes for, lists the other ways that these might have gone.
     pub(super) fn list_other_draws(&mut self, at: Addr) {
-        let any = Uses { matters: true, whole: true, ..Uses::default() };
+        let any = Demand::exact();
         let given = self.world.outcomes.len() - self.world.made_up.len();
         for (index, &chance) in (given..).zip(&self.world.made_up) {
             if index >= MOST_LUA_DRAWS || self.moves.len() > MOST_LUA_RUNS {
                 return self.doubt = Some(at);
             }
-            let Outcomes { values, are_all } = any.of_draw(chance);
+            let Outcomes { values, are_all } = Outcomes::of_draw(chance, &any);
             let (before, tried) = (&self.world.outcomes[..index], &self.world.outcomes[index]);
             let others = values.into_iter().filter(|value| value != tried);
             self.moves.extend(others.map(|value| Move::Give([before, &[value]].concat())));
@@ -137,8 +121,8 @@ impl Player<'_> {
         if open.is_empty() {
             return None;
         }
-        inputs(self.story, self.story[at]).into_iter().find_map(|input| match input {
-            Input::Whole(variable) | Input::Holder(_, variable) => open.contains(&variable).then_some(variable),
+        self.story.operands(at).into_iter().find_map(|input| match input {
+            Operand::Whole(variable) | Operand::Holder(_, variable) => open.contains(&variable).then_some(variable),
             _ => self.first_read(input.expr()?, &open),
         })
     }
@@ -163,7 +147,7 @@ impl Player<'_> {
                 }
                 None
             }
-            other => parts(other).into_iter().find_map(|part| self.first_read(part, open)),
+            other => other.parts().into_iter().find_map(|part| self.first_read(part, open)),
         }
     }
 

@@ -2,14 +2,15 @@
 
 use super::cursor::Cursor;
 use super::graph::Kind;
-use super::moves::{Move, Sample, samples};
+use super::moves::Move;
 use super::world::Told;
-use crate::analysis::{Analysis, Slot, touched, written};
+use crate::analysis::Analysis;
+use crate::check::model::{Sample, samples};
 use crate::check::survey::{Fatal, Question, Sequel};
 use crate::machine::{MOST_STEPS, Stop, step};
 use crate::play::input::{Answer, apply};
 use crate::source::Fault;
-use crate::story::{Addr, BlockId, CommandsId, Compiled, Language, List, Op, Purpose, Scope, Value, VarId};
+use crate::story::{Addr, BlockId, CommandsId, Compiled, Language, List, Op, Purpose, Scope, Slot, Value, VarId};
 
 /// Ordinary turns jump back a few times, so the watch for an endless loop starts only after these.
 const UNWATCHED_LAPS: u64 = 16;
@@ -253,7 +254,7 @@ impl<'a> Player<'a> {
             self.notes.extend(self.world.outcomes.iter().map(|outcome| Note::Outcome(outcome.clone(), !forks)));
         }
         if let Op::Run(script) = story[at] {
-            let (script, variables) = (&story[script], touched(story, story[at]));
+            let (script, variables) = (&story[script], story.variables_of(script));
             if script.language == Language::Lua {
                 self.work += WORK_OF_LUA;
                 variables.into_iter().for_each(|variable| self.cursor.touch(variable));
@@ -314,8 +315,8 @@ fn traits(question: &Question<'_>, analysis: &Analysis) -> List<Addr, Traits> {
         script.variables.iter().flatten().for_each(|&variable| may_be_undecided[variable] = true);
     }
     let of = |(at, &op): (Addr, &Op)| {
-        let writes = written(story, op);
-        let matters = writes.is_some_and(|variable| analysis.uses_of_stored(at, variable).matters);
+        let writes = story.effects(at).variable();
+        let matters = writes.is_some_and(|variable| analysis.demand_on_stored(at, variable).matters());
         let consults = matches!(op, Op::Draw(..) | Op::CallHost(_) | Op::Run(_));
         let forks = match op {
             // Should Lua draw without naming it so, the search says that it is incomplete.

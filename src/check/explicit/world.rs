@@ -1,6 +1,7 @@
 //! The world as the search plays it: every draw and every answer of the game comes out as it is told to.
 
-use crate::analysis::Uses;
+use crate::analysis::Demand;
+use crate::check::model::Outcomes;
 use crate::machine::World;
 use crate::script::{Chance, Code, ScriptError, Surroundings, Variables};
 use crate::story::{Addr, HostCall, Value};
@@ -27,7 +28,7 @@ impl Told {
 impl Surroundings for Told {
     fn draw(&mut self, chance: Chance) -> Value {
         if self.used == self.outcomes.len() {
-            self.outcomes.extend(Uses::default().of_draw(chance).values.pop().or(Some(Value::Null)));
+            self.outcomes.extend(Outcomes::of_draw(chance, &Demand::default()).values.pop().or(Some(Value::Null)));
             self.made_up.push(chance);
         }
         self.used += 1;

@@ -8,12 +8,13 @@ use super::sets::Set;
 use super::term::{Atom, Cases, Term};
 use super::values::{Context, Thread};
 use super::walk::{Place, Walk, is_live};
-use crate::analysis::{Input, Outcomes, Slot, Uses, inputs, written};
+use crate::analysis::Demand;
+use crate::check::model::Outcomes;
 use crate::check::survey::{Fatal, Sequel};
 use crate::machine::between;
 use crate::play::input::fitting;
 use crate::script::Chance;
-use crate::story::{Addr, BlockId, Commands, Op, Script, Value, VarId};
+use crate::story::{Addr, BlockId, Commands, Op, Operand, Script, Slot, Value, VarId};
 
 fn sequels(start: BlockId) -> [Sequel; 4] {
     [0, 1, 2, 3].map(|way| Sequel { start, runs_setup: way & 1 == 1, keeps_marks: way & 2 == 2 })
@@ -49,14 +50,14 @@ impl<'a> Walk<'a> {
     pub fn decide_games_variables(&mut self, place: &Place, mut thread: Thread<'a>) -> Option<Thread<'a>> {
         let (Context { story, analysis, sets, .. }, at) = (self.context, *place.last()?);
         let is_open = |slot| matches!(slot, Slot::Variable(id) if thread.variable(at, id).troubles().next().is_some());
-        for input in if analysis.reads(at).any(is_open) { inputs(story, story[at]) } else { Vec::new() } {
+        for input in if analysis.reads(at).any(is_open) { story.operands(at) } else { Vec::new() } {
             let term = match input {
-                Input::Whole(variable) | Input::Holder(_, variable) => Term::clone(&thread.variable(at, variable)),
+                Operand::Whole(variable) | Operand::Holder(_, variable) => Term::clone(&thread.variable(at, variable)),
                 _ => thread.evaluate(at, input.expr()?),
             };
             for (when, variable) in term.troubles().filter_map(|(when, atom)| Some((when, atom.undecided()?))) {
                 if let Some(open) = thread.within(&when).and_then(|open| self.if_free(place, open)) {
-                    for value in self.all_of(analysis.uses(variable).of_the_game(), &open) {
+                    for value in self.all_of(Outcomes::of_the_game(analysis.demand(variable)), &open) {
                         let mut decided = open.clone();
                         decided.set(Field::Variable(variable), value.clone());
                         self.branches.push((Step::Setting(variable, value), place.clone(), decided));
@@ -84,19 +85,22 @@ impl<'a> Walk<'a> {
     /// A draw, or a question to the game.
     pub fn consult(&mut self, place: &Place, thread: Thread<'a>) -> Option<()> {
         let (Context { story, analysis, .. }, at) = (self.context, *place.last()?);
-        let operands = inputs(story, story[at]).into_iter().filter_map(Input::expr);
+        let operands = story.operands(at).into_iter().filter_map(Operand::expr);
         let operands: Vec<Term> = operands.map(|operand| thread.evaluate(at, operand)).collect();
         let mut thread =
             operands.iter().try_fold(thread, |thread, term| self.unless_troubled(at, thread, term.troubles()))?;
         let next = moved(place, at.next());
-        if let Some(variable) = written(story, story[at]) {
-            let (field, uses) = (Field::Variable(variable), analysis.uses_of_stored(at, variable));
+        if let Some(variable) = story.effects(at).variable() {
+            let (field, demand) = (Field::Variable(variable), analysis.demand_on_stored(at, variable));
             let outcomes = if let Op::Draw(..) = story[at] {
-                let (outcomes, troubles) = self.draws(&operands, uses, &thread);
+                let (outcomes, troubles) = self.draws(&operands, demand, &thread);
                 thread = self.unless_troubled(at, thread, troubles)?;
                 outcomes
             } else {
-                self.all_of(uses.of_the_game(), &thread).into_iter().map(|value| (Set::Full, value)).collect()
+                self.all_of(Outcomes::of_the_game(demand), &thread)
+                    .into_iter()
+                    .map(|value| (Set::Full, value))
+                    .collect()
             };
             if is_live(self.context, &next, field) {
                 let thread = self.if_free(place, thread)?;
@@ -116,7 +120,7 @@ impl<'a> Walk<'a> {
     }
 
     /// Each value that a draw with these odds or bounds may give, with the states in which it may; and where it fails.
-    fn draws(&mut self, operands: &[Term], uses: &Uses, thread: &Thread<'a>) -> (Cases<Value>, Cases<Atom>) {
+    fn draws(&mut self, operands: &[Term], demand: &Demand, thread: &Thread<'a>) -> (Cases<Value>, Cases<Atom>) {
         let sets = self.context.sets;
         let (combinations, mut troubles) = Term::combinations(operands, sets);
         let (mut outcomes, mut indices): (Vec<(Vec<Set>, Value)>, _) = (Vec::new(), HashMap::default());
@@ -130,7 +134,7 @@ impl<'a> Walk<'a> {
                 troubles.push((when, Atom::Failed));
                 continue;
             };
-            for value in self.all_of(uses.of_draw(chance), &within) {
+            for value in self.all_of(Outcomes::of_draw(chance, demand), &within) {
                 let index = *indices.entry(value.clone()).or_insert(outcomes.len());
                 outcomes.extend((index == outcomes.len()).then_some((Vec::new(), value)));
                 outcomes[index].0.push(when.clone());
@@ -177,7 +181,7 @@ impl<'a> Walk<'a> {
             }
             Op::Command(commands) => answers = commands_of(&story[commands], at, &thread),
             Op::Read(variable) => {
-                for value in self.all_of(analysis.uses_of_stored(at, variable).of_typing(), &thread) {
+                for value in self.all_of(Outcomes::of_typing(analysis.demand_on_stored(at, variable)), &thread) {
                     let (step, mut thread) =
                         (Step::Input(Fatal::Other(at), value.as_str().map(Into::into)), thread.clone());
                     thread.set(Field::Variable(variable), value);

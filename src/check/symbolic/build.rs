@@ -9,6 +9,7 @@ use super::shortcuts::shortcuts;
 use super::term::{Atom, MOST_CASES, Term};
 use super::values::{Context, Known, Thread};
 use super::walk::{Halt, Place, is_live, outline};
+use crate::check::model::Fold;
 use crate::story::{BlockId, Scope, Value, VarId};
 
 /// What an entry of a node's map takes, roughly.
@@ -118,22 +119,22 @@ fn stored(thread: &Thread<'_>, field: Field) -> Term {
     if story[variable].scope == Scope::Temporary {
         return term;
     }
-    let uses = analysis.uses(variable);
-    let fold = |n: i64| {
-        let limit = uses.cap().filter(|&cap| n > cap).or(uses.floor().filter(|&floor| n < floor)).unwrap_or(n);
-        Atom::Known((limit + (n - limit) % uses.period.max(1)).into())
-    };
+    let folding = Fold::new(analysis.demand(variable));
+    let fold = |n: i64| Atom::Known(folding.integer(n).into());
     let mut cases = Vec::new();
     for (mut when, atom) in term.0 {
         let Atom::Integer(word) = &atom else {
             cases.push((when, if let Atom::Known(Value::Integer(n)) = atom { fold(n) } else { atom }));
             continue;
         };
-        let over = uses.cap().map(|cap| (cap, sets.minus(&when, &word.below(i128::from(cap) + 1, sets))));
-        let under = uses.floor().map(|floor| (floor, sets.and(&when, &word.below(floor.into(), sets))));
+        let over = folding.cap.map(|cap| (cap, sets.minus(&when, &word.below(i128::from(cap) + 1, sets))));
+        let under = folding.floor.map(|floor| (floor, sets.and(&when, &word.below(floor.into(), sets))));
         for (limit, past) in over.into_iter().chain(under) {
-            let values =
-                if uses.period == 0 { Some(vec![(past.clone(), limit)]) } else { word.values(&past, MOST_CASES, sets) };
+            let values = if folding.period == 1 {
+                Some(vec![(past.clone(), limit)])
+            } else {
+                word.values(&past, MOST_CASES, sets)
+            };
             when = if values.is_some() { sets.minus(&when, &past) } else { when };
             cases.extend(values.into_iter().flatten().map(|(when, n)| (when, fold(n))));
         }

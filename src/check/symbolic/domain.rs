@@ -2,7 +2,8 @@
 
 use super::term::Atom;
 use super::word::width;
-use crate::analysis::{Analysis, parts, written};
+use crate::analysis::Analysis;
+use crate::check::model::Outcomes;
 use crate::story::{Addr, Binary, Compiled, Draw, Expr, ExprId, Language, List, Op, Scope, Unary, Value, VarId};
 
 /// A counter climbs one search step at a time, so a wider range is tried only while searches are quick.
@@ -90,8 +91,11 @@ pub(super) fn guess(story: &Compiled, analysis: &Analysis) -> List<VarId, Domain
         story.variables.0.iter().map(|variable| Domain::of(&variable.initial)).collect();
     // A temporary starts afresh with each use, so only its latest value bears on what is worked out from it.
     let mut latest = domains.clone();
-    for (at, &op) in story.ops.iter() {
-        let Some(variable) = written(story, op).filter(|&id| analysis.uses_of_stored(at, id).matters) else { continue };
+    for (at, _) in story.ops.iter() {
+        let Some(variable) = story.effects(at).variable().filter(|&id| analysis.demand_on_stored(at, id).matters())
+        else {
+            continue;
+        };
         let stored = stored_by(story, analysis, at, variable, &latest);
         domains[variable].join(&stored);
         match story[variable].scope {
@@ -103,24 +107,25 @@ pub(super) fn guess(story: &Compiled, analysis: &Analysis) -> List<VarId, Domain
     let named_by_the_game: foldhash::HashSet<_> =
         scripts.flat_map(|script| script.variables.iter().flatten()).collect();
     for (id, variable) in story.variables.iter().filter(|(_, variable)| variable.scope != Scope::Temporary) {
-        let (uses, domain) = (analysis.uses(id), &mut domains[id]);
+        let (demand, domain) = (analysis.demand(id), &mut domains[id]);
         if analysis.is_the_games[id] || named_by_the_game.contains(&id) {
             domain.may_be_undecided = true;
-            uses.of_the_game().values.iter().for_each(|value| domain.add(value));
+            Outcomes::of_the_game(demand).values.iter().for_each(|value| domain.add(value));
         }
         let Some((low, high)) = domain.range else { continue };
         let counted = i128::from(variable.initial.as_integer().unwrap_or(0));
-        let [least, most] = [uses.cuts.first(), uses.cuts.last()].map(|cut| cut.map_or(counted, |cut| cut.0 as i128));
-        let beyond = i128::from(uses.period) + 1;
-        let low = if uses.falls { low.min(least - beyond).max(low - WIDEST_RANGE) } else { low };
-        let high = if uses.rises { high.max(most + beyond).min(high + WIDEST_RANGE) } else { high };
+        let thresholds = demand.thresholds();
+        let (least, most) = if thresholds.is_empty() { (counted, counted) } else { (thresholds.low, thresholds.high) };
+        let beyond = i128::from(demand.period.unwrap_or(0)) + 1;
+        let low = if demand.falls { low.min(least - beyond).max(low - WIDEST_RANGE) } else { low };
+        let high = if demand.rises { high.max(most + beyond).min(high + WIDEST_RANGE) } else { high };
         domain.cover(low, high);
     }
     domains
 }
 
 fn stored_by(story: &Compiled, analysis: &Analysis, at: Addr, variable: VarId, known: &List<VarId, Domain>) -> Domain {
-    let uses = analysis.uses_of_stored(at, variable);
+    let demand = analysis.demand_on_stored(at, variable);
     let outcomes = match story[at] {
         Op::Set(_, value) => return of_expr(story, value, known),
         Op::Draw(_, draw) => match story[draw] {
@@ -130,8 +135,8 @@ fn stored_by(story: &Compiled, analysis: &Analysis, at: Addr, variable: VarId, k
                 return Domain::between(low.min(high), low.max(high));
             }
         },
-        Op::Read(_) => uses.of_typing(),
-        Op::CallHost(_) | Op::Run(_) => uses.of_the_game(),
+        Op::Read(_) => Outcomes::of_typing(demand),
+        Op::CallHost(_) | Op::Run(_) => Outcomes::of_the_game(demand),
         _ => return Domain::default(),
     };
     let mut domain = Domain::default();
@@ -150,7 +155,7 @@ fn of_expr(story: &Compiled, expr: ExprId, known: &List<VarId, Domain>) -> Domai
         Expr::Constant(value) => Domain::of(value),
         Expr::Variable(variable) => known[*variable].clone(),
         Expr::If(_, then, otherwise) => any_of(&[*then, *otherwise]),
-        node @ (Expr::All(_) | Expr::Any(_) | Expr::Case(..)) => any_of(&parts(node)),
+        node @ (Expr::All(_) | Expr::Any(_) | Expr::Case(..)) => any_of(&node.parts()),
         Expr::Apply(..) => Domain::default(),
         Expr::Unary(operator @ (Unary::Count | Unary::LenientCount | Unary::Number | Unary::Negate), a) => {
             let (low, high) = of(*a).bounds();

@@ -10,8 +10,8 @@ use foldhash::HashMap;
 use petgraph::unionfind::UnionFind;
 
 use super::regions::Regions;
-use crate::analysis::{Analysis, Slot, written};
-use crate::story::{Addr, ChoiceId, Compiled, List, Op, Scope, ThingId, VarId};
+use crate::analysis::Analysis;
+use crate::story::{Addr, ChoiceId, Compiled, List, Op, Scope, Slot, ThingId, VarId};
 
 /// How many of the parts that were used just before it a part is tied to.
 const NEIGHBOURS: usize = 4;
@@ -82,7 +82,11 @@ impl Ties {
             reads.dedup();
             let target = match op {
                 Op::Put(pair) | Op::Remove(pair) if analysis.thing_matters(pair.thing) => Some(Slot::Thing(pair.thing)),
-                _ => written(story, op).filter(|&id| analysis.uses_of_stored(at, id).matters).map(Slot::Variable),
+                _ => story
+                    .effects(at)
+                    .variable()
+                    .filter(|&id| analysis.demand_on_stored(at, id).matters())
+                    .map(Slot::Variable),
             };
             let (target, used) = (target.map(index), recent.entry(regions.heads[at]).or_default());
             (1..reads.len()).for_each(|count| ties.tie(reads[count], &reads[..count], 1.0 / reads.len() as f64));

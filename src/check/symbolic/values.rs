@@ -10,8 +10,10 @@ use super::layout::{Field, Layout};
 use super::regions::Regions;
 use super::sets::{Set, Sets};
 use super::term::{Atom, Term};
-use crate::analysis::{Analysis, Slot};
-use crate::story::{Addr, BlockId, Compiled, Expr, ExprId, Holder, NameId, Pair, Piece, Scope, Text, Value, VarId};
+use crate::analysis::Analysis;
+use crate::story::{
+    Addr, BlockId, Compiled, Expr, ExprId, Holder, NameId, Pair, Piece, Scope, Slot, Text, Value, VarId,
+};
 
 /// All that stays the same while a graph is built.
 pub(super) struct Context<'a> {

@@ -7,9 +7,8 @@ use super::layout::Field;
 use super::sets::Set;
 use super::term::{Atom, Term};
 use super::values::{Context, Known, Thread};
-use crate::analysis::Slot;
 use crate::check::limits::Stopped;
-use crate::story::{Addr, ChoiceId, Id, Language, NameId, Op, Pair, Purpose, Scope, ThingId, Value};
+use crate::story::{Addr, ChoiceId, Id, Language, NameId, Op, Pair, Purpose, Scope, Slot, ThingId, Value};
 
 /// Only visits that never come back nest deeper, and each depth would need a copy of the graph.
 const DEEPEST_CALL: usize = 16;
@@ -171,7 +170,7 @@ impl<'a> Walk<'a> {
         let to = |next: Addr| [calls, &[next]].concat();
         let visit = || calls.iter().rposition(|&call| matches!(story[call], Op::Visit(_)));
         let back_from = |depth: usize| [&calls[..depth], &[calls[depth].next()]].concat();
-        let wants_words = |variable| analysis.uses_of_stored(at, variable).matters;
+        let wants_words = |variable| analysis.demand_on_stored(at, variable).matters();
         let (mut next, mut worked_out) = (Some(to(at.next())), Vec::new());
         match story[at] {
             Op::Say(line) => {

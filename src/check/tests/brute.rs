@@ -2,12 +2,11 @@
 
 use std::collections::{BTreeSet, HashMap, VecDeque};
 
-use crate::analysis::{Slot, mentioned};
 use crate::machine::{Core, Stop, World, step};
 use crate::play::input::{apply, interpret};
 use crate::script::{Chance, Code, ScriptError, Surroundings, Variables};
 use crate::source::Span;
-use crate::story::{Addr, BlockId, Compiled, HostCall, Language, Op, Purpose, Scope, Value, VarId};
+use crate::story::{Addr, BlockId, Compiled, HostCall, Language, Op, Purpose, Scope, Slot, Value, VarId};
 
 const MOST_STATES: usize = 1500;
 
@@ -95,7 +94,7 @@ impl Brute<'_> {
     }
 
     fn first_undecided(&self, state: &State) -> Option<VarId> {
-        let read = || mentioned(self.story, self.story[state.core.next]);
+        let read = || self.story.slots_read(state.core.next);
         state.undecided.iter().copied().find(|&id| read().contains(&Slot::Variable(id)))
     }
 

@@ -1,0 +1,175 @@
+//! Which values each cell may have: abstract interpretation over [`ValueSet`]s, with widening.
+//!
+//! It ignores the order of instructions, so a cell's set holds its first value and all that any instruction stores in
+//! it. A search may therefore give a variable that nothing will read its first value, and meet no value that is new.
+
+use foldhash::HashMap;
+
+use super::cells::Cells;
+use super::values::{Kinds, ValueSet};
+use super::worklist::Worklist;
+use crate::story::{
+    Addr, Binary, Compiled, Draw, Expr, ExprId, Id, Language, List, Origin, Purpose, Unary, VarId, Write,
+};
+
+/// After so many changes, a cell's bounds are given up; after four times as many, its size.
+const CHANGES_BEFORE_WIDENING: u32 = 4;
+
+/// The values of each cell.
+pub(super) fn of_cells(
+    story: &Compiled,
+    cells: &Cells,
+    is_the_games: &List<VarId, bool>,
+    repeats: bool,
+) -> Vec<ValueSet> {
+    let mut sets = from_outside(story, cells, is_the_games, repeats);
+    let (mut pending, mut changes) = (Worklist::new(cells.len()), vec![0; cells.len()]);
+    (0..cells.len()).for_each(|cell| pending.push(cell));
+    while let Some(cell) = pending.pop() {
+        let stored = |at| Evaluator::new(story, cells, &sets, at).stored();
+        let mut set = cells.writers[cell].iter().fold(sets[cell].clone(), |all, &at| all.join(&stored(at)));
+        if set == sets[cell] {
+            continue;
+        }
+        changes[cell] += 1;
+        if changes[cell] > CHANGES_BEFORE_WIDENING {
+            set = set.widened_from(&sets[cell]);
+        }
+        if changes[cell] > 4 * CHANGES_BEFORE_WIDENING {
+            set = set.unsized_from(&sets[cell]);
+        }
+        sets[cell] = set;
+        for &at in &cells.readers[cell] {
+            if let Some(variable) = story.effects(at).variable() {
+                pending.push(cells.written(at, variable));
+            }
+        }
+    }
+    sets
+}
+
+/// What each cell holds at first, or gets from the game or from a script.
+fn from_outside(story: &Compiled, cells: &Cells, is_the_games: &List<VarId, bool>, repeats: bool) -> Vec<ValueSet> {
+    let mut sets = vec![ValueSet::EMPTY; cells.len()];
+    let mut add = |variable: VarId, set: &ValueSet| sets[variable.index()] = sets[variable.index()].clone().join(set);
+    for (id, variable) in story.variables.iter() {
+        add(id, &ValueSet::of([variable.initial.clone()]));
+        if is_the_games[id] {
+            add(id, &ValueSet::FROM_THE_GAME);
+        }
+    }
+    if repeats {
+        add(VarId::RUN_SETUP, &ValueSet::flag());
+        add(VarId::KEEP_MARKS, &ValueSet::flag());
+    }
+    for script in story.all_effects().filter_map(|(_, effects)| effects.script()) {
+        if story[script].purpose == Purpose::Statement {
+            let any = if story[script].language == Language::Lua { ValueSet::ANY } else { ValueSet::FROM_THE_GAME };
+            story.variables_of(script).into_iter().for_each(|variable| add(variable, &any));
+        }
+    }
+    sets
+}
+
+/// Works out the values of one instruction's expressions.
+pub(super) struct Evaluator<'a> {
+    story: &'a Compiled,
+    cells: &'a Cells,
+    of_cells: &'a [ValueSet],
+    at: Addr,
+    /// Expressions share their parts, so without this the work could be exponential.
+    known: HashMap<ExprId, ValueSet>,
+}
+
+impl<'a> Evaluator<'a> {
+    pub fn new(story: &'a Compiled, cells: &'a Cells, of_cells: &'a [ValueSet], at: Addr) -> Self {
+        Self { story, cells, of_cells, at, known: HashMap::default() }
+    }
+
+    pub fn of(&mut self, expr: ExprId) -> ValueSet {
+        if let Some(known) = self.known.get(&expr) {
+            return known.clone();
+        }
+        let story = self.story;
+        let set = match &story[expr] {
+            Expr::Constant(value) => return ValueSet::of([value.clone()]),
+            Expr::Variable(variable) => return self.of_cells[self.cells.read(self.at, *variable)].clone(),
+            Expr::Has(_) => return ValueSet::flag(),
+            Expr::All(parts) | Expr::Any(parts) if parts.is_empty() => ValueSet::flag(),
+            Expr::All(parts) => self.first_that_is(false, parts),
+            Expr::Any(parts) => self.first_that_is(true, parts),
+            Expr::If(_, then, otherwise) => self.any_of(&[*then, *otherwise]),
+            case @ Expr::Case(..) => self.any_of(&case.parts()),
+            Expr::Apply(_, arguments) => ValueSet::applied(&self.any_of(arguments)),
+            Expr::Unary(operator, a) => self.of(*a).unary(*operator),
+            Expr::Binary(operator, a, b) => self.of(*a).binary(*operator, &self.of(*b), self.is_stored_back(*a)),
+        };
+        self.known.insert(expr, set.clone());
+        set
+    }
+
+    fn any_of(&mut self, parts: &[ExprId]) -> ValueSet {
+        parts.iter().fold(ValueSet::EMPTY, |all, &part| all.join(&self.of(part)))
+    }
+
+    fn first_that_is(&mut self, truth: bool, parts: &[ExprId]) -> ValueSet {
+        let mut all = ValueSet::EMPTY;
+        for (index, &part) in parts.iter().enumerate() {
+            let set = self.of(part);
+            all = match &set.listed {
+                Some(values) if index + 1 < parts.len() => {
+                    all.join(&ValueSet::of(values.iter().filter(|value| value.is_true() == truth).cloned()))
+                }
+                _ => all.join(&set),
+            };
+            if !set.may_be(!truth) {
+                break;
+            }
+        }
+        all
+    }
+
+    /// Whether this is just the variable that the instruction sets.
+    fn is_stored_back(&self, expr: ExprId) -> bool {
+        if let Expr::Unary(Unary::Count | Unary::LenientCount | Unary::Number, inner) = self.story[expr] {
+            return self.is_stored_back(inner);
+        }
+        matches!(self.story[expr], Expr::Variable(id) if self.story.effects(self.at).variable() == Some(id))
+    }
+
+    /// Whether the instruction may fail at this expression, and the Lua that it was compiled from then succeed.
+    pub fn may_fall_back(&mut self, expr: ExprId) -> bool {
+        if !self.story.fallbacks.contains_key(&self.at) {
+            return false;
+        }
+        let lua_differs = match self.story[expr] {
+            Expr::Unary(Unary::Number, a) => self.of(a).may_hold(Kinds::TEXT),
+            Expr::Binary(Binary::Divide | Binary::Remainder, _, b) => self.of(b).may_be(false),
+            Expr::Binary(..) | Expr::Unary(Unary::Negate, _) => self.of(expr).may_overflow(),
+            Expr::Apply(..) => true,
+            Expr::Constant(_)
+            | Expr::Variable(_)
+            | Expr::Has(_)
+            | Expr::Unary(..)
+            | Expr::All(_)
+            | Expr::Any(_)
+            | Expr::If(..)
+            | Expr::Case(..) => false,
+        };
+        lua_differs || self.story[expr].parts().into_iter().any(|part| self.may_fall_back(part))
+    }
+
+    /// What the instruction stores.
+    fn stored(&mut self) -> ValueSet {
+        let Write::Variable(_, origin) = self.story.effects(self.at).write else { return ValueSet::EMPTY };
+        match origin {
+            Origin::Expr(value) if self.may_fall_back(value) => ValueSet::ANY,
+            Origin::Expr(value) => self.of(value),
+            Origin::Draw(Draw::Odds(_)) => ValueSet::flag(),
+            Origin::Draw(Draw::Between(low, high)) => ValueSet::drawn(&self.of(low), &self.of(high)),
+            Origin::Words | Origin::Typing => ValueSet::TEXT,
+            Origin::Game | Origin::Lua(Purpose::Condition(_)) => ValueSet::FROM_THE_GAME,
+            Origin::Lua(Purpose::Text(_) | Purpose::Statement) => ValueSet::ANY,
+        }
+    }
+}
