@@ -17,7 +17,7 @@ pub(super) fn marks(story: &Compiled, starts: &[BlockId], report: &Report, might
         points_of_no_return: Vec::new(),
         might_run,
     };
-    for Finding { diagnostic, block, walkthrough } in &report.findings {
+    for Finding { diagnostic, block, walkthrough, .. } in &report.findings {
         let arrival = walkthrough.as_ref().and_then(|walkthrough| walkthrough.leads_to.clone());
         match diagnostic.code {
             "trap" => {

@@ -29,6 +29,7 @@ mod targets;
 #[cfg(test)]
 mod tests;
 mod walkthrough;
+mod words;
 
 use std::time::Duration;
 
@@ -37,6 +38,7 @@ pub use cover::Coverage;
 pub use limits::Progress;
 pub use report::{Ending, Finding, Report};
 pub use walkthrough::{Sequel, Walkthrough};
+pub use words::{brief, in_words};
 
 use self::limits::{Budget, Limits};
 use self::search::{Method, Search};

@@ -19,6 +19,10 @@ pub struct Report {
     pub lines: usize,
     /// How many of those some playthrough shows.
     pub lines_shown: usize,
+    /// How many are proved never to be shown.
+    pub lines_never_shown: usize,
+    /// The rest: the lines that were not seen, but might be.
+    pub lines_unknown: Vec<Place>,
     /// The places where the story can stop, in the order of the source.
     pub endings: Vec<Ending>,
     /// Errors and then warnings, each in the order of the source; but `no-ending` and `incomplete` come last.
@@ -26,7 +30,10 @@ pub struct Report {
     /// The blocks that no playthrough enters, as `FILE#NAME`.
     pub unreached_blocks: Vec<String>,
     /// The variables that the story reads but never sets, and that were therefore taken to be the game's.
+    /// Those that decide nothing, such as an actor that is only passed to the game, are left out.
     pub games_variables: Vec<String>,
+    /// What a game might also do that was not explored, in sentences. Nothing is claimed of it.
+    pub not_explored: Vec<String>,
 }
 
 /// A place where the story stops.
@@ -53,6 +60,8 @@ pub struct Finding {
     pub diagnostic: Diagnostic,
     /// The block that it stands in, as `FILE#NAME`.
     pub block: Option<String>,
+    /// The other places that the same cause affects.
+    pub also: Vec<Place>,
     /// A way to play that runs into it.
     #[serde(flatten)]
     pub walkthrough: Option<Walkthrough>,
@@ -71,7 +80,7 @@ impl Finding {
         if diagnostic.code == crate::source::Fault::BROKEN_LINK {
             diagnostic.severity = Severity::Error;
         }
-        Self { diagnostic, block: None, walkthrough: None }
+        Self { diagnostic, block: None, also: Vec::new(), walkthrough: None }
     }
 }
 

@@ -98,6 +98,11 @@ impl<'q, 'l> Search<'q, 'l> {
         !self.is_listed && !self.is_complete()
     }
 
+    /// The instructions whose outcomes could only be sampled.
+    pub fn doubts(&self) -> Vec<Addr> {
+        if self.is_complete() { Vec::new() } else { self.explorer.doubts.iter().copied().collect() }
+    }
+
     pub fn states(&self) -> f64 {
         let listed = self.explorer.states() as f64;
         self.settled_on_sets()

@@ -116,6 +116,11 @@ impl<'a> Driver<'a> {
         Ok(Self { inputs: walkthrough.inputs.iter(), sequels: script.sequels.iter(), steps: Vec::new() })
     }
 
+    /// How many inputs and new conversations are yet to come.
+    fn left(&self) -> usize {
+        self.inputs.len() + self.sequels.len()
+    }
+
     /// Pulls one event, and answers it. It gives a prompt or an ending for which nothing is left.
     fn next(&mut self, play: &mut Playthrough, mut watch: impl FnMut(Addr)) -> Result<Option<Rest>, Error> {
         let mut last = Addr(0);
@@ -150,6 +155,8 @@ pub(super) struct Replay {
     pub rest: Rest,
     /// Whether one of the targets has run.
     pub has_arrived: bool,
+    /// The instructions that have run since the last input or new conversation.
+    pub last_turn: Vec<Addr>,
 }
 
 /// `None` if the route does not fit the story. `is_target` is told of each instruction that runs.
@@ -158,8 +165,11 @@ pub(super) fn replay(story: &Story, route: &Route, mut is_target: impl FnMut(Add
     let mut play = Playthrough::with_seed(story, 1);
     let mut driver = Driver::new(&walkthrough, &mut play).ok()?;
     let (mut events, mut arrival, mut draws) = (0, None, false);
+    let mut last_turn = Vec::new();
     let rest = loop {
+        let left = driver.left();
         let watch = |at| {
+            last_turn.push(at);
             arrival = arrival.or(is_target(at).then_some(events));
             draws |= match story.compiled.effects(at).consults {
                 Some(Outside::Script(script)) => story.compiled[story.compiled[script].code].contains("random"),
@@ -172,14 +182,16 @@ pub(super) fn replay(story: &Story, route: &Route, mut is_target: impl FnMut(Add
             Err(Error::Story(diagnostic)) => break Rest::Error(diagnostic),
             Err(_) => return None,
         }
+        if driver.left() < left {
+            last_turn.clear();
+        }
     };
-    let Driver { steps, inputs, sequels } = driver;
-    if inputs.len() + sequels.len() > 0 {
+    if driver.left() > 0 {
         return None;
     }
-    (walkthrough.steps, walkthrough.leads_to) = (steps, play.block());
+    (walkthrough.steps, walkthrough.leads_to) = (driver.steps, play.block());
     (walkthrough.script.events, walkthrough.script.draws) = (arrival.unwrap_or(events), draws);
-    Some(Replay { walkthrough, rest, has_arrived: arrival.is_some() })
+    Some(Replay { walkthrough, rest, has_arrived: arrival.is_some(), last_turn })
 }
 
 fn spell(story: &Story, route: &Route) -> Walkthrough {

@@ -33,6 +33,11 @@ impl Compiler<Folder> {
     pub fn folder(&self) -> &Path {
         self.files.path()
     }
+
+    /// The path of the main file, once one is named.
+    pub fn main_file(&self) -> Option<std::path::PathBuf> {
+        Some(self.folder().join(self.roots.first()?))
+    }
 }
 
 /// Without `.` parts, so that the current folder is empty. A project file stands for its folder.

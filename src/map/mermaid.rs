@@ -4,6 +4,10 @@ use std::fmt::{self, Display, Formatter};
 
 use super::{Kind, Map, Mark, text};
 
+/// The defaults of its settings `maxEdges` and `maxTextSize`.
+pub(super) const MOST_EDGES: usize = 500;
+pub(super) const LONGEST_TEXT: usize = 50_000;
+
 pub(super) struct Mermaid<'a>(pub &'a Map);
 
 /// Even within quotes Mermaid reads HTML, Markdown, formulas and icons, so only harmless punctuation stays as it is.

@@ -53,6 +53,16 @@ impl Map {
         mermaid::Mermaid(self).to_string()
     }
 
+    /// Which of its default limits would make Mermaid refuse [`Map::mermaid`], as in "612 links, where Mermaid takes 500".
+    pub fn exceeds_mermaid(&self) -> Option<String> {
+        let (links, characters) = (self.links.len(), self.mermaid().encode_utf16().count());
+        if links > mermaid::MOST_EDGES {
+            return Some(format!("{links} links, where Mermaid takes {}", mermaid::MOST_EDGES));
+        }
+        (characters > mermaid::LONGEST_TEXT)
+            .then(|| format!("{characters} characters, where Mermaid takes {}", mermaid::LONGEST_TEXT))
+    }
+
     /// The indices of each file's nodes.
     fn nodes_by_file(&self) -> Vec<Vec<usize>> {
         let mut groups = vec![Vec::new(); self.files.len()];

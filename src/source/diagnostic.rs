@@ -76,6 +76,9 @@ pub struct Diagnostic {
     /// The source around the place, and the place's bytes within that.
     #[serde(skip)]
     pub(crate) excerpt: Option<(String, Range<usize>)>,
+    /// See [`Fault::hides`].
+    #[serde(skip)]
+    pub(crate) hides: Option<Box<(Span, String)>>,
 }
 
 impl Diagnostic {
@@ -87,6 +90,7 @@ impl Diagnostic {
             hint: None,
             place: None,
             excerpt: None,
+            hides: None,
         }
     }
 
@@ -111,6 +115,7 @@ impl Diagnostic {
             hint: fault.hint.map(legible).into_iter().chain(unseen).reduce(|hint, more| format!("{hint} {more}")),
             place: Some(Place::of(fault.span, sources)),
             excerpt: (from < to).then_some(excerpt),
+            hides: fault.hides,
             ..Self::new(fault.severity, fault.message)
         }
     }

@@ -13,6 +13,8 @@ pub(crate) struct Fault {
     pub span: Span,
     pub message: String,
     pub hint: Option<String>,
+    /// The text that it keeps from being shown, and why, so that a check need not tell of that a second time.
+    pub hides: Option<Box<(Span, String)>>,
 }
 
 impl Fault {
@@ -21,7 +23,14 @@ impl Fault {
     pub const BROKEN_LINK: &str = "broken-link";
 
     pub fn error(span: Span, message: impl Into<String>) -> Self {
-        Self { severity: Severity::Error, code: Self::LOAD_ERROR, span, message: message.into(), hint: None }
+        Self {
+            severity: Severity::Error,
+            code: Self::LOAD_ERROR,
+            span,
+            message: message.into(),
+            hint: None,
+            hides: None,
+        }
     }
 
     pub fn warning(span: Span, message: impl Into<String>) -> Self {
@@ -30,6 +39,11 @@ impl Fault {
 
     pub fn hint(self, hint: impl Into<String>) -> Self {
         Self { hint: Some(hint.into()), ..self }
+    }
+
+    /// The reason ends the sentence "This is never shown: …".
+    pub fn hides(self, span: Span, reason: impl Into<String>) -> Self {
+        Self { hides: Some(Box::new((span, reason.into()))), ..self }
     }
 
     pub fn code(self, code: &'static str) -> Self {

@@ -3,6 +3,7 @@
 mod check;
 mod docs;
 mod embedding;
+mod findings;
 mod fuzz;
 mod intfic;
 mod limits;

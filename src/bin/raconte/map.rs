@@ -58,6 +58,14 @@ pub fn run(args: Args) -> Outcome {
         Err(why) => return Ok(wrong_usage(&why)),
     };
     output::write(&path, Kind::Map, draw(&map))?;
+    if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("mmd"))
+        && let Some(excess) = map.exceeds_mermaid()
+    {
+        let text = format!(
+            "Mermaid will refuse this map: it has {excess}. Write it as .svg, or raise Mermaid's `maxEdges` and `maxTextSize`."
+        );
+        writeln!(anstream::stderr(), "{}", warning(&text))?;
+    }
     if !map.is_complete() {
         let text = "The check behind the map was incomplete, so some marks may be missing. `raconte check` tells why.";
         writeln!(anstream::stderr(), "{}", warning(text))?;

@@ -5,8 +5,8 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use raconte::Story;
 use raconte::check::{Checker, Walkthrough};
+use raconte::{Compiler, Story};
 
 use crate::check::{INCOMPLETE, SearchArgs, joined, wrong_usage};
 use crate::output::{self, Kind};
@@ -65,12 +65,26 @@ fn record(args: &Args, walkthrough: &Walkthrough, folder: &Path) -> Result<Strin
     transcript::record(folder, &args.story, &flags, &walkthrough.inputs)
 }
 
+/// Whether an earlier run wrote the transcript for this story, and not for another of the same name.
+fn is_written_for(transcript: &Path, story: &Path) -> bool {
+    let text = fs::read_to_string(transcript).unwrap_or_default();
+    let mut lines = text.lines();
+    if lines.next() != MARK.lines().next() {
+        return false;
+    }
+    let args = lines.next().and_then(|line| shlex::split(line.strip_prefix("$ ")?)).unwrap_or_default();
+    // A folder and its main file are one story.
+    let main_file = |path: &Path| Compiler::for_paths([path]).ok()?.main_file()?.canonicalize().ok();
+    let its_own = args.first().and_then(|name| main_file(&transcript.with_file_name("").join(name)));
+    its_own.is_some() && its_own == main_file(story)
+}
+
 fn write_all(args: &Args, story: &Story, folder: &Path) -> Outcome {
     fs::create_dir_all(folder).map_err(|error| Failure::file("write", folder, &error))?;
     let coverage = args.search_args.run(story, &[], Checker::cover).map_err(|why| Failure::Diagnostics(vec![*why]))?;
     let main = story.sources().next().map_or("", |(name, _)| name);
     let stem = Path::new(main).file_stem().unwrap_or_default().to_string_lossy();
-    let is_ours = |path: &Path| fs::read_to_string(path).is_ok_and(|text| text.lines().next() == MARK.lines().next());
+    let is_ours = |path: &Path| is_written_for(path, &args.story);
     let mut paths = (1..)
         .map(|number| folder.join(format!("{stem}-{number}.transcript")))
         .filter(|path| !path.exists() || is_ours(path));

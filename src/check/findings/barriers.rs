@@ -2,25 +2,27 @@
 
 use std::collections::{BTreeSet, VecDeque};
 
+use foldhash::HashSet;
+
 use crate::analysis::Analysis;
 use crate::story::{Addr, Compiled, Control, Id, List, Scope, Slot, Write};
 
 /// How many writers of temporaries are followed from one test. Each option of a menu writes the count of its options.
 const MOST_TRACED: usize = 32;
 
-/// An instruction that runs, and one after it that never does.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+/// The first instruction of a part of the story that never runs.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(super) struct Barrier {
-    pub at: Addr,
     pub closed: Addr,
+    /// The instruction before it, which does run. With none, nothing leads there.
+    pub at: Option<Addr>,
 }
 
-/// For each instruction that never runs, the nearest barrier on a way to it. A condition is the best reason.
-pub(super) fn barriers(
-    story: &Compiled,
-    analysis: &Analysis,
-    might_run: &List<Addr, bool>,
-) -> List<Addr, Option<Barrier>> {
+/// For each instruction that never runs, its barrier, and how many instructions behind that it lies.
+pub(super) type Barriers = List<Addr, Option<(Barrier, u32)>>;
+
+/// Finds the nearest barrier on a way to each instruction. A condition is the best reason.
+pub(super) fn barriers(story: &Compiled, analysis: &Analysis, might_run: &List<Addr, bool>) -> Barriers {
     let after = |at: Addr| {
         let (effects, mut after) = (story.effects(at), Vec::new());
         // An option's target lies behind its offer, and not behind the prompt.
@@ -43,20 +45,29 @@ pub(super) fn barriers(
                 Control::Branch(..) | Control::Command(_) => 1,
                 _ => 2,
             };
-            ranked.push((rank, Barrier { at, closed }));
+            ranked.push((rank, Barrier { at: Some(at), closed }));
         }
     }
     ranked.sort_unstable();
 
-    let mut barriers: List<Addr, Option<Barrier>> = story.ops.0.iter().map(|_| None).collect();
-    for alike in ranked.chunk_by(|a, b| a.0 == b.0) {
-        let mut pending: VecDeque<_> = alike.iter().map(|&(_, barrier)| (barrier.closed, barrier)).collect();
-        while let Some((at, barrier)) = pending.pop_front() {
+    let mut barriers: Barriers = story.ops.0.iter().map(|_| None).collect();
+    let mut spread = |sources: &mut dyn Iterator<Item = Barrier>| {
+        let mut pending: VecDeque<_> = sources.map(|barrier| (barrier.closed, barrier, 0)).collect();
+        while let Some((at, barrier, distance)) = pending.pop_front() {
             if is_dead(at) && barriers[at].is_none() {
-                barriers[at] = Some(barrier);
-                pending.extend(after(at).into_iter().map(|to| (to, barrier)));
+                barriers[at] = Some((barrier, distance));
+                pending.extend(after(at).into_iter().map(|to| (to, barrier, distance + 1)));
             }
         }
+    };
+    for alike in ranked.chunk_by(|a, b| a.0 == b.0) {
+        spread(&mut alike.iter().map(|&(_, barrier)| barrier));
+    }
+    // The rest lies behind instructions that nothing leads to, or in circles that nothing leads into.
+    let dead = || might_run.iter().map(|(at, _)| at).filter(|&at| is_dead(at));
+    let led_to: HashSet<Addr> = dead().flat_map(after).collect();
+    for closed in dead().filter(|at| !led_to.contains(at)).chain(dead()) {
+        spread(&mut [Barrier { closed, at: None }].into_iter());
     }
     barriers
 }

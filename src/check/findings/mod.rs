@@ -2,6 +2,7 @@
 
 mod barriers;
 mod blocks;
+mod causes;
 mod endings;
 mod faults;
 mod reasons;
@@ -20,7 +21,7 @@ use super::report::{Finding, Report};
 use super::search::Search;
 use super::walkthrough::{Rest, Walkthrough, replay};
 use crate::source::{Diagnostic, Severity, Span};
-use crate::story::{Addr, BlockKind, Story};
+use crate::story::{Addr, BlockKind, List, Story};
 
 pub(super) fn report(story: &Story, search: &mut Search<'_, '_>) -> Report {
     let compiled = &*story.compiled;
@@ -29,21 +30,23 @@ pub(super) fn report(story: &Story, search: &mut Search<'_, '_>) -> Report {
     let slips = slips::misspelt(compiled, search.analysis).into_iter().map(|fault| compiled.diagnostic(fault));
     let findings = compiled.warnings.iter().cloned().chain(slips).map(Finding::new).collect();
 
-    let mut teller = Teller { story, search, findings, unconfirmed: Vec::new() };
+    let mut teller = Teller::new(story, search, findings);
     teller.tell_faults();
     if no_way_out.is_none() {
         teller.tell_traps();
     }
     let mut endings = teller.endings();
-    let Teller { mut findings, unconfirmed, .. } = teller;
-    let incomplete = verdict::incomplete(search, &unconfirmed);
+    let Teller { mut findings, unconfirmed, has_left_out, .. } = teller;
+    let incomplete = verdict::incomplete(search, &unconfirmed, has_left_out);
 
     let has_run = search.allow_for_skips(&mut might_run);
     let lines = Lines::new(compiled);
-    if unconfirmed.is_empty() {
-        let unseen = unseen::never_shown(search.question, search.analysis, &lines, &might_run);
-        findings.extend(unseen.into_iter().map(|fault| Finding::new(compiled.diagnostic(fault))));
+    if !unconfirmed.is_empty() {
+        might_run.0.fill(true);
     }
+    unseen::tell_never_shown(search.question, search.analysis, &lines, &might_run, &mut findings);
+    let runs = |runs: &List<Addr, bool>, shown_at: &[Addr]| shown_at.iter().any(|&at| runs[at]);
+    let unknown = lines.0.iter().filter(|(_, shown_at)| runs(&might_run, shown_at) && !runs(&has_run, shown_at));
 
     let blocks = Blocks::new(compiled);
     blocks.arrange_findings(&mut findings);
@@ -53,16 +56,18 @@ pub(super) fn report(story: &Story, search: &mut Search<'_, '_>) -> Report {
     let is_unreached = |start: Addr| might_run.0.get(start.0 as usize) == Some(&false);
     let unreached =
         compiled.blocks.iter().filter(|(_, block)| block.kind != BlockKind::Hidden && is_unreached(block.start));
-    let games_variables = compiled.variables.iter().filter(|&(id, _)| search.analysis.is_the_games[id]);
     Report {
         complete,
         states: search.states(),
         lines: lines.0.len(),
         lines_shown: lines.count(|at| has_run[at]),
+        lines_never_shown: lines.0.len() - lines.count(|at| might_run[at]),
+        lines_unknown: unknown.map(|(&span, _)| compiled.place(span)).collect(),
         endings,
         findings,
         unreached_blocks: unreached.map(|(id, _)| compiled.block_path(id)).collect(),
-        games_variables: games_variables.map(|(_, variable)| variable.name.to_string()).collect(),
+        games_variables: verdict::games_variables(compiled, search.analysis),
+        not_explored: verdict::not_explored(search.question),
     }
 }
 
@@ -77,7 +82,9 @@ pub(super) fn solution(story: &Story, search: &mut Search<'_, '_>) -> Result<Wal
     }
     let unconfirmed: Vec<Span> =
         targets.iter().filter(|&&at| search.has_run(at)).map(|&at| story.compiled.spans[at]).collect();
-    let why = verdict::no_way_out(search, &search.might_run()).or_else(|| verdict::incomplete(search, &unconfirmed));
+    let is_late = search.budget.overtime().poll().is_err();
+    let why =
+        verdict::no_way_out(search, &search.might_run()).or_else(|| verdict::incomplete(search, &unconfirmed, is_late));
     let why = why.unwrap_or_else(|| Diagnostic::new(Severity::Error, "I found no way there."));
     Err(Box::new(Diagnostic { severity: Severity::Error, ..why }))
 }

@@ -1,35 +1,98 @@
-//! Variables that pass for the game's, but look like a misspelling of the story's own.
+//! Names that look like a misspelling of another variable, in stories whose variables need no declaring.
 
-use foldhash::{HashMap, HashSet};
+use std::collections::BTreeMap;
 
 use crate::analysis::Analysis;
 use crate::machine::name_lines;
-use crate::source::Fault;
-use crate::source::names::nearest;
-use crate::story::{Access, Compiled};
+use crate::source::names::fold_case;
+use crate::source::{Fault, Span};
+use crate::story::{Access, Compiled, VarId};
 
 /// Each is compared with every other name.
-const MOST_SUSPECTS: usize = 100;
+const MOST_SUSPECTS: usize = 200;
 /// Shorter names are all near each other.
 const SHORTEST_NAME: usize = 5;
+/// From this many differing letters on, two slips of the finger still leave a name that cannot be another.
+const LONG_NAME: usize = 12;
 
-/// One that is read and never set, beside one of nearly its name that is set and never read.
+/// Where a variable first stands in each role.
+#[derive(Clone, Copy, Default)]
+struct Uses {
+    read: Option<Span>,
+    set: Option<Span>,
+    is_declared: bool,
+}
+
+/// One that passes for the game's, beside one of nearly its name that the story sets; or one that is set and never
+/// read, beside one that is both.
 pub(super) fn misspelt(story: &Compiled, analysis: &Analysis) -> Vec<Fault> {
-    let reads = || story.mentions.iter().filter(|mention| mention.access == Access::Read);
-    let mut is_read: HashSet<_> = reads().map(|mention| mention.variable).collect();
-    let unread: HashMap<&str, _> = (story.mentions.iter())
-        .filter(|mention| !is_read.contains(&mention.variable))
-        .map(|mention| (&*story[mention.variable].name, mention.span))
+    let mut all: BTreeMap<VarId, Uses> = BTreeMap::new();
+    for mention in &story.mentions {
+        let uses = all.entry(mention.variable).or_default();
+        match mention.access {
+            Access::Read => uses.read = uses.read.or(Some(mention.span)),
+            Access::Write => uses.set = uses.set.or(Some(mention.span)),
+            Access::Declare => uses.is_declared = true,
+        }
+    }
+    for (name, _) in &story.project.writes {
+        if let Some(&id) = story.variable_ids.get(&**name) {
+            all.entry(id).or_default().is_declared = true;
+        }
+    }
+    let set: Vec<(String, VarId, Uses)> = all
+        .iter()
+        .filter(|(_, uses)| uses.set.is_some())
+        .map(|(&id, &uses)| (fold_case(&story[id].name), id, uses))
         .collect();
-    let suspects = reads().filter(|read| analysis.is_the_games[read.variable] && is_read.remove(&read.variable));
-    let fault = |(name, span): (&str, _)| {
-        // `door1` and `door2` are two things.
-        let letters = |name: &str| name.replace(char::is_numeric, "");
-        let near = nearest(name, unread.keys().copied().filter(|_| name.len() >= SHORTEST_NAME))
-            .filter(|near| letters(near) != letters(name))?;
-        let line = name_lines(story, span, [unread[near]].into_iter());
-        let hint = format!("Did you mean `{near}`? That is set on {line}, and never read.");
-        Some(Fault::warning(span, format!("The story never sets `{name}`.")).code("misspelt").hint(hint))
+    let is_suspect = |id: VarId, uses: &Uses| {
+        !uses.is_declared && (uses.read.is_none() || (uses.set.is_none() && analysis.is_the_games[id]))
     };
-    suspects.take(MOST_SUSPECTS).map(|read| (&*story[read.variable].name, read.span)).filter_map(fault).collect()
+    let mut faults = Vec::new();
+    for (&id, uses) in all.iter().filter(|(id, uses)| is_suspect(**id, uses)).take(MOST_SUSPECTS) {
+        let (name, folded) = (&story[id].name, fold_case(&story[id].name));
+        let may_be_meant = |other: VarId, its: &Uses| other != id && (uses.read.is_some() || its.read.is_some());
+        let near =
+            set.iter().filter(|(other, other_id, its)| may_be_meant(*other_id, its) && is_a_slip(&folded, other));
+        let Some((_, near, its)) = near.min_by_key(|(_, _, its)| its.read.is_some()) else { continue };
+        let (Some(here), Some(there)) = (uses.read.or(uses.set), its.set) else { continue };
+        let verb = if uses.read.is_some() { "sets" } else { "reads" };
+        let (line, unread) =
+            (name_lines(story, here, [there].into_iter()), its.read.map_or(", and never read", |_| ""));
+        let hint = format!("Did you mean `{}`? That is set on {line}{unread}.", story[*near].name);
+        faults.push(Fault::warning(here, format!("The story never {verb} `{name}`.")).code("misspelt").hint(hint));
+    }
+    faults
+}
+
+/// Whether two names, without letter case, differ as typing makes them differ, and not as meaning does.
+fn is_a_slip(name: &str, other: &str) -> bool {
+    if name == other {
+        return true;
+    }
+    if name.len().abs_diff(other.len()) > 2 * char::MAX.len_utf8() {
+        return false;
+    }
+    // What all of a table's fields share says nothing.
+    let (name, other) = match (name.rsplit_once('.'), other.rsplit_once('.')) {
+        (Some((table, name)), Some((other_table, other))) if table == other_table => (name, other),
+        _ => (name, other),
+    };
+    let (words, other_words): (Vec<_>, Vec<_>) = (name.split(['_', '.']).collect(), other.split(['_', '.']).collect());
+    let mut differing = words.iter().zip(&other_words).filter(|(a, b)| a != b && words.len() == other_words.len());
+    // `door1` and `door2` are two things, and so are `met_ron` and `met_don`, or `key_a` and `key_b`.
+    let letters = |name: &str| name.replace(char::is_numeric, "");
+    let are_two_words = |(a, b): (&&str, &&str)| {
+        a.len().max(b.len()) < 3 || (a.chars().count() == b.chars().count() && a.chars().skip(1).eq(b.chars().skip(1)))
+    };
+    if letters(name) == letters(other) || differing.any(are_two_words) {
+        return false;
+    }
+    let length = name.chars().count().max(other.chars().count());
+    let is_swapped = || strsim::levenshtein(name, other) == 2;
+    match strsim::osa_distance(name, other) {
+        1 => length >= SHORTEST_NAME || (length == SHORTEST_NAME - 1 && is_swapped()),
+        2 => length >= LONG_NAME && words.len() != other_words.len(),
+        _ => false,
+    }
 }

@@ -5,7 +5,8 @@ use foldhash::HashSet;
 use super::teller::Teller;
 use crate::check::report::Finding;
 use crate::check::survey::{Fatal, Route};
-use crate::check::walkthrough::{Rest, Walkthrough, replay};
+use crate::check::walkthrough::{Rest, Walkthrough};
+use crate::check::words::brief;
 use crate::source::{Fault, Span};
 use crate::story::{Addr, Compiled, Control};
 
@@ -13,22 +14,21 @@ impl Teller<'_, '_, '_> {
     pub fn tell_traps(&mut self) {
         let story = &*self.story.compiled;
         let (traps, mut known) = (self.search.traps(), HashSet::default());
-        for (fatal, route) in self.first_of(traps, "trap", "traps") {
-            let mut case = CommandCase::default();
-            let played = replay(self.story, &route, |at| {
-                case.watch(story, at);
-                false
-            });
-            let span = fatal_span(story, fatal, &route, case.found);
+        for (index, (fatal, route)) in traps.iter().enumerate() {
+            if self.leaves_out(index, traps.len(), "trap", "trap") {
+                break;
+            }
+            let played = self.replay(route).filter(|played| matches!(played.rest, Rest::Prompt));
+            let span = fatal_span(story, *fatal, route, played.as_ref().map_or(&[], |played| &played.last_turn));
             if !known.insert(span) {
                 continue;
             }
-            match played.filter(|played| matches!(played.rest, Rest::Prompt)) {
+            match played {
                 Some(played) => {
-                    let diagnostic = story.diagnostic(self.trap(fatal, span, &played.walkthrough));
+                    let diagnostic = story.diagnostic(self.trap(*fatal, span, &played.walkthrough));
                     self.findings.push(Finding { walkthrough: Some(played.walkthrough), ..Finding::new(diagnostic) });
                 }
-                None => self.unconfirmed.push(span),
+                None => self.doubt(span),
             }
         }
     }
@@ -36,7 +36,7 @@ impl Teller<'_, '_, '_> {
     fn trap(&self, fatal: Fatal, span: Span, walkthrough: &Walkthrough) -> Fault {
         let lost =
             if self.search.question.goals.is_empty() { "no ending can be reached" } else { "the goal is out of reach" };
-        let typed = walkthrough.inputs.last().map_or("", String::as_str);
+        let typed = brief(walkthrough.inputs.last().map_or("", String::as_str));
         let (message, remedy) = match fatal {
             Fatal::Option(_) => (
                 format!("This option can trap the player: after it, {lost}."),
@@ -63,25 +63,13 @@ impl Teller<'_, '_, '_> {
     }
 }
 
-/// Finds where the last command has led, if it is one that each room answers for itself.
-#[derive(Default)]
-struct CommandCase {
-    /// Of the last two instructions.
-    recent: [Option<Control>; 2],
-    found: Option<Addr>,
-}
-
-impl CommandCase {
-    fn watch(&mut self, story: &Compiled, at: Addr) {
-        if let [Some(Control::Command(_)), Some(first)] = self.recent {
-            self.found = matches!(first, Control::Switch(..)).then_some(at);
-        }
-        self.recent = [self.recent[1], Some(story.effects(at).control)];
-    }
-}
-
-fn fatal_span(story: &Compiled, fatal: Fatal, route: &Route, case: Option<Addr>) -> Span {
-    let case = case.map(|at| story.spans[at]).filter(|span| span.start < span.end);
+fn fatal_span(story: &Compiled, fatal: Fatal, route: &Route, last_turn: &[Addr]) -> Span {
+    // One command may have an answer of its own for each room.
+    let case = match *last_turn {
+        [first, case, ..] if matches!(story.effects(first).control, Control::Switch(..)) => Some(story.spans[case]),
+        _ => None,
+    };
+    let case = case.filter(|span| span.start < span.end);
     match fatal {
         Fatal::Option(choice) => story[story[choice].line].span,
         Fatal::Phrase(at, index) if let Control::Command(commands) = story.effects(at).control => {

@@ -2,11 +2,15 @@
 
 use foldhash::HashSet;
 
+use crate::analysis::Analysis;
 use crate::check::limits::Stopped;
 use crate::check::search::Search;
+use crate::check::survey::Question;
+use crate::check::targets::is_a_conversation;
+use crate::check::words::{brief, in_words};
 use crate::machine::name_lines;
 use crate::source::{Diagnostic, Fault, Span};
-use crate::story::{Addr, BlockKind, Control, List};
+use crate::story::{Addr, Binary, BlockKind, Compiled, Control, Expr, List, Scope, VarId, Write};
 
 pub(in crate::check) const NO_ENDING: &str = "no-ending";
 const INCOMPLETE: &str = "incomplete";
@@ -32,38 +36,23 @@ pub(super) fn no_way_out(search: &Search<'_, '_>, might_run: &List<Addr, bool>) 
     Some(story.diagnostic(fault.code(NO_ENDING)))
 }
 
-pub(super) fn incomplete(search: &mut Search<'_, '_>, unconfirmed: &[Span]) -> Option<Diagnostic> {
+/// `is_late` says that a search has found more than there was time to tell.
+pub(super) fn incomplete(search: &mut Search<'_, '_>, unconfirmed: &[Span], is_late: bool) -> Option<Diagnostic> {
     let story = search.question.story;
-    let fault = if search.was_cut_short() {
-        let (why, remedy) = match search.stopped {
-            Some(Stopped::Asked) => ("I was stopped", "Let it run for longer"),
-            Some(Stopped::Time) => ("The time ran out", "Allow more with `--time`"),
-            Some(Stopped::Work) => ("The work that I may do ran out", "Allow more work"),
-            Some(Stopped::Memory) | None => ("The memory ran out", "Allow more with `--memory`"),
-        };
-        let culprits = search.culprits();
-        let things = search.explorer.varying_things();
-        let lists = [
-            listed("the variables", culprits.iter().map(|&id| &*story[id].name).collect()),
-            listed("the things and once-marks", things.iter().map(|&id| &story[story[id].name]).collect()),
-        ];
-        let lists = lists.into_iter().flatten().collect::<Vec<_>>().join("; and by ");
-        let multiply = if lists.is_empty() { lists } else { format!(" The states are multiplied by {lists}.") };
-        let states = search.states();
-        let states = if states < 1e15 { format!("{states:.0}") } else { format!("{states:.1e}") };
-        let message = format!("{why} after {states} states, so not every way to play is covered.{multiply}");
-        let first = culprits.first().and_then(|&id| story.mentions.iter().find(|mention| mention.variable == id));
-        Fault::warning(first.map_or(story[story.start].span, |mention| mention.span), message).hint(format!(
-            "{remedy}, or check a part with `--start` and `--set`. A counter needs a limit if it both rises and falls, or is used in arithmetic."
-        ))
-    } else if let Some(&first) = search.explorer.doubts.first().filter(|_| !search.is_complete()) {
-        let here = story.spans[first];
-        let lines = name_lines(story, here, search.explorer.doubts.iter().map(|&at| story.spans[at]));
-        Fault::warning(
-            here,
-            format!("I could try only some of the values that chance, the game or the player may give on {lines}."),
-        )
-        .hint("A value that is only compared with constants is tried in full. Pin the game's with `--set`.")
+    let doubts = search.doubts();
+    let sampled = |here: Span| {
+        let lines = name_lines(story, here, doubts.iter().map(|&at| story.spans[at]));
+        format!("I could try only some of the values that chance, the game or the player may give on {lines}.")
+    };
+    let fault = if search.was_cut_short() || is_late {
+        let mut fault = cut_short(search);
+        if !doubts.is_empty() {
+            fault.message += &format!(" {}", sampled(fault.span));
+        }
+        fault
+    } else if let Some(&first) = doubts.first() {
+        Fault::warning(story.spans[first], sampled(story.spans[first]))
+            .hint("A value that is only compared with constants is tried in full. Pin the game's with `--set`.")
     } else {
         Fault::warning(
             *unconfirmed.first()?,
@@ -74,11 +63,66 @@ pub(super) fn incomplete(search: &mut Search<'_, '_>, unconfirmed: &[Span]) -> O
     Some(story.diagnostic(fault.code(INCOMPLETE)))
 }
 
+fn cut_short(search: &mut Search<'_, '_>) -> Fault {
+    let story = search.question.story;
+    let (why, remedy) = match search.stopped.or(search.budget.poll().err()) {
+        Some(Stopped::Asked) => ("I was stopped", "Let it run for longer"),
+        Some(Stopped::Time) => ("The time ran out", "Allow more with `--time`"),
+        Some(Stopped::Work) => ("The work that I may do ran out", "Allow more with `--work`"),
+        Some(Stopped::Memory) | None => ("The memory ran out", "Allow more with `--memory`"),
+    };
+    let states = in_words(search.states());
+    let mut message = format!("{why} after {states} states, so not every way to play is covered.");
+    let culprits = search.culprits();
+    let variables = listed(culprits.iter().map(|&id| &*story[id].name).collect());
+    let things = listed(search.explorer.varying_things().iter().map(|&id| &story[story[id].name]).collect());
+    let remembered = [
+        variables.map(|names| format!("the values of {names}")),
+        things.map(|names| format!("what has become of {names}")),
+    ];
+    let remembered: Vec<String> = remembered.into_iter().flatten().collect();
+    if !remembered.is_empty() {
+        message += &format!(" The story remembers too much at once: {}.", remembered.join("; and "));
+    }
+    let first = culprits.first().and_then(|&id| story.mentions.iter().find(|mention| mention.variable == id));
+    Fault::warning(first.map_or(story[story.start].span, |mention| mention.span), message).hint(format!(
+        "{remedy}, or check a part with `--start` and `--set`. A counter needs a limit if it both rises and falls, or is used in arithmetic."
+    ))
+}
+
+/// The game's variables that decide something. One that others are only compared with is likely a constant, and comes last.
+pub(super) fn games_variables(story: &Compiled, analysis: &Analysis) -> Vec<String> {
+    let mut compared_with = HashSet::default();
+    for expr in &story.exprs.0 {
+        if let Expr::Binary(Binary::Equal | Binary::NotEqual, left, right) = *expr
+            && !matches!(story[left], Expr::Constant(_))
+        {
+            compared_with.extend(story[right].variable());
+        }
+    }
+    let ids = story.variables.iter().map(|(id, _)| id);
+    let mut deciding: Vec<VarId> =
+        ids.filter(|&id| analysis.is_the_games[id] && analysis.demand(id).matters()).collect();
+    deciding.sort_by_key(|id| compared_with.contains(id));
+    deciding.into_iter().map(|id| story[id].name.to_string()).collect()
+}
+
+pub(super) fn not_explored(question: &Question<'_>) -> Vec<String> {
+    let story = question.story;
+    let is_held_once =
+        !question.repeats && question.starts.iter().any(|&start| is_a_conversation(story, story[start].unit));
+    let remembers = story.all_effects().any(|(_, effects)| {
+        matches!(effects.write, Write::Put(_)) || effects.variable().is_some_and(|id| story[id].scope == Scope::Story)
+    });
+    let once = "I held the conversation once. If the game holds it again, check with `--repeat`.";
+    if is_held_once && remembers { vec![once.to_owned()] } else { Vec::new() }
+}
+
 /// `None` if there are no names.
-fn listed(kind: &str, mut names: Vec<&str>) -> Option<String> {
+fn listed(mut names: Vec<&str>) -> Option<String> {
     let mut seen = HashSet::default();
     names.retain(|name| seen.insert(*name));
-    let mut quoted: Vec<String> = names.iter().take(NAMED_CULPRITS).map(|name| format!("`{name}`")).collect();
+    let mut quoted: Vec<String> = names.iter().take(NAMED_CULPRITS).map(|name| format!("`{}`", brief(name))).collect();
     quoted.extend((names.len() > NAMED_CULPRITS).then(|| format!("and {} more", names.len() - NAMED_CULPRITS)));
-    (!names.is_empty()).then(|| format!("{kind} {}", quoted.join(", ")))
+    (!names.is_empty()).then(|| quoted.join(", "))
 }

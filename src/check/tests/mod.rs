@@ -41,8 +41,9 @@ fn nothing_false(story: &Story, truth: &Truth, report: &Report) {
     for (&span, shown_at) in &Lines::new(compiled).0 {
         let is_shown = shown_at.iter().any(|at| truth.reached.contains(at));
         let place = compiled.place(span);
-        let is_reported =
-            coded(report, "never-shown").any(|finding| holds(finding.diagnostic.place.as_ref().unwrap(), &place));
+        let mut places =
+            coded(report, "never-shown").flat_map(|finding| finding.diagnostic.place.iter().chain(&finding.also));
+        let is_reported = places.any(|outer| holds(outer, &place));
         assert!(!(is_shown && is_reported), "{place} is shown");
         assert!(is_shown || is_reported || !truth.is_whole || !report.complete, "{place} is never shown");
     }

@@ -50,6 +50,7 @@ fn label(source: &Source, builder: &mut Builder, name: &str) {
     if let Err(first) = builder.name_block(name, block) {
         let line = builder.line_number(builder.story[first].span);
         let fault = Fault::warning(source.span(name), format!("The label `{name}` is already defined on line {line}."));
+        let fault = fault.hides(source.span(name), format!("line {line} has a label of the same name"));
         builder.report(fault.hint("Jumps go to the first one. Give this one another name."));
     }
 }

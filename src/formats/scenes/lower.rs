@@ -29,7 +29,7 @@ pub(super) fn lower(source: &Source, scenes: &[Scene<'_>], builder: &mut Builder
             if index != names.defaults[scene] && !builder.faults.has_errors() {
                 let fault = Fault::warning(narrative.tag.blame(source, span), format!("Nothing leads to `{name}`."));
                 let hint = format!("Add `next=\"{name}\"` to an `Option` or a `Goto`: play never runs on into it.");
-                builder.unless_linked.push((block, fault.hint(hint)));
+                builder.unless_linked.push((block, fault.hint(hint).hides(span, "nothing leads to it")));
             }
             for item in &narrative.items {
                 lowering.if_it_holds(item, |lowering| lowering.item(item.tag, &item.kind));

@@ -72,6 +72,7 @@ impl<'a> Lint<'a> {
         }
         if !std::mem::replace(&mut self.reached, true) {
             let fault = Fault::warning(self.source.span(statement.written), "Nothing leads here: it follows a jump.");
+            let fault = fault.hides(self.source.span(statement.written), "play always jumps away before it");
             faults.push(fault.hint("Put a label above it, give the jump a condition, or remove it."));
         }
         match statement.action {
@@ -99,7 +100,8 @@ impl<'a> Lint<'a> {
         let line = self.source.line_at(self.source.span(rival.written).start).0;
         let message = format!("This option is never offered: line {line} always takes slot {slot} first.");
         let hint = format!("Give it another number, or give line {line} a condition such as `[once]`.");
-        faults.push(Fault::warning(self.source.span(choice.written), message).hint(hint));
+        let (span, reason) = (self.source.span(choice.written), format!("line {line} always takes slot {slot} first"));
+        faults.push(Fault::warning(span, message).hint(hint).hides(span, reason));
     }
 
     pub fn finish(self, faults: &mut Faults) {
@@ -118,6 +120,7 @@ impl<'a> Lint<'a> {
             faults.push(Fault::warning(span, message).hint(hint));
         } else if let Some(top) = self.top {
             let fault = Fault::warning(self.source.span(top), "Nothing leads here: it stands above the first label.");
+            let fault = fault.hides(self.source.span(top), "nothing leads above the first label");
             faults.push(fault.hint("Move it below `:start`, or below `:init` if it sets things up."));
         }
     }

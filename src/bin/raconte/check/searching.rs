@@ -4,8 +4,9 @@ use std::process::ExitCode;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
-use indicatif::{HumanBytes, HumanFloatCount, ProgressBar};
-use raconte::check::{Checker, Progress};
+use clap::builder::ArgPredicate;
+use indicatif::{HumanBytes, ProgressBar};
+use raconte::check::{Checker, Progress, in_words};
 use raconte::{Diagnostic, Story};
 
 use crate::report::show;
@@ -26,7 +27,11 @@ pub struct SearchArgs {
     repeat: bool,
     /// Stop searching after this long
     #[arg(long, value_name = "SECONDS", default_value = "60", value_parser = seconds)]
-    time: Duration,
+    #[arg(default_value_if("work", ArgPredicate::IsPresent, None))]
+    time: Option<Duration>,
+    /// Stop after this many millions of steps, and not by the clock, so that every machine gives the same report
+    #[arg(long, value_name = "MILLIONS", value_parser = clap::value_parser!(u64).range(1..))]
+    work: Option<u64>,
     /// Stop searching at this much memory
     #[arg(long, value_name = "MIB", default_value_t = 2048, value_parser = clap::value_parser!(u64).range(1..))]
     memory: u64,
@@ -51,7 +56,7 @@ impl SearchArgs {
         let watch = move |progress: Progress| {
             if Instant::now() >= next_drawing {
                 next_drawing = Instant::now() + REDRAW_TIME;
-                let (states, bytes) = (count(progress.states), HumanBytes(progress.bytes as u64));
+                let (states, bytes) = (in_words(progress.states), HumanBytes(progress.bytes as u64));
                 drawn.set_message(format!(
                     "{states} states in {} s, {bytes}. Ctrl-C stops and reports.",
                     drawn.elapsed().as_secs()
@@ -61,17 +66,15 @@ impl SearchArgs {
             !IS_INTERRUPTED.load(Ordering::Relaxed)
         };
         let memory = usize::try_from(self.memory.saturating_mul(1 << 20)).unwrap_or(usize::MAX);
-        let checker = Checker::new(story).time_limit(self.time).memory_limit(memory).on_progress(watch);
+        let checker = Checker::new(story).memory_limit(memory).on_progress(watch);
+        let checker = self.time.into_iter().fold(checker, Checker::time_limit);
+        let checker =
+            self.work.map(|millions| millions.saturating_mul(1_000_000)).into_iter().fold(checker, Checker::work_limit);
         let checker = goals.iter().fold(checker, |checker, goal| checker.goal(goal));
         let answer = ask(if self.repeat { checker.repeat() } else { checker });
         bar.finish_and_clear();
         answer
     }
-}
-
-/// A number of states, for a reader.
-pub fn count(states: f64) -> String {
-    if states < 1e15 { HumanFloatCount(states.round()).to_string() } else { format!("{states:.1e}") }
 }
 
 /// Tells of a goal that names nothing.

@@ -4,16 +4,16 @@ use std::io::{self, Write};
 use std::path::Path;
 
 use clap::builder::styling::{AnsiColor, Style};
-use raconte::check::{Report, Walkthrough};
-use raconte::{Severity, printable};
-
-use super::searching::count;
+use raconte::check::{Report, Walkthrough, brief, in_words};
+use raconte::{Place, Severity, printable};
 
 /// A longer way is shown by its two ends; the line of inputs below it is always whole.
 const MOST_STEPS: usize = 30;
 /// Nobody reads more of one kind at a time. `--json` has them all.
 const MOST_OF_A_KIND: usize = 100;
 const MOST_NAMES: usize = 8;
+/// How many unknown lines are named by their numbers.
+const MOST_UNKNOWN: usize = 60;
 
 pub fn write(out: &mut impl Write, report: &Report, story: &Path, was_played: bool, has_goal: bool) -> io::Result<()> {
     let mut kinds = std::collections::BTreeMap::new();
@@ -46,7 +46,7 @@ fn way_there(out: &mut impl Write, walkthrough: &Walkthrough, story: &Path) -> i
     let mut number = 1;
     for same in walkthrough.steps.chunk_by(|a, b| a == b) {
         let times = if same.len() > 1 { format!(" ({} times)", same.len()) } else { String::new() };
-        lines.push(format!("{number:>6}. {}{times}", printable(&same[0].replace('\n', " "))));
+        lines.push(format!("{number:>6}. {}{times}", printable(&brief(&same[0]))));
         number += same.len();
     }
     if lines.len() > MOST_STEPS {
@@ -91,7 +91,7 @@ fn summary(out: &mut impl Write, report: &Report, was_played: bool, has_goal: bo
             "{style}{tally}.{style:#} The story cannot be played until its errors are mended, so I did not explore it."
         );
     }
-    let states = format!("{} state{}", count(report.states), if report.states == 1.0 { "" } else { "s" });
+    let states = format!("{} state{}", in_words(report.states), if report.states == 1.0 { "" } else { "s" });
     let has = |code: &str| report.findings.iter().any(|finding| finding.diagnostic.code == code);
     let verdict = if errors + warnings == 0 { "No faults".to_owned() } else { tally };
     match report.complete {
@@ -107,25 +107,52 @@ fn summary(out: &mut impl Write, report: &Report, was_played: bool, has_goal: bo
         } else {
             "The player can always reach an ending"
         };
-        writeln!(out, "{proved}.{}", games_variables(&report.games_variables))?;
+        writeln!(out, "{proved}.")?;
     }
+    games_variables(out, &report.games_variables)?;
+    report.not_explored.iter().try_for_each(|sentence| writeln!(out, "{sentence}"))?;
     let (endings, lines) = (counted(report.endings.len(), "ending"), counted(report.lines, "line"));
     match report.lines_shown {
-        shown if !report.complete => writeln!(out, "Found so far: {endings}, and {shown} of {lines}."),
+        shown if !report.lines_unknown.is_empty() => {
+            let (never, unknown) = (report.lines_never_shown, report.lines_unknown.len());
+            writeln!(
+                out,
+                "Found so far: {endings}. Of {lines}: {shown} seen, {never} proved never shown, {unknown} unknown."
+            )?;
+            unknown_lines(out, &report.lines_unknown)
+        }
+        shown if !report.complete => {
+            writeln!(out, "Found so far: {endings}. Every line is settled: {shown} of {lines} can be seen.")
+        }
         shown if shown < report.lines => writeln!(out, "It has {endings}, and {shown} of its {lines} can be seen."),
         0 => writeln!(out, "It has {endings} and no lines."),
         _ => writeln!(out, "It has {endings} and {lines}, all of which can be seen."),
     }
 }
 
-/// A misspelt name passes for one of these, so the writer must see them.
-fn games_variables(names: &[String]) -> String {
-    let named: Vec<_> = names.iter().take(MOST_NAMES).map(|name| format!("`{}`", printable(name))).collect();
-    let more = names.get(MOST_NAMES).map(|_| format!(" and {} more", names.len() - MOST_NAMES)).unwrap_or_default();
-    match names {
-        [] => String::new(),
-        _ => format!(" The story never sets {}{more}, so I tried what a game might give.", named.join(", ")),
+fn unknown_lines(out: &mut impl Write, places: &[Place]) -> io::Result<()> {
+    let named = &places[..places.len().min(MOST_UNKNOWN)];
+    for in_file in named.chunk_by(|a, b| a.file == b.file) {
+        let runs = in_file.chunk_by(|a, b| b.line <= a.line + 1).map(|run| (run[0].line, run[run.len() - 1].line));
+        let runs: Vec<_> = runs
+            .map(|(first, last)| if first == last { first.to_string() } else { format!("{first}-{last}") })
+            .collect();
+        writeln!(out, "  Unknown in {}: {}", printable(&in_file[0].file), runs.join(", "))?;
     }
+    if places.len() > named.len() {
+        writeln!(out, "  `--json` lists the other {}.", places.len() - named.len())?;
+    }
+    Ok(())
+}
+
+/// A misspelt name passes for one of these, so the writer must see them.
+fn games_variables(out: &mut impl Write, names: &[String]) -> io::Result<()> {
+    if names.is_empty() {
+        return Ok(());
+    }
+    let named: Vec<_> = names.iter().take(MOST_NAMES).map(|name| format!("`{}`", printable(&brief(name)))).collect();
+    let more = if names.len() > MOST_NAMES { format!(" and {} more", names.len() - MOST_NAMES) } else { String::new() };
+    writeln!(out, "The story never sets {}{more}, so I tried what a game might give.", named.join(", "))
 }
 
 fn counted(number: usize, noun: &str) -> String {

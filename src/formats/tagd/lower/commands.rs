@@ -83,7 +83,8 @@ impl<'a> Lowering<'a> {
                 if built_in.contains(&normal) {
                     let message = format!("`{}` is a built-in command, so it never runs this action.", name.text);
                     let hint = "Give the action another name. A longer one, such as `wait_for_rain`, is free.";
-                    self.builder.report(Fault::warning(name.span, message).hint(hint));
+                    let reason = format!("`{}` is a built-in command", name.text);
+                    self.builder.report(Fault::warning(name.span, message).hint(hint).hides(name.span, reason));
                 } else {
                     group(&mut groups, (normal, name.spoken()), name.span, index);
                 }

@@ -55,7 +55,8 @@ impl<'a> Lowering<'a> {
         for (index, exit) in world.exits.iter().enumerate().filter(|(index, _)| !shared.exit_blocks[*index].is_used) {
             let Names { names, span, .. } = &exit.names;
             let (written, direction) = (exit.names.written(), if names.is_empty() { "north." } else { "" });
-            let fault = Fault::warning(*span, format!("No room lists the exit `{written}`."));
+            let fault = Fault::warning(*span, format!("No room lists the exit `{written}`."))
+                .hides(*span, format!("no room lists the exit `{written}`"));
             if !world.is_incomplete && self.atlas.is_first_of_its_name(index) {
                 self.builder.report(fault.hint(format!("Use it in a room, as in `exits: {direction}{written}`.")));
             }

@@ -1,12 +1,14 @@
 //! The texts of speech and options. All but `$code` are finished here, so that play only borrows them.
 
+use foldhash::HashSet;
+
 use super::Lowering;
 use super::code::Shown;
 use crate::formats::yack::syntax::Text;
 use crate::formats::yack::{scan, text};
 use crate::source::Fault;
 use crate::source::names::{is_name_char, nfc};
-use crate::story::{self, Details, LONGEST_STRING, Line, Op, Piece, Template};
+use crate::story::{self, Access, Details, LONGEST_STRING, Line, Op, Piece, Template};
 
 /// Whether it has neither words nor an animation.
 pub(super) fn is_silent(line: &Line) -> bool {
@@ -73,6 +75,27 @@ impl Lowering<'_> {
         let id = id.map(|id| self.builder.str(&id));
         let details = Details { id, written: Some(self.builder.str(&written)), ..Details::default() };
         (story::Text::Computed(self.builder.story.templates.push(template)), details)
+    }
+
+    /// Other languages print a variable with `{name}`, but here that is an animation.
+    pub(super) fn warn_of_tags_that_name_variables(&mut self) {
+        let story = &self.builder.story;
+        let own_lines = story.lines.0.iter().rev().take_while(|line| line.span.file == self.source.id);
+        let tags = own_lines
+            .flat_map(|line| line.details.iter().flat_map(|details| &details.tags).map(|tag| (line.span, tag.trim())));
+        let named: Vec<_> = tags.filter_map(|(span, tag)| Some((span, *story.variable_ids.get(tag)?))).collect();
+        if named.is_empty() {
+            return;
+        }
+        // A name that is only passed to the game may well be an animation's.
+        let set: HashSet<_> =
+            story.mentions.iter().filter(|it| it.access == Access::Write).map(|it| it.variable).collect();
+        for (span, variable) in named.into_iter().filter(|(_, variable)| set.contains(variable)) {
+            let name = &self.builder.story[variable].name;
+            let message = format!("`{{{name}}}` is an animation tag, so the value of `{name}` is not shown here.");
+            let hint = format!(r#"To show it, write the text as code: `$"Before " + {name} + " after."`."#);
+            self.builder.report(Fault::warning(span, message).hint(hint));
+        }
     }
 
     /// Warns if there is a table and it lacks the id.

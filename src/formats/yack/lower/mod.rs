@@ -128,6 +128,7 @@ impl<'a> Lowering<'a> {
             self.end(in_init);
         }
         self.entries();
+        self.warn_of_tags_that_name_variables();
     }
 
     /// Lowers and empties a run of choices and whole `if` blocks.
@@ -189,7 +190,12 @@ impl<'a> Lowering<'a> {
         if let Some(earlier) = self.builder.unit().names.insert(nfc(name).into(), block) {
             let line = self.builder.line_number(self.builder.story[earlier].span);
             let message = format!("There is already a label called `{name}`, on line {line}. Jumps go to the last.");
-            self.builder.report(Fault::warning(self.builder.at, message).hint("Give one of the two another name."));
+            let reason = format!(
+                "line {} has a label of the same name, and jumps go there",
+                self.builder.line_number(self.builder.at)
+            );
+            let fault = Fault::warning(self.builder.at, message).hides(self.builder.story[earlier].span, reason);
+            self.builder.report(fault.hint("Give one of the two another name."));
         }
     }
 

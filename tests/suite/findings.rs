@@ -1,0 +1,150 @@
+//! What `check` tells a writer: each cause once, with the right reason.
+
+use raconte::Story;
+use raconte::check::{Checker, Finding, Report};
+
+use crate::support::{folder, raconte, story};
+
+fn checked(name: &str, source: &str) -> Report {
+    Checker::new(&story(name, source)).check().unwrap()
+}
+
+/// The one finding, as its code and line, and its message with its hint.
+fn only(report: &Report) -> ((&'static str, u32), String) {
+    let [Finding { diagnostic, .. }] = &report.findings[..] else { panic!("{:#?}", report.findings) };
+    let words = format!("{} {}", diagnostic.message, diagnostic.hint.as_ref().unwrap());
+    ((diagnostic.code, diagnostic.place.as_ref().unwrap().line), words)
+}
+
+fn also(finding: &Finding) -> Vec<u32> {
+    finding.also.iter().map(|place| place.line).collect()
+}
+
+#[test]
+fn a_slip_is_found_beside_a_name_that_is_read_too() {
+    let (found, words) =
+        only(&checked("s.yack", ":start\n!has_key = YES\na: \"Got.\" [has_key]\na: \"Opens.\" [has_kye]"));
+    assert_eq!(found, ("misspelt", 4));
+    assert_eq!(words, "The story never sets `has_kye`. Did you mean `has_key`? That is set on line 2.");
+    let (found, words) = only(&checked("s.yack", ":start\n!g.gold = 1\na: \"Rich.\" [g.gold]\n!g.glod = 0"));
+    assert_eq!((found, words.contains("never reads `g.glod`")), (("misspelt", 4), true));
+}
+
+#[test]
+fn names_that_differ_in_meaning_are_no_slips() {
+    for (set, read) in [
+        ("CornerShop.clerk_mutterTID", "CornerShop.clerkGreeting"),
+        ("met_ron", "met_don"),
+        ("lever_a", "lever_b"),
+        ("CornerShop.hat", "CornerShop.hut"),
+        ("is_door_locked", "is_door_unlocked"),
+    ] {
+        let report = checked("s.yack", &format!(":start\n!{set} = 1\na: \"Hm.\" [{read}]"));
+        assert!(report.findings.is_empty(), "{:?}", report.findings);
+    }
+}
+
+#[test]
+fn the_games_variables_are_those_that_decide_something() {
+    let report =
+        checked("s.yack", ":start\n!playSound(bell)\n!walk(ray)\na: \"Here.\" [room == Bank]\na: \"Wet.\" [g.rain]");
+    assert_eq!(report.games_variables, ["room", "g.rain", "Bank"]);
+}
+
+#[test]
+fn a_reason_is_the_true_one() {
+    let (_, words) = only(&checked(
+        "s.yack",
+        ":start\n1 \"A\" -> exit [once]\n7 \"W\" -> exit [yackChoices() == 0]\n9 \"Bye\" -> exit",
+    ));
+    assert!(words.contains("its condition never holds") && !words.contains("slot"), "{words}");
+    let (_, words) = only(&checked("s.yack", ":start\n!n = 1\n1 \"A\" -> exit [n]\n1 \"B\" -> exit"));
+    assert!(words.contains("other options always take its place"), "{words}");
+    let (_, words) = only(&checked("s.yack", ":start\na: \"First time.\" [n == 0]\n!n += 1"));
+    assert!(words.contains("an unset variable is not 0") && !words.contains("--repeat"), "{words}");
+}
+
+#[test]
+fn a_tag_that_names_a_variable_is_warned_of() {
+    let (found, words) =
+        only(&checked("s.yack", ":start\na: \"{wave}You have {gold} crowns.\"\n!gold = 3\n!play(wave)"));
+    assert_eq!(found, ("load-warning", 2));
+    let example = words.split('`').find(|part| part.starts_with('$')).unwrap();
+    let mended = story("s.yack", &format!(":start\n!gold = 3\na: {example}"));
+    assert_eq!(crate::support::turn(&mut raconte::Playthrough::new(&mended))[0], "a: Before 3 after.");
+}
+
+#[test]
+fn what_compiling_warns_of_is_not_told_twice() {
+    for (name, source, line, reason) in [
+        ("s.yack", ":start\n-> a\n:a\nx: \"Old.\"\n-> exit\n:a\nx: \"New.\"", 3, "line 6 has a label of the same name"),
+        ("s.yack", ":start\n1 \"A\" -> exit\n1 \"B\" -> exit", 3, "line 2 always takes slot 1 first"),
+        ("s.yack", ":start\n-> exit\n!n = 1\nx: \"Lost.\"", 4, "jumps away"),
+        ("s.yack", "x: \"Lost.\"\n:start\nx: \"Hi.\"", 1, "above the first label"),
+    ] {
+        let (found, words) = only(&checked(name, source));
+        assert!(found == ("never-shown", line) && words.contains(reason), "{found:?} {words}");
+    }
+}
+
+#[test]
+fn one_cause_is_one_finding() {
+    let source = ":- hall\n?- has_map => You know the way.\n*- Leave. -> out\n*- ?- has_key => Unlock. -> vault\n\
+        :- vault\nGold.\n=- has_map = true\n-> tunnel\n:- out\n?- has_key => You keep the key.\nFree.\n:- tunnel\nDark.";
+    let report = checked("s.intfic", source);
+    let (found, words) = only(&report);
+    assert_eq!((found, also(&report.findings[0])), (("never-shown", 4), vec![2, 5, 10, 12]));
+    assert!(words.contains("`has_key` is never set") && words.contains("hides 4 more lines"), "{words}");
+
+    let orphans = checked("s.intfic", ":- a\nHi.\n:- c\nThird.\n:- b\nSecond.\n-> c\n:- d\nApart.");
+    let lines = orphans.findings.iter().map(|found| (found.diagnostic.place.as_ref().unwrap().line, also(found)));
+    assert_eq!(lines.collect::<Vec<_>>(), [(5, vec![3]), (8, vec![])]);
+}
+
+#[test]
+fn the_end_of_a_visit_tells_endings_apart() {
+    let world = "room(a):\naction(talk):\n    visit: t.yack\n    succeed: #(_game_over=1)#";
+    let talk =
+        ":start\n1 \"Win.\" -> win\n2 \"Lose.\" -> lose\n:win\na: \"Won.\"\n-> exit\n:lose\na: \"Lost.\"\n-> exit";
+    let report = Checker::new(&Story::from_sources([("main.tagd", world), ("t.yack", talk)]).unwrap()).check().unwrap();
+    let endings =
+        report.endings.iter().map(|ending| (ending.place.line, ending.walkthrough.as_ref().unwrap().inputs.join(" ")));
+    assert_eq!(endings.collect::<Vec<_>>(), [(6, "talk 1".to_owned()), (9, "talk 2".to_owned())]);
+
+    let low_water = Story::open(concat!(env!("CARGO_MANIFEST_DIR"), "/stories/low-water")).unwrap();
+    assert_eq!(Checker::new(&low_water).check().unwrap().endings.len(), 5);
+}
+
+#[test]
+fn two_stories_of_one_name_keep_their_transcripts() {
+    let folder = folder(&[("a/story.intfic", ":- a\nOne."), ("b/story.intfic", ":- b\nTwo.")]);
+    for story in ["a", "b", "a/story.intfic"] {
+        assert_eq!(raconte(folder.path(), &["solve", story, "--all", "t"], "").status, 0);
+    }
+    let read = |number| {
+        std::fs::read_to_string(folder.path().join(format!("t/story-{number}.transcript"))).unwrap_or_default()
+    };
+    assert!(read(1).contains("One.") && read(2).contains("Two.") && read(3).is_empty());
+}
+
+#[test]
+fn a_map_that_mermaid_would_refuse_is_warned_of() {
+    let chain = |links: usize| {
+        (0..links).map(|n| format!(":- b{n}\n-> b{}\n", n + 1)).collect::<String>() + &format!(":- b{links}\nEnd.")
+    };
+    let folder = folder(&[("small.intfic", &chain(500)), ("large.intfic", &chain(501))]);
+    assert_eq!(raconte(folder.path(), &["map", "small.intfic", "-o", "s.mmd"], "").stderr, "");
+    let stderr = raconte(folder.path(), &["map", "large.intfic", "-o", "l.mmd"], "").stderr;
+    assert!(stderr.contains("501 links, where Mermaid takes 500"), "{stderr}");
+}
+
+#[test]
+fn a_limit_of_work_gives_the_same_partial_report_each_time() {
+    let source = ":start\n!w = w + \"a\"\n1 \"Up.\" -> up\n2 \"Down.\" -> down\n3 \"Bye.\" -> exit\n\
+        :up\n!n++\n-> start\n:down\n!n--\nx: \"Never.\" [w == n]\n-> start\nx: \"Lost.\"\n";
+    let folder = folder(&[("s.yack", source)]);
+    let [first, second] = [(); 2].map(|()| raconte(folder.path(), &["check", "s.yack", "--work", "1"], ""));
+    assert_eq!((first.status, &first.stdout), (3, &second.stdout));
+    let summary = "Of 5 lines: 3 seen, 1 proved never shown, 1 unknown.\n  Unknown in s.yack: 11\n";
+    assert!(first.stdout.ends_with(summary), "{}", first.stdout);
+}
