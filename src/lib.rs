@@ -3,7 +3,7 @@
 //! Compile a [`Story`], start a [`Playthrough`] of it, and pull its [`Event`]s:
 //!
 //! ```
-//! use raconte::{Event, Playthrough, Story};
+//! use raconte::{Event, Playthrough, Returned, Story};
 //!
 //! let source = ":- porch\nThe door is ajar.\n*- Go in. -> hall\n:- hall\nIt is warm.";
 //! let story = Story::from_sources([("house.intfic", source)])?;
@@ -47,11 +47,14 @@ pub mod yack;
 pub use compile::{CompileError, Compiler};
 pub use formats::Format;
 pub use play::{
-    Begin, Cue, Error, Event, Heading, Input, Line, Options, Playthrough, SAVE_FORMAT, SaveError, Suggestion,
+    Begin, Cue, Error, Event, Heading, Input, Line, Options, Playthrough, Returned, SAVE_FORMAT, SaveError, Suggestion,
 };
 pub use script::{Code, ScriptError, Scripting, Variables};
 pub use source::{Diagnostic, Files, Folder, Place, Severity, decode_text, printable};
-pub use story::{Colour, Meaning, Project, Setting, Side, Story, Style, Suggests, Table, TableKey, Value};
+pub use story::{
+    Colour, Emphasis, ListItem, ListValue, Markup, Meaning, Project, Setting, Side, Story, Style, Suggests, Table,
+    TableKey, Value,
+};
 pub use translate::{Role, Translatable};
 
 #[cfg(doctest)]

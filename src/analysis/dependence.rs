@@ -112,6 +112,9 @@ impl<'a> Solver<'a> {
                     Operand::Spelt(expr) if needs_words => walk.expr(expr, &Demand::exact()),
                     Operand::Bound(expr) => walk.expr(expr, &Demand::exact()),
                     Operand::Spelt(_)
+                    | Operand::Appended(_)
+                    | Operand::Seed(_)
+                    | Operand::Told(_)
                     | Operand::Condition(_)
                     | Operand::Shown(_)
                     | Operand::Whole(_)
@@ -143,6 +146,8 @@ impl Walk<'_, '_> {
         }
         match operand {
             Operand::Condition(expr) => self.expr(expr, &Demand::truth()),
+            Operand::Appended(expr) | Operand::Seed(expr) => self.expr(expr, &Demand::exact()),
+            Operand::Told(_) => {}
             Operand::Shown(expr) | Operand::Spelt(expr) if self.values.of(expr).may_hold(Kinds::TABLE) => {
                 self.expr(expr, &Demand::of([]))
             }
@@ -180,7 +185,7 @@ impl Walk<'_, '_> {
         }
         let demand = &self.asked.get(&expr).unwrap_or(demand).clone();
         match node {
-            Expr::Constant(_) => {}
+            Expr::Constant(_) | Expr::OptionCount => {}
             Expr::Variable(variable) => self.variable(*variable, demand),
             Expr::Has(pair) => {
                 self.solver.found.on_things[pair.thing] = true;
@@ -221,7 +226,7 @@ impl Walk<'_, '_> {
             Unary::Number => self.expr(a, demand),
             Unary::Count | Unary::LenientCount if self.values.of(a).kinds == Kinds::NONE => self.expr(a, demand),
             Unary::Count | Unary::LenientCount => self.expr(a, &demand.before_cutting()),
-            Unary::Negate => self.expr(a, &Demand::exact()),
+            Unary::Negate | Unary::Filled | Unary::List(_) => self.expr(a, &Demand::exact()),
         }
     }
 
@@ -235,9 +240,13 @@ impl Walk<'_, '_> {
             Binary::Remainder if let Some(period @ 1..=LONGEST_PERIOD) = right.only_integer() => {
                 (Demand::of_remainder(period), Demand::exact())
             }
-            Binary::Subtract | Binary::Multiply | Binary::Divide | Binary::Remainder => {
-                (Demand::exact(), Demand::exact())
-            }
+            Binary::Subtract
+            | Binary::Multiply
+            | Binary::Divide
+            | Binary::Remainder
+            | Binary::Equivalent
+            | Binary::Narrow(_)
+            | Binary::List(_) => (Demand::exact(), Demand::exact()),
             Binary::Less => of_comparison(&left, operator, Binary::Greater, &right),
             Binary::Greater => of_comparison(&left, operator, Binary::Less, &right),
             Binary::LessOrEqual => of_comparison(&left, operator, Binary::GreaterOrEqual, &right),
@@ -280,7 +289,7 @@ impl Walk<'_, '_> {
             (Expr::If(condition, ..), Some(1..)) => self.expr(*condition, &Demand::truth()),
             (Expr::Case(variable, ..), Some(_)) => self.variable(*variable, &Demand::exact()),
             (Expr::All(_) | Expr::Any(_) | Expr::If(..) | Expr::Case(..), _) => {}
-            (Expr::Constant(_) | Expr::Variable(_) | Expr::Has(_), _) => {}
+            (Expr::Constant(_) | Expr::Variable(_) | Expr::Has(_) | Expr::OptionCount, _) => {}
             (&Expr::Unary(operator, a), _) => causes = self.causes_in_unary(expr, operator, a),
             (&Expr::Binary(operator, a, b), _) => causes = self.causes_in_binary(expr, operator, a, b),
             (Expr::Apply(..), _) => causes = self.unfit(&parts, Kinds::TABLE),
@@ -293,7 +302,8 @@ impl Walk<'_, '_> {
 
     fn causes_in_unary(&mut self, whole: ExprId, operator: Unary, a: ExprId) -> Vec<(ExprId, Demand)> {
         match operator {
-            Unary::Not | Unary::Present => Vec::new(),
+            Unary::Not | Unary::Present | Unary::Filled => Vec::new(),
+            Unary::List(_) => vec![(a, Demand::exact())],
             Unary::Flag | Unary::LenientCount => self.unfit(&[a], Kinds::TABLE),
             Unary::Negate if self.values.of(whole).may_overflow() => vec![(a, Demand::exact())],
             Unary::Negate | Unary::Count => self.unfit(&[a], Kinds::NO_NUMBER),
@@ -303,7 +313,8 @@ impl Walk<'_, '_> {
 
     fn causes_in_binary(&mut self, whole: ExprId, operator: Binary, a: ExprId, b: ExprId) -> Vec<(ExprId, Demand)> {
         match operator {
-            Binary::Equal | Binary::NotEqual | Binary::Same => Vec::new(),
+            Binary::Equal | Binary::NotEqual | Binary::Same | Binary::Equivalent => Vec::new(),
+            Binary::Narrow(_) | Binary::List(_) => vec![(a, Demand::exact()), (b, Demand::exact())],
             Binary::Add | Binary::Subtract | Binary::Multiply | Binary::Divide
                 if self.values.of(whole).may_overflow() =>
             {

@@ -95,6 +95,7 @@ impl<'a> Evaluator<'a> {
             Expr::Constant(value) => return ValueSet::of([value.clone()]),
             Expr::Variable(variable) => return self.of_cells[self.cells.read(self.at, *variable)].clone(),
             Expr::Has(_) => return ValueSet::flag(),
+            Expr::OptionCount => return ValueSet::ANY,
             Expr::All(parts) | Expr::Any(parts) if parts.is_empty() => ValueSet::flag(),
             Expr::All(parts) => self.first_that_is(false, parts),
             Expr::Any(parts) => self.first_that_is(true, parts),
@@ -150,6 +151,7 @@ impl<'a> Evaluator<'a> {
             Expr::Constant(_)
             | Expr::Variable(_)
             | Expr::Has(_)
+            | Expr::OptionCount
             | Expr::Unary(..)
             | Expr::All(_)
             | Expr::Any(_)
@@ -167,7 +169,8 @@ impl<'a> Evaluator<'a> {
             Origin::Expr(value) => self.of(value),
             Origin::Draw(Draw::Odds(_)) => ValueSet::flag(),
             Origin::Draw(Draw::Between(low, high)) => ValueSet::drawn(&self.of(low), &self.of(high)),
-            Origin::Words | Origin::Typing => ValueSet::TEXT,
+            Origin::Draw(Draw::Among(_)) => ValueSet::ANY,
+            Origin::Words | Origin::Capture | Origin::Typing => ValueSet::TEXT,
             Origin::Game | Origin::Lua(Purpose::Condition(_)) => ValueSet::FROM_THE_GAME,
             Origin::Lua(Purpose::Text(_) | Purpose::Statement) => ValueSet::ANY,
         }

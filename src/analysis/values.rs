@@ -61,7 +61,7 @@ impl ValueSet {
                 &Value::Float(x) if x.fract() == 0.0 => Self::between(Interval::around(x), Kinds::NONE),
                 &Value::Float(x) => Self::between(Interval::around(x), Kinds::FRACTION),
                 Value::String(text) => Self { size: text.len() as f64, ..Self::TEXT },
-                Value::Table(_) => Self { kinds: Kinds::TABLE, ..Self::EMPTY },
+                Value::Table(_) | Value::List(_) | Value::Target(_) => Self { kinds: Kinds::TABLE, ..Self::EMPTY },
             };
             Self { listed: Some(vec![value]), ..set }
         };
@@ -148,7 +148,8 @@ impl ValueSet {
         }
         let as_number = Self { kinds: self.kinds.among(Kinds::FRACTION), ..self.clone() };
         match operator {
-            Unary::Not | Unary::Flag | Unary::Present => Self::flag(),
+            Unary::Not | Unary::Flag | Unary::Present | Unary::Filled => Self::flag(),
+            Unary::List(_) => Self::ANY,
             Unary::Number => as_number,
             Unary::Negate => Self { numbers: -self.numbers, ..as_number },
             Unary::LenientCount if self.may_hold(Kinds::TEXT) => {
@@ -185,7 +186,9 @@ impl ValueSet {
             | Binary::Equal
             | Binary::NotEqual
             | Binary::SpeltAlike
+            | Binary::Equivalent
             | Binary::Same => return Self::flag(),
+            Binary::Narrow(_) | Binary::List(_) => return Self::ANY,
         };
         Self { listed: None, kinds, numbers, size }
     }

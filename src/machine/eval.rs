@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::state::Core;
 use crate::source::{Fault, Span};
 use crate::story::{
-    Compiled, Expr, ExprId, Finished, LONGEST_STRING, MOST_TEXT, Piece, TemplateId, Text, Trouble, Value, VarId,
+    Compiled, Expr, ExprId, Finished, LONGEST_STRING, LineId, MOST_TEXT, Piece, TemplateId, Text, Trouble, Value, VarId,
 };
 
 /// Trouble, with the variable that caused it if that is plain to see.
@@ -36,6 +36,7 @@ pub(crate) fn evaluate(story: &Compiled, core: &Core, expr: ExprId) -> Evaluated
         Expr::Constant(ref constant) => Ok(constant.clone()),
         Expr::Variable(variable) => Ok(core.store.values[variable].clone()),
         Expr::Has(pair) => Ok(core.pairs.binary_search(&core.resolve(story, pair)).is_ok().into()),
+        Expr::OptionCount => Ok(((core.pending.len() + core.withheld.len()) as i64).into()),
         Expr::All(ref parts) => first_that_is(story, core, false, parts),
         Expr::Any(ref parts) => first_that_is(story, core, true, parts),
         Expr::If(condition, then, otherwise) => {
@@ -88,7 +89,6 @@ pub(crate) fn render(story: &Compiled, core: &Core, text: Text) -> Evaluated<Opt
 }
 
 fn fill(story: &Compiled, core: &Core, template: TemplateId) -> Evaluated<Arc<Finished>> {
-    let wording = &story[story[template].wording];
     let mut text = String::new();
     let mut computed = 0;
     for piece in &story[template].pieces {
@@ -96,17 +96,38 @@ fn fill(story: &Compiled, core: &Core, template: TemplateId) -> Evaluated<Arc<Fi
             Piece::Words(words) => text.push_str(&story[words]),
             Piece::Value { value, .. } => {
                 let before = text.len();
-                let culprit = if let Expr::Variable(id) = story[value] { Some(id) } else { None };
-                let written = wording.write(&evaluate(story, core, value)?, &mut text);
-                written.map_err(|trouble| Failure { trouble, culprit })?;
+                write_value(story, core, template, value, &mut text)?;
                 computed += text.len() - before;
             }
+            Piece::Gap { .. } => {}
         }
         if computed > LONGEST_STRING {
             return Err(Trouble::StringTooLong.into());
         }
     }
-    Ok(Arc::new(wording.finish(text)))
+    Ok(Arc::new(story[story[template].wording].finish(text)))
+}
+
+pub(super) fn write_value(
+    story: &Compiled,
+    core: &Core,
+    template: TemplateId,
+    value: ExprId,
+    text: &mut String,
+) -> Evaluated<()> {
+    let culprit = if let Expr::Variable(id) = story[value] { Some(id) } else { None };
+    let written = story[story[template].wording].write(&evaluate(story, core, value)?, text);
+    written.map_err(|trouble| Box::new(Failure { trouble, culprit }))
+}
+
+/// As [`render`], with the tags that the line always has.
+#[inline(always)]
+pub(crate) fn render_line(story: &Compiled, core: &Core, line: LineId) -> Evaluated<Option<Arc<Finished>>> {
+    let mut finished = render(story, core, story[line].text)?;
+    if let Some(own) = finished.as_mut().filter(|_| !story[line].tags().is_empty()) {
+        Arc::make_mut(own).tags.extend_from_slice(story[line].tags());
+    }
+    Ok(finished)
 }
 
 pub(crate) fn runtime_error(span: Span, message: impl Into<String>) -> Fault {
@@ -133,7 +154,7 @@ impl Failure {
                 "Is a long text copied again and again?",
             ),
             Trouble::Unfit(value, needed) => {
-                let found = value.as_str().map_or_else(|| "a table".to_owned(), |text| format!("the text {text:?}"));
+                let found = value.described();
                 let name = self.culprit.map(|variable| &story[variable].name).filter(|name| !name.starts_with('#'));
                 let message = match name {
                     Some(name) => format!("I need {needed} here, but `{name}` holds {found}."),

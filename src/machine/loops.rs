@@ -45,9 +45,7 @@ impl LoopGuard {
         let at = core.next;
         let stop = step(story, core, world)?;
         self.steps += 1;
-        if let Op::Set(variable, _) | Op::Compose(variable, _) = story[at] {
-            self.steps += core.store.values[variable].as_str().map_or(0, |text| text.len() / BYTES_PER_STEP) as u64;
-        }
+        self.steps += (bytes_made(story, core, at) / BYTES_PER_STEP) as u64;
         if stop.is_none() && core.next <= at && !matches!(story[at], Op::Return) {
             self.lap(story, core, world, at)?;
         }
@@ -67,6 +65,20 @@ impl LoopGuard {
             self.earlier.clone_from(core);
         }
         Ok(())
+    }
+}
+
+/// Roughly what the instruction that has just run may have copied.
+#[inline]
+fn bytes_made(story: &Compiled, core: &Core, at: Addr) -> usize {
+    if let Op::Set(variable, _) | Op::Compose(variable, _) = story[at] {
+        core.store.values[variable].as_str().map_or(0, str::len)
+    } else if let Op::Output(_) = story[at] {
+        core.output.innermost().text.len()
+    } else if let Op::Offer(_) | Op::Withhold(_) | Op::Fork(..) = story[at] {
+        (core.calls.len() + core.kept.len()) * size_of::<Value>()
+    } else {
+        0
     }
 }
 

@@ -2,13 +2,17 @@
 //! but a [`Core`] and the [`World`] that it is given.
 
 mod eval;
+mod frames;
 mod loops;
+mod output;
+mod printing;
 mod random;
 mod state;
 mod step;
 
 pub(crate) use eval::evaluate;
 pub(crate) use loops::{LoopGuard, MOST_STEPS, name_lines};
+pub(crate) use output::Output;
 pub(crate) use random::Random;
-pub(crate) use state::{Core, Offered, Said, constant};
+pub(crate) use state::{Core, Frames, Offered, Said, constant};
 pub(crate) use step::{Stop, World, between, chance, step};

@@ -36,6 +36,10 @@ impl Random {
                 let part = self.fraction();
                 Value::Float((low * (1.0 - part) + high * part).clamp(low, high))
             }
+            Chance::Among(numbers) => {
+                let index = self.draw(Chance::Integer(0, numbers.len() as i64 - 1)).count().unwrap_or(0);
+                numbers[index as usize].into()
+            }
             Chance::Odds(probability) => Value::Bool(self.fraction() < probability),
         }
     }

@@ -2,7 +2,10 @@
 
 use std::sync::Arc;
 
-use crate::story::{Addr, BlockId, ChoiceId, Compiled, Finished, Holder, LineId, NameId, Pair, Store, Text, ThingId};
+use super::output::Output;
+use crate::story::{
+    Addr, BlockId, ChoiceId, Compiled, Finished, Holder, LineId, NameId, Pair, Store, Text, ThingId, Value,
+};
 
 /// What decides how the story goes on. Two routes to equal cores are one state to the checker.
 #[derive(Debug, Default, PartialEq, Eq, Hash)]
@@ -11,10 +14,16 @@ pub(crate) struct Core {
     pub next: Addr,
     /// The instructions whose calls and visits are pending, the latest last.
     pub calls: Vec<Addr>,
+    /// The values of the locals that those calls keep, in the same order.
+    pub kept: Vec<Value>,
+    /// The forks whose threads are running, the latest last, with what they go back to.
+    pub threads: Vec<(Addr, Option<Arc<Frames>>)>,
     pub store: Store,
     /// Sorted.
     pub pairs: Vec<(ThingId, NameId)>,
     pub pending: Vec<Offered>,
+    pub withheld: Vec<Offered>,
+    pub output: Output,
     /// The option just picked, until the next event.
     pub picked: Option<Offered>,
     pub skips_to: Option<BlockId>,
@@ -25,6 +34,16 @@ pub(crate) struct Offered {
     pub choice: ChoiceId,
     /// Its text, unless that is constant.
     pub finished: Option<Arc<Finished>>,
+    /// What it goes back to, if its choice keeps anything.
+    pub frames: Option<Arc<Frames>>,
+}
+
+/// The pending calls at one moment.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) struct Frames {
+    pub calls: Vec<Addr>,
+    /// What those calls keep, and then the locals that the fork or the option keeps.
+    pub kept: Vec<Value>,
 }
 
 /// A line as it was shown. What is constant in it is borrowed from the story.
@@ -77,11 +96,17 @@ impl Clone for Core {
     }
 
     fn clone_from(&mut self, source: &Self) {
-        let Self { next, calls, store, pairs, pending, picked, skips_to } = source;
+        let Self { next, calls, kept, threads, store, pairs, pending, withheld, output, picked, skips_to } = source;
         (self.next, self.picked, self.skips_to) = (*next, picked.clone(), *skips_to);
         self.calls.clone_from(calls);
         self.store.clone_from(store);
         self.pairs.clone_from(pairs);
         self.pending.clone_from(pending);
+        self.kept.clone_from(kept);
+        self.threads.clone_from(threads);
+        self.withheld.clone_from(withheld);
+        if self.output != *output {
+            self.output.clone_from(output);
+        }
     }
 }

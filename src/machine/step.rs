@@ -1,21 +1,31 @@
 //! Runs one instruction.
 
-use super::eval::{Failure, evaluate, render, runtime_error};
+use std::sync::Arc;
+
+use super::eval::{Failure, evaluate, render, render_line, runtime_error};
+use super::printing::{line_before, print};
 use super::state::{Core, Offered, Said, constant};
 use crate::script::{Chance, Code, ScriptError, Surroundings, Variables};
 use crate::source::Fault;
 use crate::story::{
-    Addr, Compiled, CueId, Draw, HostCall, Language, LineId, MOST_TEXT, Op, Purpose, Script, Text, Trouble, Value,
-    VarId,
+    Addr, ChoiceId, Compiled, CueId, Draw, HostCall, Language, LineId, MOST_TEXT, Op, Purpose, Script, Text, Trouble,
+    Value, VarId,
 };
 
-/// No format nests calls more than a few deep; only conversations that visit each other for ever reach this.
-const DEEPEST_CALL: usize = 256;
+/// Only conversations that visit each other for ever reach this.
+const DEEPEST_VISIT: usize = 256;
+/// For calls, and for threads.
+pub(crate) const DEEPEST_CALL: usize = 10_000;
 
 /// Everything outside the story: the generator and the game in play, the explorer in a check.
 pub(crate) trait World: Surroundings {
     /// The answer of a host's function, or `None` if there is no answer to be had.
     fn call(&mut self, at: Addr, call: &HostCall, arguments: &[Value]) -> Option<Result<Value, ScriptError>>;
+
+    /// Whether the call would reach a function of the host, which should first hear of the line before it.
+    fn is_bound(&self, _: &HostCall) -> bool {
+        false
+    }
 
     /// The answer of the host's language, or `None` if there is no answer to be had.
     fn run(&mut self, at: Addr, code: Code<'_>, variables: &mut Variables<'_>) -> Option<Result<Value, ScriptError>>;
@@ -58,6 +68,13 @@ pub(crate) fn step(story: &Compiled, core: &mut Core, world: &mut impl World) ->
             core.store.values[variable] = text.into();
         }
         Op::Echo(actor) => return Ok(core.picked.as_ref().map(|_| Stop::Echo(actor))),
+        Op::Output(out) => return print(story, core, at, out).map(|line| line.map(stop_for)).map_err(failed),
+        Op::Captured(variable) => {
+            let text = core.output.end_capture().text;
+            room_for(&text, core).map_err(failed)?;
+            core.store.values[variable] = text.into();
+        }
+        Op::Cue(_) if core.output.is_holding() => return Ok(line_before(story, core, at).map(stop_for)),
         Op::Cue(cue) => return Ok(Some(Stop::Cue(cue))),
 
         Op::Set(variable, expr) => match evaluate(story, core, expr) {
@@ -80,6 +97,13 @@ pub(crate) fn step(story: &Compiled, core: &mut Core, world: &mut impl World) ->
         Op::Draw(variable, draw) => {
             core.store.values[variable] = world.draw(chance(story, core, story[draw]).map_err(failed)?)
         }
+        Op::Seed(seed) => {
+            let seed = evaluate(story, core, seed).and_then(|seed| Ok(seed.count()?));
+            world.reseed(seed.map_err(failed)?)
+        }
+        Op::CallHost(call) if core.output.is_holding() && world.is_bound(&story[call]) => {
+            return Ok(line_before(story, core, at).map(stop_for));
+        }
         Op::CallHost(call) => return call_host(story, core, world, at, &story[call]),
         Op::Run(script) => return run_script(story, core, world, at, &story[script]),
 
@@ -92,38 +116,61 @@ pub(crate) fn step(story: &Compiled, core: &mut Core, world: &mut impl World) ->
         Op::Switch(variable, table) => {
             core.next = story[table].get(&story.name_of(&core.store.values[variable])).copied().unwrap_or(core.next);
         }
+        Op::Visit(_) if core.calls.len() >= DEEPEST_VISIT => {
+            return Err(too_deep(story, at, "Look for files that lead into each other for ever."));
+        }
+        Op::Call(_) | Op::CallKeeping(..) | Op::Fork(..) if core.calls.len() + core.threads.len() >= DEEPEST_CALL => {
+            return Err(too_deep(
+                story,
+                at,
+                "Look for a function, a tunnel or a thread that leads into itself for ever.",
+            ));
+        }
         Op::Call(to) | Op::Visit(to) => {
-            if core.calls.len() >= DEEPEST_CALL {
-                let fault = runtime_error(story.spans[at], "Play has come here again and again without going back.");
-                return Err(Box::new(fault.hint("Look for files that lead into each other for ever.")));
-            }
             core.calls.push(at);
             core.next = to;
         }
-        Op::Return => core.next = core.calls.pop().map_or(core.next, Addr::next),
-        Op::Unwind { visits_too } => {
-            core.calls.truncate(latest_visit(story, core).filter(|_| !visits_too).map_or(0, |depth| depth + 1))
+        Op::CallKeeping(to, locals) => {
+            core.keep(story, locals);
+            core.calls.push(at);
+            core.next = to;
         }
-        Op::End => match latest_visit(story, core) {
-            Some(depth) => {
-                core.next = core.calls[depth].next();
-                core.calls.truncate(depth);
-                core.skips_to = None;
-            }
-            None => {
-                core.next = at;
-                return Ok(Some(Stop::End));
-            }
-        },
+        Op::Return => core.next = core.end_call(story).map_or(core.next, Addr::next),
+        Op::ReturnTo(to) => core.next = core.end_call(story).map_or(core.next, |_| to),
+        Op::Fork(to, locals) => {
+            core.threads.push((at, core.frames(story, locals)));
+            core.next = to;
+        }
+        Op::Join => core.join(story),
+        Op::Unwind { visits_too } => {
+            core.end_calls_from(story, core.latest_visit(story).filter(|_| !visits_too).map_or(0, |depth| depth + 1))
+        }
+        Op::End => return Ok(end(story, core, at)),
         Op::SkipsTo(block) => core.skips_to = block,
         Op::Broken(link) => return Err(Box::new(story.broken_link(&story[link]))),
+        Op::Fail(failure) => {
+            let fault = runtime_error(story.spans[at], &story[story[failure].message]);
+            return Err(Box::new(fault.hint(&story[story[failure].hint])));
+        }
 
         Op::Offer(choice) => {
-            let finished = render(story, core, story[story[choice].line].text).map_err(failed)?;
-            finished.as_ref().map_or(Ok(()), |own| room_for(&own.text, core)).map_err(failed)?;
-            core.pending.push(Offered { choice, finished });
+            let option = offer(story, core, choice).map_err(failed)?;
+            core.pending.push(option);
         }
-        Op::Ask(_) if core.pending.is_empty() => {}
+        Op::Withhold(choice) => {
+            let option = offer(story, core, choice).map_err(failed)?;
+            core.withheld.push(option);
+        }
+        Op::Ask(menu) if core.pending.is_empty() => {
+            let fallback = core.withheld.drain(..).next();
+            if let Some(fallback) = fallback.filter(|_| story[menu].is_open) {
+                core.follow(story, &fallback);
+            }
+        }
+        Op::Ask(menu) if story[menu].is_open => {
+            core.withheld.clear();
+            return Ok(Some(line_before(story, core, at).map_or(Stop::Prompt, stop_for)));
+        }
         Op::Ask(_) | Op::Command(_) | Op::Read(_) => {
             core.next = at;
             return Ok(Some(Stop::Prompt));
@@ -143,14 +190,45 @@ fn room_for(text: &str, core: &Core) -> Result<(), Box<Failure>> {
     if is_full { Err(Trouble::TooMuchText.into()) } else { Ok(()) }
 }
 
-fn latest_visit(story: &Compiled, core: &Core) -> Option<usize> {
-    core.calls.iter().rposition(|&call| matches!(story[call], Op::Visit(_)))
+#[cold]
+fn too_deep(story: &Compiled, at: Addr, hint: &str) -> Box<Fault> {
+    Box::new(runtime_error(story.spans[at], "Play has come here again and again without going back.").hint(hint))
+}
+
+fn stop_for(said: Said) -> Stop {
+    match said.line {
+        Some(line) if said.finished.is_none() => Stop::Line(line),
+        _ => Stop::Said(Box::new(said)),
+    }
+}
+
+fn end(story: &Compiled, core: &mut Core, at: Addr) -> Option<Stop> {
+    if let Some(line) = line_before(story, core, at) {
+        return Some(stop_for(line));
+    }
+    core.drop_options();
+    core.output.clear();
+    let Some(depth) = core.latest_visit(story) else { return Some(Stop::End) };
+    core.next = core.calls[depth].next();
+    core.end_calls_from(story, depth);
+    core.skips_to = None;
+    None
+}
+
+#[inline(always)]
+fn offer(story: &Compiled, core: &mut Core, choice: ChoiceId) -> Result<Offered, Box<Failure>> {
+    let finished = match story[choice].is_captured {
+        true => Some(Arc::new(core.output.end_capture().into_option())),
+        false => render_line(story, core, story[choice].line)?,
+    };
+    finished.as_ref().map_or(Ok(()), |own| room_for(&own.text, core))?;
+    Ok(Offered { choice, finished, frames: story[choice].keeps.and_then(|locals| core.frames(story, locals)) })
 }
 
 #[inline(never)]
 fn say(story: &Compiled, core: &Core, line: LineId) -> Result<Option<Box<Said>>, Box<Failure>> {
     let speaker = render(story, core, story[line].speaker)?.map(|speaker| speaker.text.as_str().into());
-    let finished = render(story, core, story[line].text)?;
+    let finished = render_line(story, core, line)?;
     let is_empty = finished.as_ref().is_some_and(|own| own.text.is_empty() && own.tags.is_empty());
     Ok((!is_empty).then(|| Box::new(Said { line: Some(line), speaker, finished })))
 }
@@ -158,6 +236,11 @@ fn say(story: &Compiled, core: &Core, line: LineId) -> Result<Option<Box<Said>>,
 pub(crate) fn chance(story: &Compiled, core: &Core, draw: Draw) -> Result<Chance, Box<Failure>> {
     Ok(match draw {
         Draw::Odds(probability) => Chance::Odds(evaluate(story, core, probability)?.number()?),
+        Draw::Among(list) => {
+            let numbers: Vec<i64> =
+                evaluate(story, core, list)?.list()?.members().iter().map(|item| item.number().into()).collect();
+            if numbers.is_empty() { Chance::Integer(0, 0) } else { Chance::Among(numbers) }
+        }
         Draw::Between(a, b) => between(&evaluate(story, core, a)?, &evaluate(story, core, b)?)?,
     })
 }
@@ -185,10 +268,13 @@ fn call_host(
         let message = format!("The game's function `{}` failed: {}", &story[call.function], error.message);
         runtime_error(story.spans[at], message).hint("Check what the story passes to it.")
     })?;
+    if let Some(to) = call.unbound.filter(|_| answer.is_none()) {
+        core.next = to;
+    }
     match (call.result, answer) {
         (Some(variable), answer) => core.store.values[variable] = answer.unwrap_or_default(),
-        (None, None) => return Ok(Some(Stop::Unbound(at))),
-        (None, Some(_)) => {}
+        (None, None) if call.unbound.is_none() => return Ok(Some(Stop::Unbound(at))),
+        (None, _) => {}
     }
     Ok(None)
 }

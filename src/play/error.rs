@@ -20,6 +20,10 @@ pub enum Error {
     NoSuchTarget(Box<Diagnostic>),
     /// No save could hold the value: it has an infinite number, or tables nested over 64 deep.
     Unstorable,
+    /// That place takes this many arguments, and was given another number.
+    Arguments(usize),
+    /// A function was begun, or something else was called.
+    WrongKind,
 }
 
 impl fmt::Display for Error {
@@ -29,6 +33,9 @@ impl fmt::Display for Error {
             Error::NoPrompt => f.write_str("The story is not waiting for that answer."),
             Error::NoSuchOption => f.write_str("There is no such option."),
             Error::NotUnderstood => f.write_str("I didn't understand that."),
+            Error::Arguments(1) => f.write_str("That takes one argument."),
+            Error::Arguments(count) => write!(f, "That takes {count} arguments."),
+            Error::WrongKind => f.write_str("A function can only be called, and only a function can be."),
             Error::Unstorable => f.write_str("A variable cannot hold an infinite number, or tables nested that deep."),
         }
     }

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use crate::machine::{Offered, Said, constant};
 use crate::source::Place;
-use crate::story::{self, Colour, Compiled, Finished, LineId, Side, Style};
+use crate::story::{self, Colour, Compiled, Emphasis, Finished, LineId, Markup, Side, Store, Style};
 
 /// One thing for the host to show, do or ask.
 #[derive(Clone, Copy, Debug)]
@@ -21,8 +21,10 @@ pub enum Event<'a> {
     Thumbnail(Side, Option<&'a str>),
     /// A direction for a game. A host that ignores it loses no text.
     Cue(Cue<'a>),
-    /// A statement of code that nothing is bound to run, as it was written.
+    /// A statement of code that nothing is bound to run: as it was written, or in ink, with its arguments worked out.
     Call(&'a str),
+    /// A command for the game, such as Yarn's `<<fade_out 2>>`, with its expressions filled in.
+    Command(&'a str),
     /// The story waits for [`choose`](super::Playthrough::choose) or [`answer`](super::Playthrough::answer).
     Options(Options<'a>),
     /// The story waits for [`answer`](super::Playthrough::answer).
@@ -102,7 +104,18 @@ impl<'a> Line<'a> {
         })
     }
 
-    /// The animation tags that were written in it, such as `wave` for `{wave}`.
+    /// The marked ranges of its text, in the order in which they open.
+    pub fn markup(self) -> &'a [Markup] {
+        self.finished.map_or(&[], |finished| &finished.markup)
+    }
+
+    /// The text in parts, each with its emphasis. Tags for emphasis that stand in the text, as ink's do, are left out,
+    /// and `br` is a line break.
+    pub fn emphasised(self) -> Vec<(&'a str, Emphasis)> {
+        story::emphasised(self.text(), self.markup(), self.style().has_inline_tags)
+    }
+
+    /// Its tags: `wave` for yack's `{wave}`, and for `#wave` in ink and Yarn.
     pub fn tags(self) -> &'a [String] {
         let written = || Some(&self.source?.details.as_ref()?.tags);
         self.finished.map(|finished| &finished.tags).or_else(written).map_or(&[], Vec::as_slice)
@@ -156,6 +169,7 @@ pub struct Heading<'a> {
 pub struct Options<'a> {
     pub(super) story: &'a Compiled,
     pub(super) pending: &'a [Offered],
+    pub(super) withheld: &'a [Offered],
 }
 
 impl<'a> Options<'a> {
@@ -166,12 +180,20 @@ impl<'a> Options<'a> {
 
     /// Each option's text, id and tags.
     pub fn iter(self) -> impl ExactSizeIterator<Item = Line<'a>> {
-        self.pending.iter().map(move |Offered { choice, finished }| Line {
-            story: self.story,
-            source: Some(&self.story[self.story[*choice].line]),
-            speaker: None,
-            finished: finished.as_deref(),
+        self.pending.iter().map(move |option| self.line(option))
+    }
+
+    /// The options whose conditions fail, for a host that shows them greyed out. Each comes with its position among
+    /// all options, from 0. They cannot be picked, and no number or index counts them.
+    pub fn unavailable(self) -> impl ExactSizeIterator<Item = (usize, Line<'a>)> {
+        self.withheld.iter().enumerate().map(move |(before, option)| {
+            (before + self.pending.partition_point(|other| other.choice < option.choice), self.line(option))
         })
+    }
+
+    fn line(self, option: &'a Offered) -> Line<'a> {
+        let source = Some(&self.story[self.story[option.choice].line]);
+        Line { story: self.story, source, speaker: None, finished: option.finished.as_deref() }
     }
 }
 
@@ -203,11 +225,15 @@ impl Said {
 }
 
 impl story::Cue {
-    pub(super) fn event<'a>(&'a self, story: &'a Compiled) -> Event<'a> {
+    pub(super) fn event<'a>(&'a self, story: &'a Compiled, store: &'a Store) -> Event<'a> {
+        let pause = |seconds: f64| Cue::Pause(Duration::try_from_secs_f64(seconds.max(0.0)).unwrap_or(Duration::MAX));
         Event::Cue(match self {
+            story::Cue::Command(text) => return Event::Command(store.values[*text].as_str().unwrap_or_default()),
+            story::Cue::Call(text) => return Event::Call(store.values[*text].as_str().unwrap_or_default()),
+            story::Cue::PauseIn(seconds) => pause(store.values[*seconds].number().unwrap_or_default()),
             story::Cue::Background(path) => return Event::Background(Some(path)),
             story::Cue::Thumbnail(side, path) => return Event::Thumbnail(*side, path.as_deref()),
-            story::Cue::Pause { seconds } => Cue::Pause(Duration::try_from_secs_f64(*seconds).unwrap_or(Duration::MAX)),
+            story::Cue::Pause { seconds } => pause(*seconds),
             story::Cue::WaitFor(actor) => Cue::WaitFor(Some(&story[*actor]).filter(|name| !name.is_empty())),
             story::Cue::WaitWhile { code, .. } => Cue::WaitWhile(&story[*code]),
             story::Cue::ShutUp => Cue::ShutUp,
@@ -237,6 +263,7 @@ impl fmt::Display for Event<'_> {
                 write!(f, "[allowobjects {}]", if allowed { "yes" } else { "no" })
             }
             Event::Call(code) => write!(f, "[call: {code}]"),
+            Event::Command(text) => write!(f, "[command: {text}]"),
             Event::Options(options) => options.iter().enumerate().try_for_each(|(index, option)| {
                 write!(f, "{}{}) {}", if index == 0 { "" } else { "\n" }, index + 1, option.text())
             }),

@@ -69,7 +69,10 @@ impl Surroundings for Live<'_> {
     fn draw(&mut self, chance: Chance) -> Value {
         self.host.consulted = true;
         match (chance, self.scripted()) {
-            (_, None) => self.random.draw(chance),
+            (chance, None) => self.random.draw(chance),
+            (Chance::Among(numbers), Some(outcome)) => {
+                outcome.count().ok().filter(|number| numbers.contains(number)).unwrap_or(numbers[0]).into()
+            }
             (Chance::Odds(_), Some(outcome)) => outcome.is_true().into(),
             (Chance::Integer(low, high), Some(outcome)) => outcome.count().unwrap_or(low).clamp(low, high).into(),
             (Chance::Float(low, high), Some(outcome)) => outcome.number().unwrap_or(low).clamp(low, high).into(),
@@ -97,8 +100,15 @@ impl World for Live<'_> {
             return Some(function(arguments));
         }
         call.result?;
+        if call.has_fallback {
+            return None;
+        }
         let hint = || format!("To try an answer, play with --set '{}=true'.", &story[call.code]);
         self.unanswered(at, &story[call.function], hint)
+    }
+
+    fn is_bound(&self, call: &HostCall) -> bool {
+        self.host.functions.contains_key(&self.story[call.function])
     }
 
     fn run(&mut self, at: Addr, code: Code<'_>, variables: &mut Variables<'_>) -> Option<Result<Value, ScriptError>> {

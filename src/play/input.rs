@@ -65,7 +65,7 @@ pub(crate) fn apply(story: &Compiled, core: &mut Core, answer: &Answer) {
     match answer {
         Answer::Pick(index) => {
             let picked = core.pending.swap_remove(*index);
-            core.next = story[picked.choice].target;
+            core.follow(story, &picked);
             core.picked = Some(picked);
         }
         Answer::Typed(text, to) | Answer::Other(text, to) => {
@@ -73,9 +73,9 @@ pub(crate) fn apply(story: &Compiled, core: &mut Core, answer: &Answer) {
                 core.store.values[variable] = crate::story::Value::String(text.clone());
             }
             core.next = *to;
+            core.drop_options();
         }
     }
-    core.pending.clear();
 }
 
 /// The phrases that fit a command in normal form, in the order in which they are tried.

@@ -26,7 +26,16 @@ impl Serialize for Event<'_> {
             Event::Cue(Cue::ShutUp) => ("cue", json!({ "cue": "shutup" })),
             Event::Cue(Cue::AllowObjects(allowed)) => ("cue", json!({ "cue": "allowobjects", "allowed": allowed })),
             Event::Call(code) => ("call", json!({ "code": code })),
-            Event::Options(options) => ("options", json!({ "options": options.iter().map(line).collect::<Json>() })),
+            Event::Command(text) => ("command", json!({ "text": text })),
+            Event::Options(options) => {
+                let unavailable = options.unavailable().map(|(position, option)| {
+                    let mut fields = line(option);
+                    fields["position"] = position.into();
+                    fields
+                });
+                let options: Json = options.iter().map(line).collect();
+                ("options", json!({ "options": options, "unavailable": unavailable.collect::<Json>() }))
+            }
             Event::Input(input) => ("input", json!({ "command": input == Input::Command })),
             Event::End => ("end", json!({})),
         };

@@ -13,5 +13,5 @@ pub(crate) mod state;
 pub use error::{Error, SaveError};
 pub use event::{Cue, Event, Heading, Input, Line, Options};
 pub use input::Suggestion;
-pub use playthrough::{Begin, Playthrough};
+pub use playthrough::{Begin, Playthrough, Returned};
 pub use save::SAVE_FORMAT;

@@ -91,11 +91,13 @@ impl fmt::Display for ScriptError {
 impl std::error::Error for ScriptError {}
 
 /// What is drawn, with its bounds worked out. The lower bound is never above the upper.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Chance {
     Integer(i64, i64),
     Float(f64, f64),
     Odds(f64),
+    /// One of these, of which there is at least one.
+    Among(Vec<i64>),
 }
 
 /// What a built-in language needs of its surroundings: the generator in play, the explorer in a check.

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{Addr, BlockId, Compiled, Id, LineId, Str};
+use super::{Addr, BlockId, Compiled, Id, LineId, Str, VarId};
 use crate::source::{FileId, Span};
 
 /// A block, label, narrative or room. Its instructions run up to the next block's first.
@@ -30,6 +30,20 @@ pub(crate) enum BlockKind {
     },
     /// Code that the writer gave no name to jump to. Its name must still survive edits.
     Hidden,
+}
+
+/// What a game may ask of a block, besides beginning there.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Signature {
+    /// Where its arguments are put before its entry.
+    pub parameters: Box<[VarId]>,
+    /// Whether its entry is called, and returns.
+    pub is_function: bool,
+    /// Where a function leaves its value.
+    pub result: Option<VarId>,
+    /// Counts how often play has come here.
+    pub visits: Option<VarId>,
+    pub tags: Vec<String>,
 }
 
 /// An exit, for the map: the instructions do not show from which room a command leads to which.

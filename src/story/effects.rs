@@ -4,8 +4,8 @@
 use foldhash::HashSet;
 
 use super::{
-    Addr, BlockId, ChoiceId, CommandsId, Compiled, Draw, Expr, ExprId, GroupId, Holder, Language, LineId, LinkId,
-    MenuId, Op, Pair, Piece, Purpose, Scope, ScriptId, SwitchId, Text, ThingId, VarId,
+    Addr, BlockId, ChoiceId, CommandsId, Compiled, Cue, Draw, Expr, ExprId, GroupId, Holder, KeptId, Language, LineId,
+    LinkId, MenuId, Op, Out, Pair, Piece, Purpose, Scope, ScriptId, SwitchId, Text, ThingId, VarId,
 };
 
 /// All that an instruction does, besides its [reads](Compiled::operands).
@@ -19,6 +19,8 @@ pub(crate) struct Effects {
     pub shows: Option<LineId>,
     /// Who has a say in what it does.
     pub consults: Option<Outside>,
+    /// The locals that it copies, to be put back when its call ends, its thread ends or its option is taken.
+    pub keeps: Option<KeptId>,
 }
 
 /// The part of the state that an instruction is sure to change. A [script](Outside::Script) may change more.
@@ -31,6 +33,12 @@ pub(crate) enum Write {
     Forget(GroupId),
     /// Adds to the pending options.
     Offer(ChoiceId),
+    /// Adds to the options that cannot be picked.
+    Withhold(ChoiceId),
+    /// Changes the output.
+    Output(Out),
+    /// Seeds the generator.
+    Seed,
     /// Where the host may skip to from now on.
     SkipsTo(Option<BlockId>),
 }
@@ -41,6 +49,8 @@ pub(crate) enum Origin {
     Expr(ExprId),
     /// The text of the line that the instruction shows.
     Words,
+    /// Whatever has been appended since the innermost capture began.
+    Capture,
     Draw(Draw),
     Typing,
     Game,
@@ -54,6 +64,8 @@ pub(crate) enum Control {
     Jump(Addr),
     /// The next one if the condition holds, and else this.
     Branch(ExprId, Addr),
+    /// The next one if the game answers, and else this.
+    Unanswered(Addr),
     /// An entry of the table, or the next one.
     Switch(VarId, SwitchId),
     /// This one; and the next after a [`Control::Return`].
@@ -62,13 +74,21 @@ pub(crate) enum Control {
     Visit(Addr),
     /// The one after the latest call, or with none pending, the next.
     Return,
+    /// This one, with the latest call ended; or with none pending, the next.
+    ReturnTo(Addr),
+    /// This one; and the next after a [`Control::Join`].
+    Fork(Addr),
+    /// The one after the latest fork, or with no thread running, the next.
+    Join,
     /// The next, with pending calls dropped.
     Unwind,
     /// The one after the latest visit, or with none pending, none.
     End,
     /// None: it fails.
     Broken(LinkId),
-    /// The target of a pending option, or with none pending, the next.
+    /// None: it fails.
+    Fail,
+    /// The target of a pending option or a fallback, or with neither, the next.
     Menu(MenuId),
     /// The target of a phrase.
     Command(CommandsId),
@@ -77,6 +97,8 @@ pub(crate) enum Control {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum EventKind {
     Line,
+    /// A line that was put together in the output, if one is whole.
+    Output,
     Echo,
     Cue,
     /// A call or a statement that nothing is there to run.
@@ -108,6 +130,12 @@ pub(crate) enum Operand {
     Stored(ExprId),
     /// A part of the text that is stored.
     Spelt(ExprId),
+    /// Shown; or if a capture is open, be it a caller's, a part of that text.
+    Appended(ExprId),
+    /// The generator's seed.
+    Seed(ExprId),
+    /// The variable's value is passed to the game.
+    Told(VarId),
     /// A bound, or the odds, of the draw that is stored.
     Bound(ExprId),
     /// Anything about the variable may count: it is switched on, or handed to Lua.
@@ -126,13 +154,35 @@ pub(crate) enum Slot {
 impl Compiled {
     #[inline]
     pub fn effects(&self, at: Addr) -> Effects {
-        let none = Effects { write: Write::Nothing, control: Control::Next, event: None, shows: None, consults: None };
+        let none = Effects {
+            write: Write::Nothing,
+            control: Control::Next,
+            event: None,
+            shows: None,
+            consults: None,
+            keeps: None,
+        };
         let stores = |variable, origin| Effects { write: Write::Variable(variable, origin), ..none };
         let goes = |control| Effects { control, ..none };
+        let offers = |choice: ChoiceId, write| Effects {
+            write,
+            shows: Some(self[choice].line),
+            keeps: self[choice].keeps,
+            ..none
+        };
         match self[at] {
             Op::Say(line) => Effects { event: Some(EventKind::Line), shows: Some(line), ..none },
             Op::Compose(variable, line) => Effects { shows: Some(line), ..stores(variable, Origin::Words) },
             Op::Echo(_) => Effects { event: Some(EventKind::Echo), ..none },
+            Op::Output(out) => {
+                let (event, shows) = match out {
+                    Out::Append(line, _) => (Some(EventKind::Output), Some(line)),
+                    Out::Break | Out::Tag => (Some(EventKind::Output), None),
+                    Out::Glue | Out::Capture | Out::Enter | Out::Leave => (None, None),
+                };
+                Effects { write: Write::Output(out), event, shows, ..none }
+            }
+            Op::Captured(variable) => stores(variable, Origin::Capture),
             Op::Cue(_) => Effects { event: Some(EventKind::Cue), ..none },
 
             Op::Set(variable, value) => stores(variable, Origin::Expr(value)),
@@ -142,9 +192,11 @@ impl Compiled {
             Op::Draw(variable, draw) => {
                 Effects { consults: Some(Outside::Chance), ..stores(variable, Origin::Draw(self[draw])) }
             }
+            Op::Seed(_) => Effects { write: Write::Seed, ..none },
             Op::CallHost(call) => {
+                let control = self[call].unbound.map_or(Control::Next, Control::Unanswered);
                 let effects = self[call].result.map_or(none, |variable| stores(variable, Origin::Game));
-                Effects { event: Some(EventKind::Code), consults: Some(Outside::Function), ..effects }
+                Effects { control, event: Some(EventKind::Code), consults: Some(Outside::Function), ..effects }
             }
             Op::Run(script) => {
                 let origin = match self[script].language {
@@ -162,6 +214,11 @@ impl Compiled {
             Op::JumpUnless(condition, to) => goes(Control::Branch(condition, to)),
             Op::Switch(variable, table) => goes(Control::Switch(variable, table)),
             Op::Call(to) => goes(Control::Call(to)),
+            Op::CallKeeping(to, locals) => Effects { keeps: Some(locals), ..goes(Control::Call(to)) },
+            Op::ReturnTo(to) => goes(Control::ReturnTo(to)),
+            Op::Fork(to, locals) => Effects { keeps: Some(locals), ..goes(Control::Fork(to)) },
+            Op::Join => goes(Control::Join),
+            Op::Fail(_) => goes(Control::Fail),
             Op::Visit(to) => goes(Control::Visit(to)),
             Op::Return => goes(Control::Return),
             Op::Unwind { .. } => goes(Control::Unwind),
@@ -169,7 +226,8 @@ impl Compiled {
             Op::SkipsTo(block) => Effects { write: Write::SkipsTo(block), ..none },
             Op::Broken(link) => goes(Control::Broken(link)),
 
-            Op::Offer(choice) => Effects { write: Write::Offer(choice), shows: Some(self[choice].line), ..none },
+            Op::Offer(choice) => offers(choice, Write::Offer(choice)),
+            Op::Withhold(choice) => offers(choice, Write::Withhold(choice)),
             Op::Ask(menu) => Effects { event: Some(EventKind::Menu), ..goes(Control::Menu(menu)) },
             Op::Command(commands) => Effects { event: Some(EventKind::Command), ..goes(Control::Command(commands)) },
             Op::Read(variable) => Effects { event: Some(EventKind::Text), ..stores(variable, Origin::Typing) },
@@ -181,7 +239,11 @@ impl Compiled {
         let in_words = |line: LineId| self.values_in(self[line].text);
         match self[at] {
             Op::Say(line) => self.values_in(self[line].speaker).chain(in_words(line)).map(Operand::Shown).collect(),
-            Op::Offer(choice) => in_words(self[choice].line).map(Operand::Shown).collect(),
+            Op::Output(Out::Append(line, _)) => in_words(line).map(Operand::Appended).collect(),
+            Op::Seed(seed) => vec![Operand::Seed(seed)],
+            Op::Cue(cue) => self[cue].variable().map(Operand::Told).into_iter().collect(),
+            Op::Offer(choice) | Op::Withhold(choice) if self[choice].is_captured => Vec::new(),
+            Op::Offer(choice) | Op::Withhold(choice) => in_words(self[choice].line).map(Operand::Shown).collect(),
             Op::Compose(_, line) => in_words(line).map(Operand::Spelt).collect(),
             Op::Set(_, value) => vec![Operand::Stored(value)],
             Op::Put(pair) | Op::Remove(pair) => match pair.holder {
@@ -190,7 +252,7 @@ impl Compiled {
             },
             Op::Draw(_, draw) => match self[draw] {
                 Draw::Between(low, high) => vec![Operand::Bound(low), Operand::Bound(high)],
-                Draw::Odds(odds) => vec![Operand::Bound(odds)],
+                Draw::Odds(odds) | Draw::Among(odds) => vec![Operand::Bound(odds)],
             },
             Op::CallHost(call) => self[call].arguments.iter().copied().map(Operand::Shown).collect(),
             // The game's code may answer anything, so what it reads makes no difference.
@@ -202,7 +264,13 @@ impl Compiled {
                 self[commands].phrases.iter().filter_map(|phrase| phrase.guard).map(Operand::Condition).collect()
             }
             Op::Echo(_)
-            | Op::Cue(_)
+            | Op::Output(_)
+            | Op::Captured(_)
+            | Op::CallKeeping(..)
+            | Op::ReturnTo(_)
+            | Op::Fork(..)
+            | Op::Join
+            | Op::Fail(_)
             | Op::Forget(_)
             | Op::Jump(_)
             | Op::Call(_)
@@ -218,14 +286,18 @@ impl Compiled {
     }
 
     /// Calls `visit` with each instruction that may run next. A call leads both into its routine and on to its return
-    /// point, and nothing leads back out. A skip counts from where it is allowed. One may come twice.
+    /// point, and nothing leads back out. A skip counts from where it is allowed, and an option that carries its
+    /// frames from where it is offered. One may come twice.
     pub fn for_each_successor(&self, at: Addr, mut visit: impl FnMut(Addr)) {
         let effects = self.effects(at);
         if let Write::SkipsTo(Some(block)) = effects.write {
             visit(self[block].start);
         }
+        if let Some(choice) = effects.offered().filter(|_| effects.keeps.is_some()) {
+            visit(self[choice].target);
+        }
         match effects.control {
-            Control::End | Control::Broken(_) => return,
+            Control::End | Control::Broken(_) | Control::Fail => return,
             Control::Jump(to) => return visit(to),
             Control::Command(commands) => {
                 let commands = &self[commands];
@@ -233,15 +305,25 @@ impl Compiled {
                 let never_before = commands.again.iter().map(|&(_, to)| to);
                 return targets.chain(never_before).chain([commands.otherwise]).for_each(visit);
             }
-            Control::Branch(_, to) | Control::Call(to) | Control::Visit(to) => visit(to),
+            Control::Branch(_, to)
+            | Control::Unanswered(to)
+            | Control::Call(to)
+            | Control::Visit(to)
+            | Control::ReturnTo(to)
+            | Control::Fork(to) => visit(to),
             Control::Switch(_, table) => self[table].values().copied().for_each(&mut visit),
             Control::Menu(menu) => {
                 let targets = self.choices.within(self[menu].choices.clone()).map(|(_, choice)| choice.target);
                 targets.chain(self[menu].otherwise).for_each(&mut visit);
             }
-            Control::Next | Control::Return | Control::Unwind => {}
+            Control::Next | Control::Return | Control::Join | Control::Unwind => {}
         }
         visit(at.next());
+    }
+
+    pub fn ends_a_capture(&self, at: Addr) -> bool {
+        matches!(self[at], Op::Captured(_) | Op::Output(Out::Tag))
+            || self.effects(at).offered().is_some_and(|choice| self[choice].is_captured)
     }
 
     /// The effects of every instruction.
@@ -284,8 +366,20 @@ impl Op {
     /// The address that stands in the instruction itself, for the builder to turn from a label into a place.
     pub(super) fn target_mut(&mut self) -> Option<&mut Addr> {
         match self {
-            Op::Jump(to) | Op::JumpUnless(_, to) | Op::Call(to) | Op::Visit(to) => Some(to),
+            Op::Jump(to)
+            | Op::JumpUnless(_, to)
+            | Op::Call(to)
+            | Op::CallKeeping(to, _)
+            | Op::Visit(to)
+            | Op::ReturnTo(to)
+            | Op::Fork(to, _) => Some(to),
             Op::Say(_)
+            | Op::Output(_)
+            | Op::Captured(_)
+            | Op::Seed(_)
+            | Op::Join
+            | Op::Fail(_)
+            | Op::Withhold(_)
             | Op::Compose(..)
             | Op::Echo(_)
             | Op::Cue(_)
@@ -310,11 +404,26 @@ impl Op {
     }
 }
 
+impl Cue {
+    fn variable(&self) -> Option<VarId> {
+        if let Cue::PauseIn(variable) | Cue::Command(variable) | Cue::Call(variable) = *self {
+            Some(variable)
+        } else {
+            None
+        }
+    }
+}
+
 impl Effects {
     /// The variable that the instruction is sure to overwrite.
     #[inline]
     pub fn variable(self) -> Option<VarId> {
         if let Write::Variable(variable, _) = self.write { Some(variable) } else { None }
+    }
+
+    /// The option that it offers or withholds.
+    pub fn offered(self) -> Option<ChoiceId> {
+        if let Write::Offer(choice) | Write::Withhold(choice) = self.write { Some(choice) } else { None }
     }
 
     pub fn script(self) -> Option<ScriptId> {
@@ -338,14 +447,20 @@ impl Operand {
             | Operand::Shown(expr)
             | Operand::Stored(expr)
             | Operand::Spelt(expr)
+            | Operand::Appended(expr)
+            | Operand::Seed(expr)
             | Operand::Bound(expr) => Some(expr),
-            Operand::Whole(_) | Operand::Holder(..) => None,
+            Operand::Whole(_) | Operand::Told(_) | Operand::Holder(..) => None,
         }
     }
 
     /// The variable that is read with no expression around it.
     pub fn variable(self) -> Option<VarId> {
-        if let Operand::Whole(variable) | Operand::Holder(_, variable) = self { Some(variable) } else { None }
+        if let Operand::Whole(variable) | Operand::Told(variable) | Operand::Holder(_, variable) = self {
+            Some(variable)
+        } else {
+            None
+        }
     }
 }
 
@@ -359,7 +474,7 @@ impl Expr {
     /// Its operands, in the order in which they may be worked out.
     pub fn parts(&self) -> Vec<ExprId> {
         match self {
-            Expr::Constant(_) | Expr::Variable(_) | Expr::Has(_) => Vec::new(),
+            Expr::Constant(_) | Expr::Variable(_) | Expr::Has(_) | Expr::OptionCount => Vec::new(),
             Expr::Unary(_, a) => vec![*a],
             Expr::Binary(_, a, b) => vec![*a, *b],
             Expr::If(a, b, c) => vec![*a, *b, *c],
@@ -375,6 +490,7 @@ impl Expr {
             Expr::Has(Pair { holder: Holder::In(variable), .. }) => Some(variable),
             Expr::Constant(_)
             | Expr::Has(_)
+            | Expr::OptionCount
             | Expr::Unary(..)
             | Expr::Binary(..)
             | Expr::All(_)

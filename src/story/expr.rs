@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 
 use foldhash::HashMap;
 
-use super::{ExprId, FunctionId, LONGEST_STRING, NameId, Pair, Value, VarId};
+use super::{Arithmetic, ExprId, FunctionId, LONGEST_STRING, ListValue, NameId, Pair, Value, VarId};
 use crate::source::names::fold_case;
 
 /// The builder bounds every expression's depth, so it is safe to recurse on one.
@@ -14,6 +14,8 @@ pub(crate) enum Expr {
     Variable(VarId),
     /// Whether the pair is in the set.
     Has(Pair),
+    /// How many options are pending or withheld.
+    OptionCount,
     Unary(Unary, ExprId),
     Binary(Binary, ExprId, ExprId),
     /// The first operand that is false, or else the last; `true` if there is none.
@@ -57,6 +59,43 @@ pub(crate) enum Unary {
     Present,
     /// An integer or a float, as it is. Anything else is unfit.
     Number,
+    /// The value's truth as a boolean, but the empty string is false.
+    Filled,
+    List(ListUnary),
+}
+
+/// The operand is a list.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum ListUnary {
+    Count,
+    /// A list of the first item with the least number.
+    Least,
+    /// A list of the first item with the greatest number.
+    Greatest,
+    /// All items of its origins.
+    All,
+    /// The items of its origins that it lacks.
+    Invert,
+    /// Its greatest number, or 0.
+    Number,
+}
+
+/// The left side is a list.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum ListBinary {
+    /// Whether it has all items of a list that is not empty. A string may be asked for a part of it too.
+    Contains,
+    Intersect,
+    /// Its items from a number, or from the least of a list.
+    AtLeast,
+    /// Its items up to a number, or to the greatest of a list.
+    AtMost,
+    /// A list of its first item with this number.
+    WithNumber,
+    /// A list of the item of this rank, from 1, in the order in which they print.
+    Nth,
+    /// The right side, which takes the left side's origins if it is an empty list. Either may be any value.
+    Replacing,
 }
 
 /// In arithmetic and ordering, null and false count as 0 and true as 1. With a float, the result is a float.
@@ -70,7 +109,7 @@ pub(crate) enum Binary {
     Divide,
     /// Has the sign of the left side.
     Remainder,
-    /// Two strings are ordered by code point.
+    /// Two strings are ordered by code point, and two lists by [their numbers](ListValue::is_below).
     Less,
     LessOrEqual,
     Greater,
@@ -82,6 +121,11 @@ pub(crate) enum Binary {
     SpeltAlike,
     /// As [`Binary::Equal`], but a boolean equals no number.
     Same,
+    /// As [`Binary::Equal`], but a string equals what [prints](Value::write_narrow) as it.
+    Equivalent,
+    /// In 32 bits.
+    Narrow(Arithmetic),
+    List(ListBinary),
 }
 
 #[derive(Clone, Copy)]
@@ -98,7 +142,9 @@ impl Number {
             Value::Bool(flag) => Ok(Number::Integer(flag.into())),
             Value::Integer(n) => Ok(Number::Integer(n)),
             Value::Float(x) => Ok(Number::Float(x)),
-            Value::String(_) | Value::Table(_) => Err(Trouble::Unfit(value.clone(), "a number")),
+            Value::String(_) | Value::Table(_) | Value::List(_) | Value::Target(_) => {
+                Err(Trouble::Unfit(value.clone(), "a number"))
+            }
         }
     }
 
@@ -114,6 +160,10 @@ impl Value {
     /// As arithmetic reads it.
     pub(crate) fn number(&self) -> Result<f64, Trouble> {
         Number::of(self).map(Number::float)
+    }
+
+    pub(crate) fn list(&self) -> Result<&ListValue, Trouble> {
+        if let Value::List(list) = self { Ok(list) } else { Err(Trouble::Unfit(self.clone(), "a list")) }
     }
 
     /// As [`Unary::Count`] gives it.
@@ -139,6 +189,8 @@ impl Unary {
             (Unary::Present, _) => Value::Bool(!matches!(value, Value::Null | Value::Bool(false))),
             (Unary::Number, Value::Integer(_) | Value::Float(_)) => value.clone(),
             (Unary::Number, _) => return Err(Trouble::Unfit(value.clone(), "a number")),
+            (Unary::Filled, _) => Value::Bool(value.is_true() && value.as_str() != Some("")),
+            (Unary::List(operator), _) => operator.apply(value.list()?),
         })
     }
 }
@@ -157,7 +209,12 @@ impl Binary {
             }
             .ok_or(Trouble::Overflow)
         };
-        let ordered = |holds: fn(Ordering) -> bool| order(left, right).map(|order| Value::Bool(holds(order)));
+        let ordered = |holds: fn(Ordering) -> bool| {
+            order(left, right)
+                .map(holds)
+                .or_else(|trouble| order_lists(left, right, holds).ok_or(trouble))
+                .map(Value::Bool)
+        };
         match self {
             Binary::Add if left.as_str().or(right.as_str()).is_some() => join(left, right),
             Binary::Add => arithmetic(i64::checked_add, |a, b| a + b),
@@ -176,8 +233,77 @@ impl Binary {
                 let is_flag = |value: &Value| matches!(value, Value::Bool(_));
                 Ok(Value::Bool(is_flag(left) == is_flag(right) && equal(left, right)))
             }
+            Binary::Equivalent => Ok(Value::Bool(match (left, right) {
+                (Value::String(a), Value::String(b)) => a == b,
+                (Value::String(text), other) | (other, Value::String(text)) => **text == other.narrow_text(),
+                _ => equal(left, right),
+            })),
+            Binary::Narrow(operator) => operator.apply(left, right),
+            Binary::List(operator) => operator.apply(left, right),
         }
     }
+}
+
+impl ListUnary {
+    #[inline(never)]
+    pub fn apply(self, list: &ListValue) -> Value {
+        match self {
+            ListUnary::Count => (list.len() as i64).into(),
+            ListUnary::Least => ListValue::new(list.least().cloned()).into(),
+            ListUnary::Greatest => ListValue::new(list.greatest().cloned()).into(),
+            ListUnary::All => list.all().into(),
+            ListUnary::Invert => list.all().filter(|item| !list.holds(item)).into(),
+            ListUnary::Number => list.greatest().map_or(0, |item| item.number()).into(),
+        }
+    }
+}
+
+impl ListBinary {
+    #[inline(never)]
+    pub fn apply(self, left: &Value, right: &Value) -> Result<Value, Trouble> {
+        let between = |low: i64, high: i64| {
+            let list = left.list()?;
+            let within = list.canonical().filter(|item| (low..=high).contains(&item.number().into()));
+            Ok(if list.is_empty() { within } else { within.or_origins_of(list) }.into())
+        };
+        match (self, left, right) {
+            (ListBinary::Contains, Value::List(list), _) => Ok(list.contains(right.list()?).into()),
+            (ListBinary::Contains, Value::String(text), _) => Ok(text.contains(&right.narrow_text()).into()),
+            (ListBinary::Contains, _, Value::String(part)) => Ok(left.narrow_text().contains(&**part).into()),
+            (ListBinary::Contains, ..) => Err(Trouble::Unfit(left.clone(), "a list or text")),
+            (ListBinary::Intersect, ..) => {
+                let other = right.list()?;
+                Ok(left.list()?.filter(|item| other.holds(item)).into())
+            }
+            (ListBinary::AtLeast, _, Value::List(from)) => {
+                between(from.least().map_or(0, |item| item.number().into()), i64::MAX)
+            }
+            (ListBinary::AtLeast, ..) => between(right.count()?, i64::MAX),
+            (ListBinary::AtMost, _, Value::List(to)) => {
+                between(i64::MIN, to.greatest().map_or(i64::MAX, |item| item.number().into()))
+            }
+            (ListBinary::AtMost, ..) => between(i64::MIN, right.count()?),
+            (ListBinary::WithNumber, ..) => {
+                let number = right.count()?;
+                let item = left.list()?.members().iter().find(|item| i64::from(item.number()) == number);
+                Ok(ListValue::new(item.cloned()).into())
+            }
+            (ListBinary::Nth, ..) => {
+                let (items, index) = (left.list()?.items(), usize::try_from(right.count()?.saturating_sub(1)).ok());
+                Ok(ListValue::new(index.and_then(|index| items.get(index)).map(|&item| item.clone())).into())
+            }
+            (ListBinary::Replacing, Value::List(old), Value::List(new)) => Ok(new.clone().or_origins_of(old).into()),
+            (ListBinary::Replacing, ..) => Ok(right.clone()),
+        }
+    }
+}
+
+/// Lists are only partly ordered, so each comparison is a question of its own.
+#[inline(never)]
+fn order_lists(left: &Value, right: &Value, holds: fn(Ordering) -> bool) -> Option<bool> {
+    let (Value::List(left), Value::List(right)) = (left, right) else { return None };
+    let (low, high) = if holds(Ordering::Less) { (left, right) } else { (right, left) };
+    Some(low.is_below(high, !holds(Ordering::Equal)))
 }
 
 #[inline(never)]
@@ -202,7 +328,11 @@ fn order(left: &Value, right: &Value) -> Result<Ordering, Trouble> {
 
 fn equal(left: &Value, right: &Value) -> bool {
     let is_number = |value: &Value| matches!(value, Value::Bool(_) | Value::Integer(_) | Value::Float(_));
-    if is_number(left) && is_number(right) { order(left, right) == Ok(Ordering::Equal) } else { left == right }
+    match (left, right) {
+        _ if is_number(left) && is_number(right) => order(left, right) == Ok(Ordering::Equal),
+        (Value::List(a), Value::List(b)) => a.has_same_items(b),
+        _ => left == right,
+    }
 }
 
 #[inline(never)]

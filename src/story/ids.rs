@@ -47,10 +47,13 @@ ids! {
     CueId => cues: Cue;
     DrawId => draws: Draw;
     ExprId => exprs: Expr;
+    FailureId => failures: Failing;
     FunctionId => functions: Function;
     /// Things that are forgotten together, such as one file's once-marks.
     GroupId => groups: &'static str;
     HostCallId => host_calls: HostCall;
+    /// Locals that a call, a thread or an option keeps.
+    KeptId => kept: Box<[VarId]>;
     LineId => lines: Line;
     LinkId => links: Link;
     MenuId => menus: Menu;

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Compiled, ExprId, Str, StyleId, TemplateId, Trouble, Value, WordingId};
+use super::{Compiled, ExprId, Markup, Str, StyleId, TemplateId, Trouble, Value, WordingId};
 use crate::source::Span;
 
 /// One unit of text for checking and translating. It belongs to the block that was open when it was added.
@@ -25,7 +25,7 @@ pub(crate) struct Details {
     pub id: Option<Str>,
     /// The text as written, where a table or tidying has changed it. Ids are made from this, so they suit any table.
     pub written: Option<Str>,
-    /// The animation tags of a constant text.
+    /// The tags that it always has.
     pub tags: Vec<String>,
     /// The engine's own words, such as "Taken.": never reported as unseen, and no sign of which story this is.
     pub stock: bool,
@@ -60,6 +60,18 @@ pub(crate) enum Piece {
         name: Str,
         value: ExprId,
     },
+    /// A placeholder for what other instructions append between two [parts](Template::part). Gaps keep their order.
+    Gap {
+        name: Str,
+    },
+}
+
+impl Template {
+    /// The pieces that follow so many gaps, up to the next; and whether they are the last.
+    pub fn part(&self, gaps: u32) -> (&[Piece], bool) {
+        let mut parts = self.pieces.split(|piece| matches!(piece, Piece::Gap { .. }));
+        (parts.nth(gaps as usize).unwrap_or_default(), parts.next().is_none())
+    }
 }
 
 /// A format's way of turning a template into the text that is shown.
@@ -69,7 +81,7 @@ pub(crate) trait Wording: Send + Sync {
 
     /// Tidies the text once all its pieces are joined.
     fn finish(&self, text: String) -> Finished {
-        Finished { text, tags: Vec::new() }
+        Finished { text, ..Finished::default() }
     }
 }
 
@@ -77,6 +89,7 @@ pub(crate) trait Wording: Send + Sync {
 pub(crate) struct Finished {
     pub text: String,
     pub tags: Vec<String>,
+    pub markup: Vec<Markup>,
 }
 
 /// How a line is set.
@@ -91,6 +104,9 @@ pub struct Style {
     pub question: bool,
     /// Whether an interactive host waits for a key or a click after it.
     pub cut: bool,
+    /// Whether `<i>` and the like stand in its text for emphasis; see [`Line::emphasised`](crate::Line::emphasised).
+    #[serde(skip)]
+    pub has_inline_tags: bool,
 }
 
 /// The colour of a line. The six named ones are the host's to choose, so that they suit its background.
@@ -122,6 +138,10 @@ pub(crate) struct Heading {
 }
 
 impl Line {
+    pub fn tags(&self) -> &[String] {
+        self.details.as_ref().map_or(&[], |details| &details.tags)
+    }
+
     pub fn is_stock(&self) -> bool {
         self.details.as_ref().is_some_and(|details| details.stock)
     }
@@ -141,7 +161,7 @@ impl Compiled {
             Text::Computed(template) => (self[template].pieces.iter())
                 .flat_map(|piece| match *piece {
                     Piece::Words(words) => ["", &self[words], ""],
-                    Piece::Value { name, .. } => ["{", &self[name], "}"],
+                    Piece::Value { name, .. } | Piece::Gap { name } => ["{", &self[name], "}"],
                 })
                 .collect(),
         }

@@ -5,10 +5,14 @@ mod block;
 mod builder;
 mod effects;
 mod expr;
+mod glue;
 mod ids;
 mod keys;
 mod line;
 mod link;
+mod list;
+mod markup;
+mod narrow;
 mod note;
 mod op;
 mod project;
@@ -23,18 +27,23 @@ use std::sync::{Arc, OnceLock};
 
 use foldhash::HashMap;
 
-pub(crate) use block::{Block, BlockKind, Way};
+pub(crate) use block::{Block, BlockKind, Signature, Way};
 pub(crate) use builder::Builder;
 pub(crate) use effects::{Control, Effects, EventKind, Operand, Origin, Outside, Slot, Write};
-pub(crate) use expr::{Binary, Expr, Function, Trouble, Unary};
+pub(crate) use expr::{Binary, Expr, Function, ListBinary, ListUnary, Trouble, Unary};
 pub(crate) use ids::*;
 pub(crate) use keys::{Among, Keys, hash};
 pub use line::{Colour, Style};
 pub(crate) use line::{Details, Finished, Heading, Line, Piece, Template, Text, Wording};
 pub(crate) use link::{Link, Naming, Unit};
+pub(crate) use list::ListDefinition;
+pub use list::{ListItem, ListValue};
+pub(crate) use markup::emphasised;
+pub use markup::{Emphasis, Markup};
+pub(crate) use narrow::Arithmetic;
 pub(crate) use note::Note;
 pub use op::Side;
-pub(crate) use op::{Cue, Draw, HostCall, Language, Op, Purpose, Script};
+pub(crate) use op::{Cue, Draw, Failing, HostCall, Language, Op, Out, Purpose, Script};
 pub use project::Project;
 pub(crate) use project::{Allowance, Entry};
 pub use prompt::Suggests;
@@ -69,6 +78,18 @@ impl Story {
     /// The pictures that the story may show, by their names within the story's folder.
     pub fn pictures(&self) -> impl Iterator<Item = &str> {
         self.compiled.pictures.iter().map(|path| &**path)
+    }
+
+    /// The tags at the head of an ink knot or stitch, or the `tags` of a Yarn node. With `""`, those of the story itself.
+    pub fn tags(&self, target: &str) -> &[String] {
+        let signature = self.compiled.find_target(target).ok().and_then(|block| self.compiled.signatures.get(&block));
+        signature.map_or(&[], |signature| &signature.tags)
+    }
+
+    /// The list that holds the items called `NAME` or `LIST.NAME`. The error is a name that means none, or several.
+    pub fn list<'a>(&self, names: impl IntoIterator<Item = &'a str>) -> Result<ListValue, &'a str> {
+        let items = names.into_iter().map(|name| self.compiled.list_item(name).ok_or(name));
+        items.collect::<Result<Vec<_>, _>>().map(ListValue::new)
     }
 
     /// Every block, label, narrative and room, as `FILE#NAME`.
@@ -119,6 +140,8 @@ pub(crate) struct Compiled {
     pub draws: List<DrawId, Draw>,
     pub cues: List<CueId, Cue>,
     pub host_calls: List<HostCallId, HostCall>,
+    pub kept: List<KeptId, Box<[VarId]>>,
+    pub failures: List<FailureId, Failing>,
     pub scripts: List<ScriptId, Script>,
     /// The code that an [`Op::Set`] was compiled from. It runs in the instruction's place if that fails, and nearly
     /// always fails too, in its own language's words. The rest are rarities, such as a string that spells a number.
@@ -141,12 +164,14 @@ pub(crate) struct Compiled {
     pub counters: Vec<Counter>,
     pub names: List<NameId, Arc<str>>,
     pub name_ids: HashMap<Arc<str>, NameId>,
+    pub lists: Vec<Arc<ListDefinition>>,
     pub things: List<ThingId, Thing>,
     /// What a save calls each group of things.
     pub groups: List<GroupId, &'static str>,
 
     /// In the order of their instructions.
     pub blocks: List<BlockId, Block>,
+    pub signatures: HashMap<BlockId, Signature>,
     pub ways: Vec<Way>,
     pub links: List<LinkId, Link>,
     /// The files that were compiled by themselves, not imported. The main file is first.
@@ -160,6 +185,7 @@ pub(crate) struct Compiled {
     pub host_words: HashMap<String, String>,
 
     keys: OnceLock<Keys>,
+    glue_ahead: OnceLock<List<Addr, bool>>,
 }
 
 impl std::ops::Index<Str> for Compiled {
@@ -188,9 +214,18 @@ impl Compiled {
         Diagnostic::placed(fault, &self.sources)
     }
 
-    /// The name that a string value spells. Any other value is [`NameId::NONE`].
+    /// The name that a string or a target spells. Any other value is [`NameId::NONE`].
     pub fn name_of(&self, value: &Value) -> NameId {
-        value.as_str().and_then(|name| self.name_ids.get(name)).copied().unwrap_or(NameId::NONE)
+        let (Value::String(name) | Value::Target(name)) = value else { return NameId::NONE };
+        self.name_ids.get(name).copied().unwrap_or(NameId::NONE)
+    }
+
+    /// The one item that is called `NAME` or `LIST.NAME`.
+    pub fn list_item(&self, name: &str) -> Option<ListItem> {
+        let (list, name) = name.split_once('.').map_or((None, name), |(list, name)| (Some(list), name));
+        let lists = self.lists.iter().filter(|definition| list.is_none_or(|list| *definition.name == *list));
+        let mut found = lists.filter_map(|definition| definition.named(name));
+        found.next().filter(|_| found.next().is_none())
     }
 
     /// Worked out on first use, since plain play needs none of them.

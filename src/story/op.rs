@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use super::{
-    Addr, BlockId, ChoiceId, CommandsId, CueId, DrawId, ExprId, GroupId, HostCallId, LineId, LinkId, MenuId, Pair,
-    ScriptId, Str, SwitchId, VarId,
+    Addr, BlockId, ChoiceId, CommandsId, CueId, DrawId, ExprId, FailureId, GroupId, HostCallId, KeptId, LineId, LinkId,
+    MenuId, Pair, ScriptId, Str, SwitchId, VarId,
 };
 use crate::source::Span;
 
@@ -16,6 +16,10 @@ pub(crate) enum Op {
     Compose(VarId, LineId),
     /// The actor in the variable says the option that was just picked. No event may come between the pick and this.
     Echo(VarId),
+    /// Works on text that is put together piece by piece.
+    Output(Out),
+    /// Ends the innermost capture, and stores its text.
+    Captured(VarId),
     /// Tells the host something.
     Cue(CueId),
 
@@ -28,6 +32,8 @@ pub(crate) enum Op {
     Forget(GroupId),
     /// Stores a random value.
     Draw(VarId, DrawId),
+    /// Seeds the generator.
+    Seed(ExprId),
     /// Calls a function of the host.
     CallHost(HostCallId),
     /// Runs code in a language that is not compiled to instructions.
@@ -40,10 +46,18 @@ pub(crate) enum Op {
     Switch(VarId, SwitchId),
     /// Jumps, and comes back at [`Op::Return`]. A save finds it again by its block and its span's text.
     Call(Addr),
+    /// As [`Op::Call`], and these locals of the caller get their values back when the call ends.
+    CallKeeping(Addr, KeptId),
     /// Jumps, and comes back at [`Op::End`].
     Visit(Addr),
-    /// Comes back from the latest call.
+    /// Comes back from the latest call, or falls through if none is pending.
     Return,
+    /// Ends the latest call and jumps, or falls through if none is pending.
+    ReturnTo(Addr),
+    /// Begins a thread: jumps, and comes back at [`Op::Join`] with the calls and these locals as they are now.
+    Fork(Addr, KeptId),
+    /// Ends the latest thread, or falls through if there is none.
+    Join,
     /// Forgets the pending calls: all of them, or only those made since the latest visit.
     Unwind {
         visits_too: bool,
@@ -54,15 +68,46 @@ pub(crate) enum Op {
     SkipsTo(Option<BlockId>),
     /// Fails, because play has followed a link to nowhere.
     Broken(LinkId),
+    /// Fails in the format's own words.
+    Fail(FailureId),
 
     /// Adds an option to the pending ones, working out its text now.
     Offer(ChoiceId),
-    /// Waits for the player to pick a pending option, and jumps to its target. Falls through if none is pending.
+    /// The same, for an option that the player cannot pick: a fallback, or one that is shown as unavailable.
+    Withhold(ChoiceId),
+    /// Waits for the player to pick a pending option, and jumps to its target. With none pending, an
+    /// [open](super::Menu::is_open) menu takes the first fallback; failing that, it falls through.
     Ask(MenuId),
     /// Waits for a typed command, and jumps to its phrase's target.
     Command(CommandsId),
     /// Waits for a line of text, and stores it trimmed.
     Read(VarId),
+}
+
+/// A line is given out at its [`Out::Break`], unless glue may follow. Then it is held, and given out just before the
+/// next words, tag, cue, bound call, prompt or ending.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Out {
+    /// Appends this [part](super::Template::part) of the line; with the last one, its tags too.
+    Append(LineId, u32),
+    /// Takes back the line break before it, and drops those after it up to the next words.
+    Glue,
+    Break,
+    /// Begins a text of its own. [`Op::Captured`], [`Out::Tag`] or a [captured](super::Choice::is_captured) option ends it.
+    Capture,
+    /// Ends the innermost capture, and makes it a tag of the text around it.
+    Tag,
+    /// A function begins. The line breaks before its first words are dropped.
+    Enter,
+    /// A function ends. The white space after its last words is dropped.
+    Leave,
+}
+
+/// What [`Op::Fail`] says.
+#[derive(Clone, Debug)]
+pub(crate) struct Failing {
+    pub message: Str,
+    pub hint: Str,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -71,6 +116,8 @@ pub(crate) enum Draw {
     Between(ExprId, ExprId),
     /// `true` with this probability.
     Odds(ExprId),
+    /// The number of one item of a list, or 0 if it is empty.
+    Among(ExprId),
 }
 
 /// Which side of the text a thumbnail stands on.
@@ -90,6 +137,12 @@ pub(crate) enum Cue {
     Pause {
         seconds: f64,
     },
+    /// A pause of as many seconds as the variable holds.
+    PauseIn(VarId),
+    /// The variable holds the text of a command for the game.
+    Command(VarId),
+    /// The variable holds the text of a call that nothing is bound to.
+    Call(VarId),
     /// For one actor, or for all if the name is empty.
     WaitFor(Str),
     /// `test` is a subroutine that stores the code's value in `result`, and runs only when the host polls.
@@ -110,6 +163,10 @@ pub(crate) struct HostCall {
     pub result: Option<VarId>,
     /// The call as written, with its white space folded.
     pub code: Str,
+    /// Where play goes, in place of all that, if the call gets no answer.
+    pub unbound: Option<Addr>,
+    /// Whether that is the writer's own code for the purpose, so that there is nothing to warn of.
+    pub has_fallback: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

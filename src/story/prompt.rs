@@ -2,7 +2,7 @@
 
 use foldhash::HashMap;
 
-use super::{Addr, ExprId, LineId, Pair, Str, VarId};
+use super::{Addr, ExprId, KeptId, LineId, Pair, Str, VarId};
 use crate::source::Span;
 
 /// An option of a menu.
@@ -16,12 +16,18 @@ pub(crate) struct Choice {
     pub keywords: Str,
     /// The marks that offering it has spent. They are released if a save's menu must be collected anew.
     pub spent_by_offering: Box<[Pair]>,
+    /// Whether its text and tags are those of the innermost capture, which offering it ends.
+    pub is_captured: bool,
+    /// If given, picking it goes back to the calls that were pending when it was offered, and to these locals.
+    pub keeps: Option<KeptId>,
 }
 
 #[derive(Clone, Debug)]
 pub(crate) struct Menu {
     /// The options that may be pending here.
     pub choices: std::ops::Range<super::ChoiceId>,
+    /// Whether any other option whose offer leads here may be pending too. What is withheld here is a fallback.
+    pub is_open: bool,
     pub matching: Matching,
     /// Where an answer that picks no option leads. Without it, such an answer is not understood.
     pub otherwise: Option<Addr>,

@@ -57,12 +57,12 @@ impl Value {
         word.parse().ok().map(Value::Integer).or_else(float).unwrap_or_else(|| text.into())
     }
 
-    /// The text that [`Value::from_setting`] reads as this value. A table has none.
+    /// The text that [`Value::from_setting`] reads as this value. A table, a list or a target has none.
     pub fn to_setting(&self) -> Option<String> {
         match self {
             Value::Float(x) => Some(format!("{x:?}")),
             Value::String(text) => serde_json::to_string(text).ok(),
-            Value::Table(_) => None,
+            Value::Table(_) | Value::List(_) | Value::Target(_) => None,
             Value::Null | Value::Bool(_) | Value::Integer(_) => Some(self.to_string()),
         }
     }

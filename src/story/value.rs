@@ -5,6 +5,8 @@ use std::fmt;
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
+use super::ListValue;
+
 /// In bytes. It stops a string that doubles in a loop long before memory runs out.
 pub(crate) const LONGEST_STRING: usize = 1 << 20;
 
@@ -31,6 +33,10 @@ pub enum Value {
     String(Arc<str>),
     /// A table from Lua.
     Table(Arc<Table>),
+    /// A list from ink.
+    List(ListValue),
+    /// A place in the story, as ink's `-> knot.stitch` names it.
+    Target(Arc<str>),
 }
 
 /// A table's entries, in the order in which Lua's `pairs` visits them.
@@ -46,7 +52,7 @@ pub enum TableKey {
 }
 
 impl Value {
-    /// Null, `false` and zero are false. All else is true, even the empty string.
+    /// Null, `false`, zero and an empty list are false. All else is true, even the empty string.
     #[inline]
     pub fn is_true(&self) -> bool {
         match *self {
@@ -54,11 +60,12 @@ impl Value {
             Value::Bool(flag) => flag,
             Value::Integer(n) => n != 0,
             Value::Float(x) => x != 0.0,
-            Value::String(_) | Value::Table(_) => true,
+            Value::List(ref list) => !list.is_empty(),
+            Value::String(_) | Value::Table(_) | Value::Target(_) => true,
         }
     }
 
-    /// The value as a counter: null and `false` are 0, `true` is 1, and a float is cut. `None` for a string or table.
+    /// The value as a counter: null and `false` are 0, `true` is 1, and a float is cut. `None` for any other kind.
     pub fn as_integer(&self) -> Option<i64> {
         self.count().ok()
     }
@@ -69,10 +76,28 @@ impl Value {
             match value {
                 Value::Float(x) => x.is_finite(),
                 Value::Table(table) => depth < DEEPEST_TABLE && table.values().all(|inner| fits(inner, depth + 1)),
-                Value::Null | Value::Bool(_) | Value::Integer(_) | Value::String(_) => true,
+                Value::Null
+                | Value::Bool(_)
+                | Value::Integer(_)
+                | Value::String(_)
+                | Value::List(_)
+                | Value::Target(_) => true,
             }
         }
         fits(self, 0)
+    }
+
+    /// What a message calls it.
+    pub(crate) fn described(&self) -> String {
+        match self {
+            Value::Null => "nothing".to_owned(),
+            Value::Bool(flag) => format!("`{flag}`"),
+            Value::Integer(_) | Value::Float(_) => format!("the number {self}"),
+            Value::String(text) => format!("the text {text:?}"),
+            Value::Table(_) => "a table".to_owned(),
+            Value::List(list) => format!("the list ({list})"),
+            Value::Target(_) => format!("the place `{self}`"),
+        }
     }
 
     /// The text, if this is a string.
@@ -81,7 +106,7 @@ impl Value {
     }
 }
 
-/// A string as it is, a number in its shortest decimal form, and `null`, `true`, `false` or `table`.
+/// A string as it is, a number in its shortest decimal form, the names in a list, `-> target`, and `null`, `true`, `false` or `table`.
 impl fmt::Display for Value {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
@@ -92,6 +117,8 @@ impl fmt::Display for Value {
             Value::Float(x) => (x + 0.0).fmt(f),
             Value::String(text) => f.write_str(text),
             Value::Table(_) => f.write_str("table"),
+            Value::List(list) => list.fmt(f),
+            Value::Target(name) => write!(f, "-> {name}"),
         }
     }
 }
@@ -105,6 +132,8 @@ impl PartialEq for Value {
             (Value::Float(a), Value::Float(b)) => a.to_bits() == b.to_bits(),
             (Value::String(a), Value::String(b)) => Arc::ptr_eq(a, b) || a == b,
             (Value::Table(a), Value::Table(b)) => a == b,
+            (Value::List(a), Value::List(b)) => a == b,
+            (Value::Target(a), Value::Target(b)) => a == b,
             _ => false,
         }
     }
@@ -120,7 +149,8 @@ impl Hash for Value {
             Value::Bool(flag) => flag.hash(state),
             Value::Integer(n) => n.hash(state),
             Value::Float(x) => x.to_bits().hash(state),
-            Value::String(text) => text.hash(state),
+            Value::String(text) | Value::Target(text) => text.hash(state),
+            Value::List(list) => list.hash(state),
             Value::Table(table) => table.hash(state),
         }
     }
@@ -136,4 +166,4 @@ macro_rules! from {
     )*};
 }
 
-from!(bool => Bool, i32 => Integer, i64 => Integer, f64 => Float, &str => String, String => String, Table => Table);
+from!(bool => Bool, i32 => Integer, i64 => Integer, f64 => Float, &str => String, String => String, Table => Table, ListValue => List);

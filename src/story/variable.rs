@@ -21,6 +21,8 @@ pub(crate) enum Scope {
     Story,
     /// A format's own bookkeeping. It is saved by its name, which must therefore survive edits.
     Hidden,
+    /// A routine's own. It is saved by its name, and calls, threads and options may [keep](super::KeptId) it.
+    Local,
     /// Always written before it is read, and never read after an event or a prompt. It is not saved.
     Temporary,
 }

@@ -15,6 +15,8 @@ use crate::story::{Compiled, LineId, Piece, Text};
 pub(super) struct Original<'a> {
     /// Each with the index of its first piece.
     placeholders: HashMap<Cow<'a, str>, usize>,
+    /// The placeholders that run code, in their order.
+    gaps: Vec<usize>,
     /// What the original itself shows in braces.
     literal: HashSet<Cow<'a, str>>,
     /// The line keeps these anyway, so a copy is left out.
@@ -55,6 +57,9 @@ impl<'a> Original<'a> {
             match piece {
                 Piece::Words(words) => original.literal.extend(braces(&story[words]).map(|(_, held)| nfc(held))),
                 Piece::Value { name, .. } => _ = original.placeholders.entry(nfc(&story[name])).or_insert(index),
+                Piece::Gap { name } => {
+                    original.gaps.push(*original.placeholders.entry(nfc(&story[name])).or_insert(index));
+                }
             }
         }
         original
@@ -90,10 +95,22 @@ impl<'a> Original<'a> {
                 format!("This translation lacks the placeholder `{{{name}}}`"),
                 format!("Write `{{{name}}}`, untranslated, where its value belongs."),
             ),
+            (None, None) if !self.keeps_gaps(&parts) => (
+                "This translation moves or repeats a placeholder that runs code".to_owned(),
+                "Keep those that stand for a call, a sequence or a condition once each, in the original's order."
+                    .to_owned(),
+            ),
             (None, None) => return Some(if self.tags.is_empty() { parts } else { trimmed(parts) }),
         };
         faults.push(Fault::warning(entry.span, message + ", so the text is not translated.").hint(hint).code(WARNING));
         None
+    }
+
+    fn keeps_gaps(&self, parts: &[Part<'_>]) -> bool {
+        let is_gap: HashSet<_> = self.gaps.iter().collect();
+        let placed =
+            parts.iter().filter_map(|part| if let Part::Placeholder(index) = part { Some(index) } else { None });
+        placed.filter(|index| is_gap.contains(index)).eq(&self.gaps)
     }
 
     fn hint_for(&self, unknown: &str) -> String {

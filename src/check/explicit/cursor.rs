@@ -184,7 +184,7 @@ impl<'a> Cursor<'a> {
         let mut choice = 0;
         for _ in 0..take(&mut rest) {
             choice += unzigzag(take(&mut rest));
-            self.core.pending.push(Offered { choice: ChoiceId(choice as u32), finished: None });
+            self.core.pending.push(Offered { choice: ChoiceId(choice as u32), finished: None, frames: None });
         }
 
         let mut variable = VarId(0);

@@ -101,7 +101,7 @@ impl Player<'_> {
     pub(super) fn list_other_draws(&mut self, at: Addr) {
         let any = Demand::exact();
         let given = self.world.outcomes.len() - self.world.made_up.len();
-        for (index, &chance) in (given..).zip(&self.world.made_up) {
+        for (index, chance) in (given..).zip(self.world.made_up.iter().cloned()) {
             if index >= MOST_LUA_DRAWS || self.moves.len() > MOST_LUA_RUNS {
                 return self.doubt = Some(at);
             }

@@ -28,7 +28,8 @@ impl Told {
 impl Surroundings for Told {
     fn draw(&mut self, chance: Chance) -> Value {
         if self.used == self.outcomes.len() {
-            self.outcomes.extend(Outcomes::of_draw(chance, &Demand::default()).values.pop().or(Some(Value::Null)));
+            self.outcomes
+                .extend(Outcomes::of_draw(chance.clone(), &Demand::default()).values.pop().or(Some(Value::Null)));
             self.made_up.push(chance);
         }
         self.used += 1;

@@ -27,6 +27,7 @@ impl Outcomes {
     pub fn of_draw(chance: Chance, demand: &Demand) -> Self {
         let are_all = demand.is_decided_by_tests();
         match chance {
+            Chance::Among(numbers) => Self { values: numbers.into_iter().map(Value::Integer).collect(), are_all: true },
             Chance::Odds(odds) => {
                 let possible = [(false, odds < 1.0), (true, odds > 0.0)].into_iter().filter(|it| it.1);
                 Self { are_all: true, ..Self::among(possible.map(|(wins, _)| wins.into()), demand) }

@@ -100,7 +100,7 @@ pub(super) fn guess(story: &Compiled, analysis: &Analysis) -> List<VarId, Domain
         domains[variable].join(&stored);
         match story[variable].scope {
             Scope::Temporary => latest[variable] = stored,
-            Scope::Story | Scope::Hidden => latest[variable].join(&stored),
+            Scope::Story | Scope::Hidden | Scope::Local => latest[variable].join(&stored),
         }
     }
     let scripts = story.scripts.0.iter().filter(|script| script.language == Language::Host);
@@ -129,7 +129,7 @@ fn stored_by(story: &Compiled, analysis: &Analysis, at: Addr, variable: VarId, k
     let outcomes = match story[at] {
         Op::Set(_, value) => return of_expr(story, value, known),
         Op::Draw(_, draw) => match story[draw] {
-            Draw::Odds(_) => return Domain::flag(),
+            Draw::Odds(_) | Draw::Among(_) => return Domain::flag(),
             Draw::Between(a, b) => {
                 let [(low, _), (_, high)] = [a, b].map(|bound| of_expr(story, bound, known).bounds());
                 return Domain::between(low.min(high), low.max(high));
@@ -153,6 +153,7 @@ fn of_expr(story: &Compiled, expr: ExprId, known: &List<VarId, Domain>) -> Domai
     };
     match &story[expr] {
         Expr::Constant(value) => Domain::of(value),
+        Expr::OptionCount => Domain::flag(),
         Expr::Variable(variable) => known[*variable].clone(),
         Expr::If(_, then, otherwise) => any_of(&[*then, *otherwise]),
         node @ (Expr::All(_) | Expr::Any(_) | Expr::Case(..)) => any_of(&node.parts()),

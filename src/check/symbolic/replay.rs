@@ -104,6 +104,7 @@ impl Surroundings for Scripted {
         self.next_or(match chance {
             Chance::Integer(low, _) => low.into(),
             Chance::Float(low, _) => low.into(),
+            Chance::Among(numbers) => numbers[0].into(),
             Chance::Odds(odds) => (odds >= 1.0).into(),
         })
     }

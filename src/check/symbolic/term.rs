@@ -229,7 +229,12 @@ fn in_bits(operator: Binary, left: &Atom, right: &Atom, sets: &Sets<'_>) -> Opti
         Binary::Subtract => return number(difference()),
         Binary::Multiply if b.bits.is_empty() => return number(a.times(b.low as i64, sets)?),
         Binary::Multiply if a.bits.is_empty() => return number(b.times(a.low as i64, sets)?),
-        Binary::Multiply | Binary::Divide | Binary::Remainder => return None,
+        Binary::Multiply
+        | Binary::Divide
+        | Binary::Remainder
+        | Binary::Equivalent
+        | Binary::Narrow(_)
+        | Binary::List(_) => return None,
         Binary::Less => difference().below(0, sets),
         Binary::LessOrEqual => difference().below(1, sets),
         Binary::Greater => sets.not(&difference().below(1, sets)),

@@ -157,6 +157,7 @@ impl<'a> Thread<'a> {
         }
         match &story[expr] {
             Expr::Constant(constant) => constant.clone().into(),
+            Expr::OptionCount => Term::default(),
             Expr::Variable(variable) => Term::clone(&self.variable(at, *variable)),
             Expr::Has(pair) => {
                 let held = self.pairs(at, *pair).into_iter().map(|(when, field)| sets.and(&when, &self.holds(field)));
@@ -214,7 +215,7 @@ impl<'a> Thread<'a> {
         let Text::Computed(template) = text else { return (&*story.outline(text)).into() };
         let (wording, pieces) = (&story[story[template].wording], &story[template].pieces);
         let terms = pieces.iter().map(|piece| match *piece {
-            Piece::Words(words) => story[words].into(),
+            Piece::Words(words) | Piece::Gap { name: words } => story[words].into(),
             Piece::Value { value, .. } => self.evaluate(at, value),
         });
         if wants_words {
@@ -222,7 +223,7 @@ impl<'a> Thread<'a> {
                 let mut text = String::new();
                 for (piece, value) in pieces.iter().zip(values) {
                     match *piece {
-                        Piece::Words(words) => text.push_str(&story[words]),
+                        Piece::Words(words) | Piece::Gap { name: words } => text.push_str(&story[words]),
                         Piece::Value { .. } => wording.write(value, &mut text)?,
                     }
                 }

@@ -177,6 +177,15 @@ impl<'a> Walk<'a> {
                 worked_out.extend([story[line].speaker, story[line].text].map(|text| thread.render(at, text, false)))
             }
             Op::Echo(_) | Op::Cue(_) | Op::SkipsTo(_) => {}
+            Op::Output(_)
+            | Op::Captured(_)
+            | Op::Seed(_)
+            | Op::CallKeeping(..)
+            | Op::ReturnTo(_)
+            | Op::Fork(..)
+            | Op::Join
+            | Op::Fail(_)
+            | Op::Withhold(_) => {}
             Op::Compose(variable, _) | Op::Set(variable, _) => {
                 let term = match story[at] {
                     Op::Compose(_, line) => thread.render(at, story[line].text, wants_words(variable)),

@@ -248,6 +248,7 @@ impl Surroundings for Given {
     fn draw(&mut self, chance: Chance) -> Value {
         let possible = self.possible.insert(match chance {
             Chance::Integer(low, high) => (low..=high).map(Value::Integer).collect(),
+            Chance::Among(numbers) => numbers.into_iter().map(Value::Integer).collect(),
             Chance::Odds(_) => vec![false.into(), true.into()],
             Chance::Float(..) => unreachable!("the stories draw no floats"),
         });

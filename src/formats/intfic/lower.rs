@@ -179,15 +179,21 @@ impl<'a> Lowering<'a> {
                 target: link(self.source, self.builder, option.target),
                 leads_to: self.builder.str(option.target),
                 keywords: self.builder.str(option.keywords),
-                spent_by_offering: Box::default(),
+                ..Choice::default()
             };
             let choice = self.builder.story.choices.push(choice);
             self.guarded(condition, |this| this.builder.emit(Op::Offer(choice)));
         }
         let span = self.source.span(first.line).to(self.source.span(last.line));
         let choices = first_choice..self.builder.story.choices.next_id();
-        let menu =
-            self.builder.story.menus.push(Menu { choices, matching: Matching::Loose, otherwise: None, collect, span });
+        let menu = self.builder.story.menus.push(Menu {
+            choices,
+            is_open: false,
+            matching: Matching::Loose,
+            otherwise: None,
+            collect,
+            span,
+        });
         self.builder.at = self.source.span(first.line);
         self.builder.emit(Op::Ask(menu));
     }

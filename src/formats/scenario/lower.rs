@@ -71,6 +71,7 @@ fn menu(source: &Source, builder: &mut Builder, options: &List<'_>, jump: &List<
     builder.at = source.span(options.line);
     let menu = builder.story.menus.push(Menu {
         choices: first..builder.story.choices.next_id(),
+        is_open: false,
         matching: Matching::WholeText,
         otherwise: targets.get(options.items.len()).copied(),
         collect,

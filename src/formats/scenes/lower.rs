@@ -128,7 +128,8 @@ impl Lowering<'_> {
             });
         }
         let choices = first..self.builder.story.choices.next_id();
-        let menu = Menu { choices, matching: Matching::WholeText, otherwise: None, collect, span: whole };
+        let menu =
+            Menu { choices, is_open: false, matching: Matching::WholeText, otherwise: None, collect, span: whole };
         let menu = self.builder.story.menus.push(menu);
         self.builder.at = tag.0;
         self.builder.emit(Op::Ask(menu));

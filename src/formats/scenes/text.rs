@@ -102,7 +102,7 @@ impl Wording for AsLuaWrites {
             Value::Float(x) => text.push_str(&float(*x)),
             Value::String(string) => text.push_str(string),
             Value::Table(_) => return Err(Trouble::Unfit(value.clone(), "text or a number")),
-            Value::Bool(_) | Value::Integer(_) => text.push_str(&value.to_string()),
+            Value::Bool(_) | Value::Integer(_) | Value::List(_) | Value::Target(_) => text.push_str(&value.to_string()),
         }
         Ok(())
     }

@@ -27,7 +27,7 @@ impl Wording for Printing {
             Printing::Whole => tidy(&text),
             Printing::Branch => text,
         };
-        Finished { text, tags: Vec::new() }
+        Finished { text, ..Finished::default() }
     }
 }
 

@@ -118,9 +118,9 @@ impl Wording for Computed {
 
     fn finish(&self, text: String) -> Finished {
         if let Some(written) = self.for_null.as_ref().filter(|_| text.contains(NO_VALUE)) {
-            return Finished { text: text.replacen(NO_VALUE, written, 1), tags: Vec::new() };
+            return Finished { text: text.replacen(NO_VALUE, written, 1), ..Finished::default() };
         }
         let (words, tags) = shown(&text, self.table.as_deref());
-        Finished { text: words.into_owned(), tags }
+        Finished { text: words.into_owned(), tags, markup: Vec::new() }
     }
 }

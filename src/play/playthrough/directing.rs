@@ -4,7 +4,6 @@ use super::Playthrough;
 use crate::play::Error;
 use crate::play::state::Moment;
 use crate::source::names::nfc;
-use crate::source::{Diagnostic, Severity};
 use crate::story::{self, Addr, Op, Value, VarId};
 
 /// How to [begin](Playthrough::begin_with) a conversation.
@@ -14,6 +13,7 @@ pub struct Begin {
     init: Option<bool>,
     keep_marks: bool,
     actor: Option<String>,
+    arguments: Vec<Value>,
 }
 
 impl Begin {
@@ -25,6 +25,11 @@ impl Begin {
     /// Keeps the `once` and `showonce` marks of the file's last conversation.
     pub fn keep_marks(self) -> Self {
         Self { keep_marks: true, ..self }
+    }
+
+    /// The arguments of an ink knot or stitch that has parameters.
+    pub fn arguments(self, arguments: impl IntoIterator<Item = Value>) -> Self {
+        Self { arguments: arguments.into_iter().collect(), ..self }
     }
 
     /// Who picks the options, in this conversation and in later ones.
@@ -42,17 +47,15 @@ impl Playthrough {
 
     /// As [`Playthrough::begin`], with a say in how.
     pub fn begin_with(&mut self, target: &str, how: Begin) -> Result<(), Error> {
-        let story = &*self.story.compiled;
-        let block = story.find_target(target).map_err(|(message, hint)| {
-            Error::NoSuchTarget(Box::new(Diagnostic::new(Severity::Error, message).with_hint(hint)))
-        })?;
-        let core = &mut self.state.core;
+        let block = self.callable(target, false, &how.arguments)?;
+        self.pass(block, &how.arguments);
+        let (story, core) = (&*self.story.compiled, &mut self.state.core);
         core.store.values[VarId::RUN_SETUP] = how.init.map(Value::Bool).unwrap_or_default();
         core.store.values[VarId::KEEP_MARKS] = if how.keep_marks { true.into() } else { Value::Null };
         if let Some(actor) = how.actor {
             core.store.values[VarId::FIRST_ACTOR] = actor.into();
         }
-        core.calls.clear();
+        core.abandon();
         self.go(story[block].entry, Moment::Entering(block));
         Ok(())
     }
@@ -67,7 +70,7 @@ impl Playthrough {
     fn go(&mut self, to: Addr, moment: Moment) {
         let state = &mut self.state;
         (state.core.next, state.core.skips_to, state.moment) = (to, None, moment);
-        state.core.pending.clear();
+        state.core.drop_options();
         state.recap.clear();
         self.new_turn();
     }

@@ -1,10 +1,12 @@
 //! One player's way through a story.
 
+mod calling;
 mod directing;
 mod going_back;
 mod peeking;
 mod pulling;
 
+pub use calling::Returned;
 pub use directing::Begin;
 
 use super::error::Error;

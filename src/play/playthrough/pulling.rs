@@ -52,9 +52,19 @@ impl Playthrough {
             _ => {}
         }
         self.state.moment = Moment::AfterEvent;
-        let news = self.drive(None, watch).map_or(News::Failure, |stop| self.take_in(stop));
+        let news = match self.drive(None, watch) {
+            Ok(stop) => self.take_in(stop),
+            Err(_) => self.last_words(),
+        };
         self.state.core.picked = None;
         news
+    }
+
+    /// What was written before an error is shown before it.
+    #[cold]
+    fn last_words(&mut self) -> News {
+        let said = self.state.core.output.take_line(&self.story.compiled);
+        said.map_or(News::Failure, |said| self.take_in(Stop::Said(Box::new(said))))
     }
 
     /// Runs to the next stop, or until a subroutine returns to this address.
@@ -139,7 +149,7 @@ impl Playthrough {
             News::Stage(0) => Event::Background(state.stage[0].as_deref()),
             News::Stage(1) => Event::Thumbnail(Side::Left, state.stage[1].as_deref()),
             News::Stage(_) => Event::Thumbnail(Side::Right, state.stage[2].as_deref()),
-            News::Cue(cue) => story[cue].event(story),
+            News::Cue(cue) => story[cue].event(story, &state.core.store),
             News::Unbound(at) => Event::Call(match story[at] {
                 Op::CallHost(call) => &story[story[call].code],
                 Op::Run(script) => &story[story[script].folded],
@@ -148,7 +158,7 @@ impl Playthrough {
             News::Prompt => match story[state.core.next] {
                 Op::Command(_) => Event::Input(Input::Command),
                 Op::Read(_) => Event::Input(Input::Text),
-                _ => Event::Options(Options { story, pending: &state.core.pending }),
+                _ => Event::Options(Options { story, pending: &state.core.pending, withheld: &state.core.withheld }),
             },
             News::End => Event::End,
             News::Failure => {

@@ -162,9 +162,10 @@ impl Finder<'_> {
         let found = options.iter().map(|saved| {
             let choice = *saved.among_equals.pick(choices.equal(saved.hash, &saved.leads_to).iter())?;
             let is_computed = matches!(story[story[choice].line].text, Text::Computed(_));
-            let finished =
-                is_computed.then(|| Arc::new(Finished { text: saved.text.to_string(), tags: saved.tags.to_vec() }));
-            Some(Offered { choice, finished })
+            let finished = is_computed.then(|| {
+                Arc::new(Finished { text: saved.text.to_string(), tags: saved.tags.to_vec(), markup: Vec::new() })
+            });
+            Some(Offered { choice, finished, frames: None })
         });
         found.collect::<Option<Vec<_>>>().filter(|pending| !pending.is_empty())
     }
@@ -178,7 +179,7 @@ impl Finder<'_> {
             let mut candidates = blocks.iter().flat_map(|&block| keys.lines.within(story.lines_of(block)));
             let line = candidates.find(|(_, key)| key.hash == saved.hash).map(|(line, _)| line);
             let stands = |text: Option<Text>| matches!(text, Some(Text::Constant(words)) if !words.is_empty());
-            let own_words = || Arc::new(Finished { text: saved.text.to_string(), tags: Vec::new() });
+            let own_words = || Arc::new(Finished { text: saved.text.to_string(), ..Finished::default() });
             Said {
                 line,
                 speaker: saved

@@ -200,6 +200,7 @@ impl Serialize for Json {
             Value::Integer(n) => serializer.serialize_i64(*n),
             Value::Float(x) => serializer.serialize_f64(*x),
             Value::String(text) => serializer.serialize_str(text),
+            Value::List(_) | Value::Target(_) => serializer.collect_str(&self.0),
             Value::Table(table) => serializer.collect_map(table.iter().map(|(key, value)| {
                 let key = match key {
                     TableKey::Integer(n) => format!("[{n}]"),

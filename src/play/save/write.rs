@@ -19,10 +19,10 @@ pub(in crate::play) fn write(story: &Compiled, state: &State) -> String {
         let matters = *value != Value::Null || variable.initial != Value::Null;
         match variable.scope {
             Scope::Story if matters => _ = variables.insert(Cow::from(&*variable.name), Json(value.clone())),
-            Scope::Hidden if *value != variable.initial => {
+            Scope::Hidden | Scope::Local if *value != variable.initial => {
                 _ = internal.insert(Cow::from(&variable.name[1..]), Json(value.clone()))
             }
-            Scope::Story | Scope::Hidden | Scope::Temporary => {}
+            Scope::Story | Scope::Hidden | Scope::Local | Scope::Temporary => {}
         }
     }
     variables.extend(core.store.others.iter().map(|(name, value)| (Cow::from(&**name), Json(value.clone()))));

@@ -47,6 +47,7 @@ fn to_lua(state: &mut LuaState, value: &Value, start: usize) -> Outcome<LuaValue
             meter::reserve(state, text.len())?;
             access::string(state, text.as_bytes())?
         }
+        Value::List(_) | Value::Target(_) => access::string(state, value.to_string().as_bytes())?,
         Value::Table(entries) => {
             let listed = (1..)
                 .zip(entries.range(TableKey::Integer(1)..))
@@ -96,7 +97,7 @@ pub(super) fn store(
     };
     // What has not changed stays shared with the undo points.
     let gone: Vec<_> = reached.into_iter().filter(|name| !copied.contains_key(name)).collect();
-    copied.retain(|name, value| variables.get(name) != *value);
+    copied.retain(|name, value| as_lua_sees(variables.get(name)) != *value);
     if copied.values().map(weight).sum::<usize>() > WORTH_WEIGHING && script.variables.is_some() {
         let kept =
             variables.iter().filter(|(name, _)| !copied.contains_key(*name) && !gone.iter().any(|own| **own == **name));
@@ -111,6 +112,11 @@ pub(super) fn store(
         variables.store.set(variables.story, &name, value);
     }
     Ok(())
+}
+
+/// Lua has no lists or targets. It reads their text, and they stay as they are unless it changes that.
+fn as_lua_sees(value: Value) -> Value {
+    if matches!(value, Value::List(_) | Value::Target(_)) { value.to_string().into() } else { value }
 }
 
 fn weight(value: &Value) -> usize {

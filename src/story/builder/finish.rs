@@ -104,6 +104,7 @@ impl Compiled {
                 visit(test);
             }
         }
+        self.host_calls.0.iter_mut().filter_map(|call| call.unbound.as_mut()).for_each(&mut visit);
         for commands in &mut self.commands.0 {
             commands.phrases.iter_mut().for_each(|phrase| visit(&mut phrase.target));
             commands.again.iter_mut().for_each(|(_, none)| visit(none));

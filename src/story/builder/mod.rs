@@ -183,7 +183,7 @@ impl Builder {
             })
         };
         let (mut depth, mut size) = match &expr {
-            Expr::Constant(_) | Expr::Variable(_) | Expr::Has(_) => (0, 0),
+            Expr::Constant(_) | Expr::Variable(_) | Expr::Has(_) | Expr::OptionCount => (0, 0),
             Expr::Unary(_, a) => self.measures[*a],
             Expr::Binary(_, a, b) => measure(&mut [a, b].into_iter(), true),
             Expr::If(a, b, c) => measure(&mut [a, b, c].into_iter(), true),

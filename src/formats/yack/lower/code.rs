@@ -318,7 +318,14 @@ impl Lowering<'_> {
         let code = if is_statement { code::folded(origin.code) } else { code::respaced(call.written, " ").into() };
         let code = self.builder.str(if code == call.written { call.written } else { &code });
         let function = self.builder.str(&code::plain_name(call.function));
-        let call = self.builder.story.host_calls.push(HostCall { function, arguments: arguments.into(), result, code });
+        let call = self.builder.story.host_calls.push(HostCall {
+            function,
+            arguments: arguments.into(),
+            result,
+            code,
+            unbound: None,
+            has_fallback: false,
+        });
         self.builder.emit(Op::CallHost(call));
         result.map(|result| self.builder.read(result))
     }

@@ -80,7 +80,14 @@ impl<'a> Lowering<'a> {
         let choices = first_choice..self.builder.story.choices.next_id();
         for (number, &entrance) in plan.entrances.iter().enumerate() {
             let collect = flow.arrival(entrance);
-            let menu = Menu { choices: choices.clone(), matching: Matching::WholeText, otherwise: None, collect, span };
+            let menu = Menu {
+                choices: choices.clone(),
+                is_open: false,
+                matching: Matching::WholeText,
+                otherwise: None,
+                collect,
+                span,
+            };
             let ask = Op::Ask(self.builder.story.menus.push(menu));
             if let Some(entrance) = plan.entrance {
                 let came_this_way = self.holds(entrance, number);
