@@ -33,7 +33,6 @@ mod compile;
 #[doc(hidden)]
 pub mod editor;
 mod formats;
-pub mod intfic;
 mod machine;
 #[cfg(feature = "check")]
 mod map;
@@ -41,11 +40,14 @@ mod play;
 mod script;
 mod source;
 mod story;
+#[doc(hidden)]
+pub mod transcript;
 mod translate;
-pub mod yack;
 
 pub use compile::{CompileError, Compiler};
 pub use formats::Format;
+pub use formats::intfic::games as intfic;
+pub use formats::yack::games as yack;
 pub use play::{
     Begin, Cue, Error, Event, Heading, Input, Line, Options, Playthrough, Returned, SAVE_FORMAT, SaveError, Suggestion,
 };
@@ -55,7 +57,7 @@ pub use story::{
     Colour, Emphasis, ListItem, ListValue, Markup, Meaning, Project, Setting, Side, Story, Style, Suggests, Table,
     TableKey, Value,
 };
-pub use translate::{Role, Translatable};
+pub use translate::{HostText, Merged, Role, Translatable};
 
 #[cfg(doctest)]
 #[doc = include_str!("../docs/embedding.md")]

@@ -19,11 +19,14 @@ pub(crate) struct Options {
     pub host_runs_all_code: bool,
 }
 
+/// Texts by their numbers.
+pub(crate) struct TextTable(pub HashMap<Box<str>, Box<str>>);
+
 pub(crate) struct Loader<'a> {
     pub files: &'a dyn Files,
     pub options: &'a Options,
     /// What [`Options::text_table`] names, once a file has needed it.
-    pub text_table: Option<Arc<super::yack::TextTable>>,
+    pub text_table: Option<Arc<TextTable>>,
     /// `None` for a file that is no text.
     loaded: HashMap<String, Option<Arc<Source>>>,
 }

@@ -1,7 +1,7 @@
 //! The story formats. Each parses its files and lowers them to the common instructions.
 
 mod editing;
-mod intfic;
+pub(crate) mod intfic;
 mod loader;
 mod scenario;
 mod scenes;
@@ -12,7 +12,7 @@ use std::fmt;
 use std::str::FromStr;
 
 pub(crate) use editing::{Editing, saved_like};
-pub(crate) use loader::{Loader, Options};
+pub(crate) use loader::{Loader, Options, TextTable};
 
 use crate::source::names::did_you_mean;
 use crate::source::{Source, Span};

@@ -7,22 +7,12 @@ use std::ops::Range;
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 use serde::Serialize;
 
-use super::{Fault, Sources, Span};
+use super::{Fault, Severity, Sources, Span};
 
 /// Bytes kept on each side of a fault's start. The renderer cuts them further, to fit a window.
 const EXCERPT_MARGIN: usize = 2000;
 /// A message may quote a name, and a name may be a whole line of a file.
 const LONGEST_MESSAGE: usize = 1000;
-
-/// Whether a fault stops the story.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Severity {
-    /// The story plays, but probably not as was meant.
-    Warning,
-    /// The story cannot be played, or cannot go on.
-    Error,
-}
 
 /// A stretch of a story's source. Lines and columns count characters from 1; the end is just past the last one.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]

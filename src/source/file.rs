@@ -1,34 +1,17 @@
-//! Decoded files, and spans of them.
+//! Decoded files.
 
 use std::borrow::Cow;
 use std::ops::Index;
 use std::sync::{Arc, OnceLock};
 
-use super::{Diagnostic, Fault, MOST_BYTES};
+use super::{Fault, FileId, Span};
 
+/// The largest file that is read. A novel is about 1 MiB.
+pub(crate) const MOST_BYTES: usize = 128 << 20;
 /// Memory goes by a file's lines and by its punctuation, where each mark may be an operator or an option.
 const MOST_PUNCTUATION: usize = 16_000_000;
 const MOST_LINES: usize = 2_000_000;
 const LONGEST_LINE: usize = 4 << 20;
-
-/// A file of one story.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) struct FileId(pub u32);
-
-/// A range of bytes in a file's decoded text.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) struct Span {
-    pub file: FileId,
-    pub start: u32,
-    pub end: u32,
-}
-
-impl Span {
-    /// From this span's start to the other's end.
-    pub fn to(self, last: Span) -> Span {
-        Span { end: last.end, ..self }
-    }
-}
 
 /// One file's text. Every line ends in LF, however it was saved.
 #[derive(Debug)]
@@ -99,15 +82,6 @@ impl Index<FileId> for Sources {
 
     fn index(&self, file: FileId) -> &Source {
         &self.0[file.0 as usize]
-    }
-}
-
-/// Reads bytes as a story's files are read: UTF-8, or UTF-16 with a byte-order mark, with any line ends made LF.
-/// The error names the file as `name`, and gives the line.
-pub fn decode_text(name: &str, bytes: Vec<u8>) -> Result<String, Box<Diagnostic>> {
-    match Source::new(FileId(0), name.to_owned(), name.to_owned(), bytes) {
-        (source, None) => Ok(source.text),
-        (source, Some(fault)) => Err(Box::new(Diagnostic::placed(fault, &Sources(vec![Arc::new(source)])))),
     }
 }
 

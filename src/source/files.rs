@@ -5,11 +5,11 @@ use std::ffi::OsStr;
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use unicode_normalization::UnicodeNormalization;
 
-/// The largest file that is read. A novel is about 1 MiB.
-pub(crate) const MOST_BYTES: usize = 128 << 20;
+use super::{Diagnostic, FileId, MOST_BYTES, Source, Sources};
 
 /// Where a story's files come from: a folder, an asset pack, an editor's buffers.
 ///
@@ -132,6 +132,15 @@ impl<T: Files + ?Sized> Files for &T {
 
     fn display(&self, name: &str) -> String {
         (**self).display(name)
+    }
+}
+
+/// Reads bytes as a story's files are read: UTF-8, or UTF-16 with a byte-order mark, with any line ends made LF.
+/// The error names the file as `name`, and gives the line.
+pub fn decode_text(name: &str, bytes: Vec<u8>) -> Result<String, Box<Diagnostic>> {
+    match Source::new(FileId(0), name.to_owned(), name.to_owned(), bytes) {
+        (source, None) => Ok(source.text),
+        (source, Some(fault)) => Err(Box::new(Diagnostic::placed(fault, &Sources(vec![Arc::new(source)])))),
     }
 }
 

@@ -2,15 +2,19 @@
 
 mod diagnostic;
 mod fault;
+mod faults;
 mod file;
 mod files;
 pub(crate) mod names;
+mod span;
 mod toml_file;
 
-pub use diagnostic::{Diagnostic, Place, Severity, printable};
-pub(crate) use fault::{Fault, Faults};
-pub use file::decode_text;
-pub(crate) use file::{FileId, Source, Sources, Span};
-pub use files::{Files, Folder};
-pub(crate) use files::{MOST_BYTES, resolve};
+pub use diagnostic::{Diagnostic, Place, printable};
+pub(crate) use fault::Fault;
+pub use fault::Severity;
+pub(crate) use faults::Faults;
+pub(crate) use file::{MOST_BYTES, Source, Sources};
+pub(crate) use files::resolve;
+pub use files::{Files, Folder, decode_text};
+pub(crate) use span::{FileId, Span};
 pub(crate) use toml_file::{Item, TomlFile, one_or_many};

@@ -6,10 +6,13 @@
 use ferrocat_po::{PoFile, extract_quoted_cow, parse_po};
 use foldhash::HashMap;
 
-use super::ERROR;
 use crate::source::names::{did_you_mean, nfc};
-use crate::source::{Fault, Faults, Source, Span};
+use crate::source::{Fault, Faults, FileId, Source, Span};
 
+/// The code of a fault that keeps one entry from being used.
+pub(super) const WARNING: &str = "translation-warning";
+/// The code of a fault that keeps the whole file from being read.
+const ERROR: &str = "translation-error";
 const KEYWORDS: [&str; 3] = ["msgctxt", "msgid", "msgstr"];
 const SHAPE: &str = "An entry is a `msgctxt \"…\"`, a `msgid \"…\"` and a `msgstr \"…\"`, each on a line of its own.";
 
@@ -24,8 +27,22 @@ pub(super) struct Entry {
     pub span: Span,
 }
 
-/// The file's header, and its entries. `None` if it has errors, which are reported.
+pub(super) fn decode(name: &str, po_text: &str) -> (Source, Faults) {
+    let (source, unreadable) = Source::new(FileId(0), name.to_owned(), name.to_owned(), po_text.into());
+    let mut faults = Faults::default();
+    unreadable.into_iter().for_each(|fault| faults.push(fault.code(ERROR)));
+    (source, faults)
+}
+
+pub(super) fn is_a_hosts(id: &str) -> bool {
+    id.contains(':') && !id.contains('#')
+}
+
+/// The whole file, and its live entries. `None` if it has errors, which are reported.
 pub(super) fn read(source: &Source, faults: &mut Faults) -> Option<(PoFile, Vec<Entry>)> {
+    if faults.has_errors() {
+        return None;
+    }
     if !source.text.trim().is_empty() && !KEYWORDS.iter().any(|keyword| source.text.contains(keyword)) {
         let hint = "A translation is a PO file, which `raconte strings STORY -o fr.po` writes.";
         faults.push(malformed(source.range(0, 0), "This is no translation: it has no entries.", hint));
@@ -35,16 +52,16 @@ pub(super) fn read(source: &Source, faults: &mut Faults) -> Option<(PoFile, Vec<
     if faults.has_errors() {
         return None;
     }
-    // Gettext's tools note an obsolete entry's former original so, and the parser does not know that.
-    let mut file = parse_po(&source.text.replace("#~|", "#| "))
+    let text: String = source.text.lines().map(for_the_parser).collect();
+    let file = parse_po(&text)
         .map_err(|error| {
-            let at = error.position().map_or(0, |position| position.offset());
-            faults.push(malformed(source.range(at, at), format!("I can't read this line: {error}."), SHAPE));
+            let line = error.position().and_then(|position| source.text.lines().nth(position.line() - 1));
+            let span = line.map_or(source.range(0, 0), |line| source.span(line));
+            faults.push(malformed(span, format!("I can't read this line: {error}."), SHAPE));
         })
         .ok()?;
-    let items = std::mem::take(&mut file.items);
-    let after_header = &spans[spans.len().saturating_sub(items.len())..];
-    let live = items.into_iter().zip(after_header).filter(|(item, _)| !item.obsolete).map(|(item, &span)| {
+    let after_header = &spans[spans.len().saturating_sub(file.items.len())..];
+    let live = file.items.iter().zip(after_header).filter(|(item, _)| !item.obsolete).map(|(item, &span)| {
         let text = item.msgstr.first().unwrap_or("").trim_matches('\n');
         let is_ready = !text.is_empty() && !item.flags.iter().any(|flag| flag == "fuzzy");
         Entry {
@@ -58,6 +75,16 @@ pub(super) fn read(source: &Source, faults: &mut Faults) -> Option<(PoFile, Vec<
     let entries: Vec<_> = live.collect();
     report_twins(source, &entries, faults);
     (!faults.has_errors()).then_some((file, entries))
+}
+
+/// The parser skips a comment whose `#` has no space after it, and refuses `#~|`, an obsolete entry's former original.
+fn for_the_parser(line: &str) -> String {
+    let line = line.trim_start();
+    match line.strip_prefix('#') {
+        Some(former) if former.starts_with("~|") => format!("#{}\n", &former[1..]),
+        Some(comment) if !comment.starts_with([' ', '.', ':', ',', '|', '~']) => format!("# {comment}\n"),
+        _ => format!("{line}\n"),
+    }
 }
 
 fn report_twins(source: &Source, entries: &[Entry], faults: &mut Faults) {

@@ -1,6 +1,7 @@
 //! Lists a story's words, and puts a translation in their place. Ids, and so saves, stay those of the original.
 
 mod catalogue;
+mod merge;
 mod placeholders;
 mod strings;
 
@@ -9,18 +10,14 @@ use std::sync::Arc;
 use ferrocat_po::PoFile;
 use foldhash::{HashMap, HashSet};
 
-use self::catalogue::Entry;
+use self::catalogue::{Entry, WARNING, is_a_hosts};
+pub use self::merge::{HostText, Merged};
 use self::placeholders::{Original, Part};
 use self::strings::Slot;
 pub use self::strings::{Role, Translatable};
 use crate::source::names::nfc;
-use crate::source::{Diagnostic, Fault, Faults, FileId, Source, Sources};
+use crate::source::{Diagnostic, Fault, Faults, Sources};
 use crate::story::{Compiled, LineId, Piece, Story, Template, Text};
-
-/// The code of a fault that keeps one entry from being used.
-const WARNING: &str = "translation-warning";
-/// The code of a fault that keeps the whole file from being read.
-const ERROR: &str = "translation-error";
 
 impl Story {
     /// The language of the story's [translation](crate::Compiler::translation), as a tag such as `fr` or `pt-BR`.
@@ -38,21 +35,14 @@ impl Story {
 
 /// Translates the story by the text of a PO file, and gives the file's faults. With an error, nothing is translated.
 pub(crate) fn apply(story: &mut Compiled, name: &str, po_text: &str) -> Vec<Diagnostic> {
-    let (source, unreadable) = Source::new(FileId(0), name.to_owned(), name.to_owned(), po_text.into());
-    let mut faults = Faults::default();
-    if let Some(fault) = unreadable {
-        faults.push(fault.code(ERROR));
-    } else if let Some((file, entries)) = catalogue::read(&source, &mut faults) {
+    let (source, mut faults) = catalogue::decode(name, po_text);
+    if let Some((file, entries)) = catalogue::read(&source, &mut faults) {
         let (hosts, lines): (Vec<_>, Vec<_>) = entries.iter().partition(|entry| is_a_hosts(&entry.id));
         story.language = language(&file);
         translate_lines(story, &lines, &mut faults);
         keep_host_words(story, &hosts, &mut faults);
     }
     faults.into_diagnostics(&Sources(vec![Arc::new(source)]))
-}
-
-fn is_a_hosts(id: &str) -> bool {
-    id.contains(':') && !id.contains('#')
 }
 
 /// Gettext writes `pt_BR` and `sr@latin`.

@@ -4,8 +4,7 @@ use std::borrow::Cow;
 
 use foldhash::{HashMap, HashSet};
 
-use super::WARNING;
-use super::catalogue::Entry;
+use super::catalogue::{Entry, WARNING};
 use crate::source::names::{did_you_mean, nfc};
 use crate::source::{Fault, Faults};
 use crate::story::{Compiled, LineId, Piece, Text};

@@ -3,7 +3,7 @@
 use foldhash::HashMap;
 
 use crate::source::Place;
-use crate::story::{ChoiceId, Compiled, LineId, Op, Piece, Story, Str, Text};
+use crate::story::{ChoiceId, Compiled, Line, LineId, Op, Piece, Story, Str, Text};
 
 /// Follows an option's id, in the id of its keywords.
 pub(super) const KEYWORDS: &str = ":keywords";
@@ -47,13 +47,9 @@ impl Story {
     /// An id that the writer has given to several lines comes once for each.
     pub fn strings(&self) -> impl Iterator<Item = Translatable> {
         let story = &*self.compiled;
-        slots(story).map(move |Listed { id, text, role, slot }| {
-            let line = match slot {
-                Slot::Line(line) => &story[line],
-                Slot::Keywords(choice) => &story[story[choice].line],
-            };
-            let speaker = Some(story.outline(line.speaker).into_owned()).filter(|name| !name.is_empty());
-            Translatable { id, text, speaker, place: story.place(line.span), role }
+        slots(story).map(move |string| {
+            let (speaker, place) = (string.speaker(story), story.place(string.line(story).span));
+            Translatable { id: string.id, text: string.text, speaker, place, role: string.role }
         })
     }
 }
@@ -63,6 +59,19 @@ pub(super) struct Listed {
     pub text: String,
     pub role: Role,
     pub slot: Slot,
+}
+
+impl Listed {
+    pub fn line<'a>(&self, story: &'a Compiled) -> &'a Line {
+        match self.slot {
+            Slot::Line(line) => &story[line],
+            Slot::Keywords(choice) => &story[story[choice].line],
+        }
+    }
+
+    pub fn speaker(&self, story: &Compiled) -> Option<String> {
+        Some(story.outline(self.line(story).speaker).into_owned()).filter(|name| !name.is_empty())
+    }
 }
 
 /// Where a translation goes.

@@ -135,8 +135,9 @@ fn the_layers_of_the_architecture_hold() {
     assert!(layers.len() >= 7);
     for (layer, allowed) in &layers {
         let files = files_below(&root().join("src").join(layer));
-        for file in files.iter().filter(|file| !file.strip_prefix(root()).unwrap().to_string_lossy().contains("tests"))
-        {
+        let stands_above =
+            |part: &std::ffi::OsStr| ["tests", "games"].iter().any(|name| part.to_string_lossy().starts_with(name));
+        for file in files.iter().filter(|file| !file.strip_prefix(root()).unwrap().iter().any(stands_above)) {
             let code = fs::read_to_string(file).unwrap();
             for (other, _) in layers.iter().filter(|(other, _)| other != layer && !allowed.contains(other)) {
                 assert!(!code.contains(&format!("crate::{other}")), "{file:?} uses {other}");

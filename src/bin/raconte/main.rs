@@ -17,7 +17,6 @@ mod solve;
 mod story_args;
 mod strings;
 mod test;
-mod transcript;
 
 use std::process::ExitCode;
 

@@ -76,7 +76,8 @@ pub fn spare_inputs<'a>(
 ) -> Result<(), Failure> {
     let own = story.sources().map(|(name, _)| name).chain(story.pictures()).map(|name| folder.join(name));
     if own.chain(others.into_iter().cloned()).any(|input| same_file(&input, output)) {
-        let message = format!("`{}` is one of the story's own files, so I won't write over it.", output.display());
+        let message =
+            format!("`{}` is a file of the story, and I won't write over a story's own files.", output.display());
         return Err(Failure::new(message, "Choose another name."));
     }
     Ok(())

@@ -95,6 +95,12 @@ impl From<raconte::Error> for Failure {
     }
 }
 
+impl From<raconte::transcript::Malformed> for Failure {
+    fn from((message, hint): raconte::transcript::Malformed) -> Self {
+        Failure::new(message, hint)
+    }
+}
+
 /// For the standard streams. A file's errors go through [`Failure::file`], which names it.
 impl From<io::Error> for Failure {
     fn from(error: io::Error) -> Self {

@@ -10,9 +10,9 @@ use raconte::{Compiler, Story};
 
 use crate::check::{INCOMPLETE, SearchArgs, joined, wrong_usage};
 use crate::output::{self, Kind};
+use crate::play;
 use crate::report::{Failure, Outcome, show};
 use crate::story_args::{StoryArgs, language_flags, translated};
-use crate::transcript;
 
 /// The first line of each transcript of `--all`. Only a file that starts so is ever replaced or removed.
 const MARK: &str = "# Written by `raconte solve --all`, which will replace it.\n";
@@ -21,8 +21,9 @@ const MARK: &str = "# Written by `raconte solve --all`, which will replace it.\n
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  raconte solve story.intfic --to wedding\n  raconte solve story.intfic --all tests")]
 pub struct Args {
-    /// A story's file, or its folder
-    story: PathBuf,
+    /// A story's file or its folder; several files are one story
+    #[arg(required = true, value_name = "STORY")]
+    stories: Vec<PathBuf>,
     /// Go here, and not to an ending: NAME, FILE#NAME or FILE:LINE
     #[arg(long, value_name = "TARGET")]
     to: Vec<String>,
@@ -39,7 +40,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Outcome {
-    let story = translated(args.story_args.compiler(&[&args.story])?, args.lang.as_deref())?.compile()?;
+    let story = translated(args.story_args.compiler(&args.stories)?, args.lang.as_deref())?.compile()?;
     if let Some(folder) = &args.all {
         return write_all(&args, &story, folder);
     }
@@ -62,7 +63,7 @@ fn record(args: &Args, walkthrough: &Walkthrough, folder: &Path) -> Result<Strin
     if walkthrough.draws() {
         flags.extend(["--seed", "1"].map(str::to_owned));
     }
-    transcript::record(folder, &args.story, &flags, &walkthrough.inputs)
+    play::record(folder, &args.stories, &flags, &walkthrough.inputs)
 }
 
 /// Whether an earlier run wrote the transcript for this story, and not for another of the same name.

@@ -7,13 +7,14 @@ use std::time::Duration;
 
 use clap::builder::styling::{AnsiColor, Style};
 use raconte::printable;
+use raconte::transcript::Transcript;
 use similar::{ChangeTag, TextDiff};
 
 use crate::files::{folder_of, read_text};
 use crate::output::{self, Kind};
+use crate::play::replay;
 use crate::report::{Failure, Outcome};
 use crate::story_args::language_flags;
-use crate::transcript;
 
 /// After a story has taken another branch, the rest of a diff tells nothing new.
 const MOST_DIFF_LINES: usize = 60;
@@ -106,9 +107,9 @@ fn collect(path: &Path, found: &mut Vec<PathBuf>) -> Result<(), Failure> {
 
 fn judge(path: &Path, args: &Args) -> Result<Verdict, Failure> {
     let text = read_text(path)?;
-    let mut transcript = transcript::read(&text)?;
+    let mut transcript = Transcript::parse(&text)?;
     transcript.default_to(&language_flags(args.lang.as_deref(), folder_of(path))?)?;
-    let replay = transcript.replay(folder_of(path))?;
+    let replay = replay(&transcript, folder_of(path))?;
     if transcript.matches(&replay) {
         return Ok(Verdict::Passed);
     }

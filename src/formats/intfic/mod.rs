@@ -1,5 +1,6 @@
 //! intfic: prose with choices, in the markup of the `intfic` crate.
 
+pub mod games;
 mod lint;
 mod lower;
 mod parse;

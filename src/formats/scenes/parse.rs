@@ -4,13 +4,10 @@ use roxmltree::Node;
 
 use super::excerpt::Excerpt;
 use super::syntax::{Action, Heading, Item, Narrative, Offer, Scene, Snippet, Tag};
-use super::xml::{Markup, tag_name_end};
+use super::xml::{FIRST_SCENE, Markup, tag_name_end};
 use crate::source::names::did_you_mean;
 use crate::source::{Fault, Faults, Source, Span};
 use crate::story::{Colour, Side};
-
-pub(super) const FIRST_SCENE: &str =
-    "A story looks like `<Scene name=\"one\"><Narrative name=\"start\"><Snippet>Hello.</Snippet></Narrative></Scene>`.";
 
 const DEFAULT_TIMEOUT_MS: u64 = 5000;
 

@@ -6,6 +6,9 @@ use roxmltree::{Document, Error};
 
 use crate::source::{Fault, Source, Span};
 
+pub(super) const FIRST_SCENE: &str =
+    "A story looks like `<Scene name=\"one\"><Narrative name=\"start\"><Snippet>Hello.</Snippet></Narrative></Scene>`.";
+
 /// A story is five elements deep.
 const DEEPEST_ELEMENT: usize = 100;
 /// The parser compares each of an element's attributes with all the others. No element has a use for more than six.
@@ -129,7 +132,7 @@ impl<'a> Markup<'a> {
                 span = self.unclosed.unwrap_or(span);
                 ("The file ends before this element does.".into(), "Finish its tag, and add its end tag.".into())
             }
-            Error::NoRootNode => ("This file holds no scene.".into(), super::parse::FIRST_SCENE.into()),
+            Error::NoRootNode => ("This file holds no scene.".into(), FIRST_SCENE.into()),
             Error::UnknownEntityReference(name, _) => (
                 format!("XML does not know `&{name};`."),
                 "Type the character itself, or give its number, as in `&#160;`.".into(),
@@ -153,9 +156,7 @@ impl<'a> Markup<'a> {
                 "Write it as `&lt;`, or add the missing `\"` or `>`.".into(),
             ),
             _ if before.ends_with('<') => ("This `<` starts no tag.".into(), ESCAPE.into()),
-            Error::UnknownToken(_) => {
-                ("This stands outside the file's scene.".into(), super::parse::FIRST_SCENE.into())
-            }
+            Error::UnknownToken(_) => ("This stands outside the file's scene.".into(), FIRST_SCENE.into()),
             _ => {
                 let reason = error.to_string().replace(&format!(" at {}", error.pos()), "");
                 (format!("This is not well-formed XML: {reason}."), QUOTE.into())

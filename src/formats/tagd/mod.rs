@@ -3,6 +3,7 @@
 mod atlas;
 mod language;
 mod lower;
+mod name;
 mod parse;
 mod printing;
 mod syntax;

@@ -1,5 +1,6 @@
 //! A world as its files state it, with all imports read.
 
+pub(super) use super::name::Name;
 use super::vocabulary::Vocabulary;
 use crate::source::Span;
 use crate::source::names::fold_case;
@@ -27,20 +28,6 @@ pub(super) fn spell_coordinates([x, y, z]: [i64; 3]) -> String {
 /// The form in which a room's names and coordinates are compared.
 pub(super) fn room_key(name: &str) -> String {
     coordinates(name).map_or_else(|| fold_case(name).replace(is_space, "_"), spell_coordinates)
-}
-
-/// A name, an ID, a variable, a room's coordinates or a link, in NFC.
-#[derive(Clone, Debug)]
-pub(super) struct Name {
-    pub text: String,
-    pub span: Span,
-}
-
-impl Name {
-    /// As it is printed and typed.
-    pub fn spoken(&self) -> String {
-        self.text.replace('_', " ")
-    }
 }
 
 /// `NAME|NAME.ID`. Only `exit(ID)` has no name.

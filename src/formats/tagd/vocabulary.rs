@@ -4,7 +4,7 @@ use foldhash::HashMap;
 use toml::de::DeTable;
 
 use super::language::{Language, VERBS, Verb};
-use super::syntax::Name;
+use super::name::Name;
 use crate::source::names::{fold_case, nfc};
 use crate::source::{Fault, Faults, Item, Source, TomlFile, one_or_many};
 

@@ -3,19 +3,18 @@
 mod code;
 mod comments;
 mod editing;
+pub mod games;
 mod lint;
 mod lower;
 mod outline;
-pub(crate) mod parse;
+mod parse;
 mod print;
 mod scan;
-pub(crate) mod syntax;
+mod syntax;
 mod text;
-pub(crate) mod tidy;
+mod tidy;
 
-pub(super) use text::TextTable;
-
-use super::{Definition, Editing, Loader};
+use super::{Definition, Editing, Loader, TextTable};
 use crate::source::{Fault, Faults, Source};
 use crate::story::{Builder, Naming};
 

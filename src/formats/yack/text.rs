@@ -4,15 +4,10 @@ use std::borrow::Cow;
 use std::fmt::Write;
 use std::sync::Arc;
 
-use foldhash::HashMap;
-
 use super::scan;
-use crate::formats::Loader;
+use crate::formats::{Loader, TextTable};
 use crate::source::Fault;
 use crate::story::{Builder, Finished, LONGEST_STRING, Trouble, Value, Wording};
-
-/// Texts by their numbers.
-pub(crate) struct TextTable(HashMap<Box<str>, Box<str>>);
 
 impl TextTable {
     /// The table that the host has named. All files of a story share one reading of it.

@@ -6,8 +6,8 @@ use lua_types::{GcRef, LuaClosure, LuaTable, LuaValue};
 use lua_vm::state::LuaState;
 
 use super::Outcome;
-use super::engine::Root;
 use super::meter::{self, BYTES_PER_INSTRUCTION, Stop};
+use super::roots::Root;
 
 /// Passing so many slots takes about as long as an instruction.
 pub(super) const SLOTS_PER_INSTRUCTION: usize = 8;

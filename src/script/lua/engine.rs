@@ -8,6 +8,7 @@ use lua_vm::api::{self, GcArgs};
 use lua_vm::state::LuaState;
 use omnilua::LuaRuntime;
 
+use super::roots::{Root, collect};
 use super::{Outcome, access, hook, library, meter};
 
 /// What Lua's messages call a block, as in `block:2: oops`.
@@ -19,35 +20,6 @@ const MOST_COMPILED: usize = 8 << 20;
 const FORGONE_NESTING: u32 = 100;
 /// An interpreter whose stack has grown past this is not kept.
 const LARGEST_KEPT_STACK: usize = 1 << 18;
-
-/// The bottom of Lua's stack, where the collector sees what the engine keeps.
-#[derive(Clone, Copy)]
-pub(super) enum Root {
-    /// From code to its function, and from that to the globals that it can name.
-    Compiled = 1,
-    /// The metatable of strings, as no block has seen it.
-    Strings,
-    /// From a table or a function to the number that stands for its address in this block.
-    Serials,
-    Userdata,
-}
-
-impl Root {
-    pub fn get(self, state: &LuaState) -> LuaValue {
-        state.get_at(StackIdx(self as u32))
-    }
-
-    pub fn set(self, state: &mut LuaState, value: LuaValue) {
-        state.set_at(StackIdx(self as u32), value);
-    }
-
-    /// The table that is kept here, which is made if there is none.
-    pub fn table(self, state: &mut LuaState) -> GcRef<LuaTable> {
-        let table = self.get(state).as_table().copied().unwrap_or_else(|| state.new_table());
-        self.set(state, LuaValue::Table(table));
-        table
-    }
-}
 
 /// Why a block has no result, unless [`meter::stopped`] knows better.
 pub(super) enum Failure {
@@ -231,9 +203,4 @@ fn copy_of(state: &mut LuaState, table: GcRef<LuaTable>) -> Outcome<GcRef<LuaTab
     let copy = state.new_table_with_sizes(0, entries.len() as u32)?;
     entries.into_iter().try_for_each(|(key, value)| state.table_raw_set(&LuaValue::Table(copy), key, value))?;
     Ok(copy)
-}
-
-pub(super) fn collect(state: &mut LuaState) {
-    state.gc_clear_dead_stack_tails();
-    state.gc().full_collect();
 }

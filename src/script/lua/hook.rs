@@ -5,8 +5,8 @@ use lua_vm::debug;
 use lua_vm::prelude::{InstructionExt, OpCode};
 use lua_vm::state::LuaState;
 
-use super::engine::{self, Root};
 use super::meter::{self, BYTES_PER_INSTRUCTION, Stop};
+use super::roots::{self, Root};
 use super::{Outcome, access};
 
 const ON_COUNT: i32 = 1 << 3;
@@ -41,7 +41,7 @@ impl Hook {
         let listed = state.top.0.saturating_sub(base + MOST_REGISTERS) as usize;
         if meter::charge(state, 1 + listed / 4).unwrap_or(false) {
             Root::Compiled.set(state, LuaValue::Nil);
-            engine::collect(state);
+            roots::collect(state);
             _ = meter::weigh(state);
         }
         let spent = meter::spent();

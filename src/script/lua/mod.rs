@@ -13,6 +13,7 @@ mod engine;
 mod hook;
 mod library;
 mod meter;
+mod roots;
 
 use lua_types::{LuaError, LuaValue};
 use scoped_tls_hkt::{ReborrowMut, scoped_thread_local};

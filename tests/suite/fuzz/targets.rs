@@ -1,18 +1,12 @@
 //! What must hold for any bytes at all. Each public function is a target of `fuzz/`, and panics at a fault.
 
-#[path = "../../../src/bin/raconte/transcript"]
-mod transcripts {
-    mod pattern;
-    pub mod written;
-}
-
 use std::collections::BTreeMap;
 use std::hint::black_box;
 use std::sync::LazyLock;
 
+use raconte::transcript::{Replay, Transcript};
 use raconte::yack::{Dialog, tidy};
 use raconte::{Compiler, Diagnostic, Error, Event, Playthrough, Story, printable};
-use transcripts::written::{Replay, Transcript};
 
 const TURNS: usize = 6;
 /// A story may rightly talk for a million steps before it is stopped.

@@ -6,6 +6,7 @@ use anstream::adapter::strip_str;
 use raconte::{Event, printable};
 
 use super::lines::Lines;
+use crate::report::Failure;
 
 /// What can be typed at a prompt. It is worked out only where somebody could press Tab.
 pub type Completions<'a> = &'a dyn Fn() -> Vec<String>;
@@ -33,6 +34,15 @@ pub trait Console {
     /// A courtesy that plain play leaves out.
     fn remark(&mut self, _text: &str) -> io::Result<()> {
         Ok(())
+    }
+
+    /// How play went, or else how keeping something of it did. If both failed, the second is told here.
+    fn first_failure(&mut self, played: Result<(), Failure>, kept: Result<(), Failure>) -> Result<(), Failure> {
+        if let Ok(()) | Err(Failure::ClosedPipe) = played {
+            return kept;
+        }
+        kept.unwrap_or_else(|also| self.warn(&also.drawn()));
+        played
     }
 
     fn flush(&mut self) -> io::Result<()> {

@@ -9,12 +9,13 @@ use tempfile::tempfile_in;
 use crate::files::folder_of;
 use crate::output::{self, Kind};
 use crate::report::Failure;
-use crate::story_args::StoryArgs;
-use crate::transcript;
+
+/// Gives the transcript, for keeping in a folder, of these files with these flags and inputs.
+type Record = fn(&Path, &[PathBuf], &[String], &[String]) -> Result<String, Failure>;
 
 pub struct Recorder {
     path: PathBuf,
-    main_file: PathBuf,
+    stories: Vec<PathBuf>,
     flags: Vec<String>,
     inputs: Vec<String>,
     /// What each save that the replay will make holds, by its file.
@@ -25,15 +26,15 @@ pub struct Recorder {
 }
 
 impl Recorder {
-    pub fn new(path: &Path, main_file: &Path, story_args: &StoryArgs, course: Vec<String>) -> Result<Self, Failure> {
+    pub fn new(path: &Path, stories: Vec<PathBuf>, flags: Vec<String>) -> Result<Self, Failure> {
         // Better to hear of it now than after an hour's play.
         Kind::Transcript.may_replace(path)?;
         let trial = if path.exists() { File::options().append(true).open(path) } else { tempfile_in(folder_of(path)) };
         trial.map_err(|error| Failure::file("write", path, &error))?;
         Ok(Self {
             path: path.to_owned(),
-            main_file: main_file.to_owned(),
-            flags: [story_args.flags(folder_of(path))?, course].concat(),
+            stories,
+            flags,
             inputs: Vec::new(),
             saved: HashMap::default(),
             enclosed: Vec::new(),
@@ -76,11 +77,11 @@ impl Recorder {
         !std::mem::replace(&mut self.is_stopped, true)
     }
 
-    pub fn write(&self) -> Result<(), Failure> {
+    pub fn write(&self, record: Record) -> Result<(), Failure> {
         for (name, save) in &self.enclosed {
             output::write(&self.path.with_file_name(name), Kind::Save, save)?;
         }
-        let text = transcript::record(folder_of(&self.path), &self.main_file, &self.flags, &self.inputs)?;
+        let text = record(folder_of(&self.path), &self.stories, &self.flags, &self.inputs)?;
         output::write(&self.path, Kind::Transcript, text)
     }
 

@@ -30,6 +30,8 @@ pub fn data_folder() -> Option<PathBuf> {
 
 pub struct Saves<'a> {
     folder: Option<PathBuf>,
+    /// Where a path that the player types starts.
+    here: &'a Path,
     /// The files that were loaded or written in this sitting.
     used: Vec<PathBuf>,
     /// The files that would not load. A later release, or the story as it was, may still open them.
@@ -45,13 +47,13 @@ pub struct Loaded {
 }
 
 impl<'a> Saves<'a> {
-    pub fn new(data_folder: Option<&Path>, main_file: &Path, words: &'a Words<'a>) -> Self {
+    pub fn new(data_folder: Option<&Path>, here: &'a Path, main_file: &Path, words: &'a Words<'a>) -> Self {
         let path = main_file.canonicalize().unwrap_or_else(|_| main_file.to_owned());
         let hash = Sha256::digest(path.as_os_str().as_encoded_bytes());
         let hash: String = hash[..8].iter().map(|byte| format!("{byte:02x}")).collect();
         let stem: String = path.file_stem().unwrap_or_default().to_string_lossy().chars().take(32).collect();
         let folder = data_folder.map(|data| data.join("saves").join(format!("{stem}-{hash}")));
-        Self { folder, used: Vec::new(), refused: Vec::new(), words }
+        Self { folder, here, used: Vec::new(), refused: Vec::new(), words }
     }
 
     /// The file of the save with this name, in any letter case.
@@ -75,7 +77,7 @@ impl<'a> Saves<'a> {
     /// The file that `/load` means: a named save, or a path that ends in `.json` or `.ron`.
     pub fn find(&self, name: &str) -> Result<PathBuf, String> {
         if has_extension(Path::new(name), "json") || has_extension(Path::new(name), "ron") {
-            return Ok(name.into());
+            return Ok(self.here.join(name));
         }
         let slot = self.slot(name)?;
         if slot.exists() { Ok(slot) } else { Err(self.explain_missing(name)) }

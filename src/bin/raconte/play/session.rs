@@ -6,19 +6,18 @@ use std::path::Path;
 use raconte::check::Sequel;
 use raconte::{Error, Event, Input, Playthrough, printable};
 
-use super::command::Command;
 use super::console::Console;
 use super::recorder::Recorder;
 use super::saves::{AUTOMATIC, Loaded, Saves};
-use super::words::{Words, fill};
+use super::words::{Command, Words, fill};
 use crate::output::{self, Kind};
 use crate::report::{Failure, warning};
 
 pub struct Session<'a> {
-    play: Playthrough,
+    play: &'a mut Playthrough,
     console: &'a mut dyn Console,
     saves: Saves<'a>,
-    recorder: Option<Recorder>,
+    recorder: Option<&'a mut Recorder>,
     words: &'a Words<'a>,
     /// Whether the text that led to the prompt is to be shown again.
     recap_is_due: bool,
@@ -44,10 +43,10 @@ enum Next {
 
 impl<'a> Session<'a> {
     pub fn new(
-        play: Playthrough,
+        play: &'a mut Playthrough,
         console: &'a mut dyn Console,
         saves: Saves<'a>,
-        recorder: Option<Recorder>,
+        recorder: Option<&'a mut Recorder>,
         words: &'a Words<'a>,
     ) -> Self {
         Self { play, console, saves, recorder, words, recap_is_due: false, has_moved: false, has_seen_the_end: false }
@@ -97,7 +96,7 @@ impl<'a> Session<'a> {
                 return Ok(());
             }
             if let Some(sequel) = (prompt == Prompt::Ending).then(|| sequels.next()).flatten() {
-                sequel.begin(&mut self.play)?;
+                sequel.begin(self.play)?;
                 continue;
             }
             self.has_seen_the_end = prompt == Prompt::Ending;
@@ -157,7 +156,7 @@ impl<'a> Session<'a> {
     }
 
     fn ask(&mut self, prompt: Prompt) -> Result<Next, Failure> {
-        let Some(line) = self.console.read(&|| completions(&self.play, &self.saves, self.words))? else {
+        let Some(line) = self.console.read(&|| completions(self.play, &self.saves, self.words))? else {
             return Ok(Next::Leave);
         };
         let line = line.trim();
@@ -243,18 +242,18 @@ impl<'a> Session<'a> {
 
     /// Goes on from the save, and gives its text.
     fn restore(&mut self, path: &Path, name: &str) -> Result<String, String> {
-        let Loaded { json, notes } = self.saves.load(path, name, &mut self.play)?;
+        let Loaded { json, notes } = self.saves.load(path, name, self.play)?;
         notes.iter().for_each(|note| self.console.warn(&warning(note)));
         (self.recap_is_due, self.has_moved) = (true, true);
         Ok(json)
     }
 
     fn record(&mut self, note: impl FnOnce(&mut Recorder)) {
-        self.recorder.as_mut().map(note);
+        self.recorder.as_deref_mut().map(note);
     }
 
     fn stop_recording(&mut self) -> io::Result<()> {
-        let stops_now = self.recorder.as_mut().is_some_and(Recorder::stop);
+        let stops_now = self.recorder.as_deref_mut().is_some_and(Recorder::stop);
         if stops_now { self.console.remark(self.words.recording_ends) } else { Ok(()) }
     }
 
@@ -268,12 +267,7 @@ impl<'a> Session<'a> {
         if self.console.is_attended() && self.has_moved && !self.has_seen_the_end {
             self.save_automatically();
         }
-        let Some(recorder) = &self.recorder else { return saved };
-        let recorded = recorder.write();
-        if recorded.is_ok() {
-            let _ = self.console.remark(&fill(self.words.recorded, &[("path", &recorder.path().display())]));
-        }
-        saved.and(recorded)
+        saved
     }
 
     fn save_to(&mut self, path: &Path) -> Result<(), Failure> {

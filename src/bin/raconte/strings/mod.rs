@@ -1,20 +1,21 @@
 //! `raconte strings`: a story's words as a gettext file to translate, or as a script to record.
 
-mod catalogue;
-mod likeness;
-mod merge;
 mod script;
 
+use std::collections::BTreeMap;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use raconte::{Compiler, Folder, Story, Translatable, printable};
+use raconte::{Compiler, Folder, HostText, Story, Translatable, printable};
 
 use crate::files::read_text;
 use crate::output::{self, Kind};
+use crate::play::Words;
 use crate::report::{Failure, Outcome, show};
 use crate::story_args::{StoryArgs, translated, translation_warnings};
+
+const PAGE_WORDS: &str = include_str!("../../../../web/player/words.json");
 
 /// Write a file to translate, or a script to record
 #[derive(clap::Args)]
@@ -38,14 +39,13 @@ pub fn run(args: Args) -> Outcome {
     let (compiler, output) = (args.story_args.compiler(&args.stories)?, &args.output);
     let story = translated(compiler.clone(), args.lang.as_deref())?.compile()?;
     output::spare_inputs(output, &story, compiler.folder(), &args.lang)?;
-    let strings = strings(&story, compiler.folder());
     let ending = output.extension().unwrap_or_default().to_ascii_lowercase();
     let summary = match (ending.to_str(), &args.lang) {
         (Some("csv"), _) => {
             translation_warnings(&story).for_each(show);
-            script::write(&strings, output)?
+            counted(script::write(&strings(&story, compiler.folder()), output)?, "line")
         }
-        (Some("po" | "pot"), None) => write_catalogue(&story, &strings, compiler, output)?,
+        (Some("po" | "pot"), None) => write_catalogue(&story, compiler, output)?,
         (Some("po" | "pot"), Some(_)) => {
             let hint = "Leave it out: a translation is always made from the original.";
             return Err(Failure::new("`--lang` is only for a recording script.", hint));
@@ -70,26 +70,29 @@ fn strings(story: &Story, folder: &Path) -> Vec<Translatable> {
     story.strings().map(within).collect()
 }
 
-fn write_catalogue(
-    story: &Story,
-    strings: &[Translatable],
-    compiler: Compiler<Folder>,
-    path: &Path,
-) -> Result<String, Failure> {
-    let name = path.to_string_lossy();
-    let compile_with = |po_text: &str| compiler.clone().translation(&name, po_text).compile();
-    let before = if path.is_file() { read_text(path)? } else { String::new() };
-    // The library refuses whatever the merge could not read back in full.
-    compile_with(&before)?;
-    let mut file = catalogue::parse(&before)?;
-    catalogue::complete_header(&mut file, story, path);
-    file.items = merge::merge(catalogue::entries(strings), file.items);
-    let after = catalogue::print(&file);
-    translation_warnings(&compile_with(&after)?).for_each(show);
-    if after != before {
-        output::write(path, Kind::Revision, after)?;
+fn write_catalogue(story: &Story, compiler: Compiler<Folder>, path: &Path) -> Result<String, Failure> {
+    let (name, before) = (path.to_string_lossy(), if path.is_file() { read_text(path)? } else { String::new() });
+    let merged = story.merge_translation(&name, &before, &host_texts()).map_err(Failure::Diagnostics)?;
+    translation_warnings(&compiler.translation(&name, &merged.text).compile()?).for_each(show);
+    if merged.text != before {
+        output::write(path, Kind::Revision, &merged.text)?;
     }
-    Ok(catalogue::progress(&file))
+    let parts =
+        [(merged.translated, "translated"), (merged.fuzzy, "fuzzy"), (merged.obsolete, "more kept as obsolete")];
+    let parts = parts.iter().filter(|part| part.0 > 0).map(|(count, what)| format!(", {count} {what}"));
+    Ok(counted(merged.texts, "text") + &parts.collect::<String>())
+}
+
+/// The words of the terminal and of the page.
+fn host_texts() -> Vec<HostText> {
+    let text = |id, text: &str, note: &str| HostText { id, text: text.to_owned(), note: note.to_owned() };
+    let page: BTreeMap<String, String> = serde_json::from_str(PAGE_WORDS).expect("words.json is a table of texts");
+    let page = page.iter().map(|(key, words)| text(format!("page:{key}"), words, "Words of the web page."));
+    Words::english()
+        .into_iter()
+        .map(|(id, words)| text(id, words, "Words of the terminal player."))
+        .chain(page)
+        .collect()
 }
 
 fn counted(count: usize, noun: &str) -> String {

@@ -5,7 +5,6 @@ use std::path::Path;
 use csv::{QuoteStyle, Terminator, WriterBuilder};
 use raconte::{Role, Translatable, printable};
 
-use super::counted;
 use crate::output::{self, Kind};
 use crate::report::Failure;
 
@@ -14,8 +13,8 @@ const BYTE_ORDER_MARK: &str = "\u{feff}";
 /// A spreadsheet takes a cell that starts with one of these for a formula.
 const FORMULA_SIGNS: [char; 8] = ['=', '+', '-', '@', '＝', '＋', '－', '＠'];
 
-/// Writes the file, and says what is in it.
-pub fn write(strings: &[Translatable], path: &Path) -> Result<String, Failure> {
+/// Writes the file, and gives its number of lines.
+pub fn write(strings: &[Translatable], path: &Path) -> Result<usize, Failure> {
     let spoken = strings.iter().filter(|string| !matches!(string.role, Role::Keywords | Role::Stock));
     let rows = spoken.clone().map(|Translatable { id, speaker, text, place, .. }| {
         [id, speaker.as_deref().unwrap_or(""), text, &format!("{}:{}", place.file, place.line)].map(cell)
@@ -28,7 +27,7 @@ pub fn write(strings: &[Translatable], path: &Path) -> Result<String, Failure> {
     }
     drop(table);
     output::write(path, Kind::RecordingScript, bytes)?;
-    Ok(counted(spoken.count(), "line"))
+    Ok(spoken.count())
 }
 
 fn cell(text: &str) -> String {

@@ -3,6 +3,7 @@
 pub(super) mod format;
 pub(super) mod parse;
 pub(super) mod sentence;
+pub(super) mod term;
 pub(super) mod token;
 
 use std::borrow::Cow;

@@ -1,6 +1,6 @@
 //! Expressions and statements of the built-in language. Names are slices of the code, as they were written.
 
-use super::sentence::Sentence;
+use super::term::{Call, Operator, Term};
 use super::token::{Kind, Token, Tokens};
 use super::{begins_with_control_word, is_namespace, literal};
 use crate::formats::yack::scan;
@@ -9,41 +9,6 @@ use crate::story::{Binary, Unary, Value};
 /// It keeps the parser, and all that recurses on its trees, within a small stack.
 pub(crate) const DEEPEST_CODE: usize = 100;
 pub(crate) const MOST_TERMS: usize = 10_000;
-/// A run of this many operators is worked out in parts, to stay within the machine's depth.
-pub(crate) const LONGEST_CHAIN: usize = 32;
-
-#[derive(Debug)]
-pub(crate) enum Term<'a> {
-    Literal(Value),
-    Variable(&'a str),
-    /// `++` or `--`.
-    Step {
-        variable: &'a str,
-        by: i64,
-        gives_old: bool,
-    },
-    Unary(Unary, Box<Term<'a>>),
-    /// Operators that apply from left to right. A long sum is flat, so that it takes no stack.
-    Chain(Box<Term<'a>>, Vec<(Operator, Term<'a>)>),
-    If(Box<[Term<'a>; 3]>),
-    Call(Call<'a>),
-    /// Only [`super::sentence::find`] makes these.
-    Sentence(Box<Sentence<'a>>),
-}
-
-#[derive(Debug)]
-pub(crate) struct Call<'a> {
-    pub function: &'a str,
-    pub arguments: Vec<Term<'a>>,
-    pub written: &'a str,
-}
-
-#[derive(Clone, Copy, Debug)]
-pub(crate) enum Operator {
-    Binary(Binary),
-    And,
-    Or,
-}
 
 pub(crate) enum Statement<'a> {
     /// With the operator of `+=` and the like.
@@ -83,21 +48,6 @@ pub(crate) fn statement(code: &str) -> Read<Statement<'_>> {
         (term, _) => Statement::Evaluate(term),
     };
     parser.finish(statement)
-}
-
-impl Term<'_> {
-    /// Whether it is one expression of the machine: it changes nothing, asks nobody, and needs no temporaries.
-    pub fn is_pure(&self) -> bool {
-        match self {
-            Term::Literal(_) | Term::Variable(_) => true,
-            Term::Step { .. } | Term::Call(_) | Term::Sentence(_) => false,
-            Term::Unary(_, operand) => operand.is_pure(),
-            Term::Chain(first, rest) => {
-                rest.len() < LONGEST_CHAIN && first.is_pure() && rest.iter().all(|(_, term)| term.is_pure())
-            }
-            Term::If(parts) => parts.iter().all(Term::is_pure),
-        }
-    }
 }
 
 /// The operator, and how tightly it binds.

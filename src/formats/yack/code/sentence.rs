@@ -6,27 +6,12 @@
 use std::mem;
 
 use super::format::{Portion, portions};
-use super::parse::{Call, Operator, Term};
 use super::plain_name;
+use super::term::{Call, Operator, Part, Sentence, Term};
 use crate::story::{Binary, Value};
 
 /// Each may need a temporary. A longer sum or pattern is not made into one sentence.
 const MOST_PARTS: usize = 64;
-
-/// A string that is joined from words and values.
-#[derive(Debug, Default)]
-pub(crate) struct Sentence<'a> {
-    /// The number in `SAY(123, "…")`.
-    pub id: Option<String>,
-    pub parts: Vec<Part<'a>>,
-}
-
-#[derive(Debug)]
-pub(crate) enum Part<'a> {
-    Words(String),
-    /// With what a translator may call it.
-    Value(String, Term<'a>),
-}
 
 /// What only the rest of the story can tell.
 pub(crate) trait Context {

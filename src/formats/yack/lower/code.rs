@@ -2,9 +2,8 @@
 //! and an operand to the left of such a thing is kept in a temporary first.
 
 use super::Lowering;
-use crate::formats::yack::code::parse::{
-    self, Call, DEEPEST_CODE, LONGEST_CHAIN, MOST_TERMS, Operator, Statement, Term, Unread,
-};
+use crate::formats::yack::code::parse::{self, DEEPEST_CODE, MOST_TERMS, Statement, Unread};
+use crate::formats::yack::code::term::{Call, LONGEST_CHAIN, Operator, Term};
 use crate::formats::yack::code::token::Tokens;
 use crate::formats::yack::code::{self, format::format};
 use crate::formats::yack::parse::{CURLY_QUOTES, STRAIGHTEN};

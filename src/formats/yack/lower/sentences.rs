@@ -4,8 +4,8 @@ use foldhash::HashMap;
 
 use super::Lowering;
 use super::code::Origin;
-use crate::formats::yack::code::parse::{Call, Term};
-use crate::formats::yack::code::sentence::{self, Context, Part, Sentence};
+use crate::formats::yack::code::sentence::{self, Context};
+use crate::formats::yack::code::term::{Call, Part, Sentence, Term};
 use crate::formats::yack::text::Joined;
 use crate::story::{Details, ExprId, Line, Op, Piece, Template, Text};
 

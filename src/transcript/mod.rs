@@ -1,8 +1,14 @@
 //! A transcript as text: read, compared with what play printed, and mended. It touches no file and plays nothing.
+//! `docs/testing.md` has the format. It serves the program, and is no part of the public interface.
+
+mod pattern;
 
 use foldhash::HashSet;
 
-use super::pattern;
+use crate::source::printable;
+
+/// A message and a hint.
+pub type Malformed = (String, &'static str);
 
 /// What play printed.
 pub struct Replay {
@@ -25,7 +31,7 @@ impl Replay {
 
 pub struct Transcript {
     /// The comments and the `$` line.
-    pub(super) head: Vec<String>,
+    head: Vec<String>,
     pub args: Vec<String>,
     /// Input and output, as written.
     body: Vec<String>,
@@ -33,8 +39,13 @@ pub struct Transcript {
 }
 
 impl Transcript {
-    /// The error is a message and a hint.
-    pub fn parse(text: &str) -> Result<Self, (String, &'static str)> {
+    /// One with no output yet, which mending fills in.
+    pub fn blank(args: &[String], inputs: &[String]) -> Result<Self, Malformed> {
+        let body = inputs.iter().map(|input| format!("> {}", printable(input))).collect();
+        Ok(Self { head: vec![format!("$ {}", quoted(args)?)], args: args.to_vec(), body, error: None })
+    }
+
+    pub fn parse(text: &str) -> Result<Self, Malformed> {
         let mut head: Vec<String> = text.trim_end().lines().map(str::to_owned).collect();
         let command = head
             .iter()
@@ -48,6 +59,16 @@ impl Transcript {
         let error = body.last().and_then(|last| expected_error(last)).map(str::to_owned);
         body.truncate(body.len() - usize::from(error.is_some()));
         Ok(Self { head, args: args.iter().map(|arg| arg.replace('\0', "#")).collect(), body, error })
+    }
+
+    /// Adds a flag and its value to the `$` line, unless that has the flag already.
+    pub fn default_to(&mut self, flag_and_value: &[String]) -> Result<(), Malformed> {
+        let is_missing = |flag: &&String| !self.args.iter().any(|arg| arg.split('=').next() == Some(flag));
+        if let Some((_, command)) = flag_and_value.first().filter(is_missing).zip(self.head.last_mut()) {
+            *command = format!("{} {}", command.trim_end(), quoted(flag_and_value)?);
+            self.args.extend_from_slice(flag_and_value);
+        }
+        Ok(())
     }
 
     /// Whether play failed where the transcript has no error, or sooner than it.
@@ -97,6 +118,14 @@ impl Transcript {
         let (opening, rest) = self.body.split_at(self.body.iter().take_while(|line| !is_input(line)).count());
         std::iter::once(opening).chain(rest.chunk_by(|_, next| !is_input(next)))
     }
+}
+
+fn quoted(args: &[String]) -> Result<String, Malformed> {
+    let line = shlex::try_join(args.iter().map(String::as_str)).ok().filter(|line| !line.contains('\n'));
+    line.ok_or((
+        "A transcript's `$` line cannot hold a line break.".into(),
+        "Take it out of the flag or the file's name.",
+    ))
 }
 
 fn is_input(line: &str) -> bool {

@@ -8,6 +8,8 @@ use foldhash::HashMap;
 use unicode_normalization::UnicodeNormalization;
 
 use super::likeness::{self, Text};
+use crate::translate::catalogue::is_a_hosts;
+use crate::translate::strings::KEYWORDS;
 
 const FUZZY: &str = "fuzzy";
 /// Starts the note that gives a fuzzy entry's former original.
@@ -44,15 +46,15 @@ enum Sort {
 
 fn sort(entry: &PoItem) -> Sort {
     match id(entry) {
-        id if id.contains(':') && !id.contains('#') => Sort::Host,
-        id if id.ends_with(":keywords") => Sort::Keywords,
+        id if is_a_hosts(id) => Sort::Host,
+        id if id.ends_with(KEYWORDS) => Sort::Keywords,
         _ => Sort::Line,
     }
 }
 
 /// The block and the hash of speaker and text, in an id of the form `FILE#BLOCK:HASH.RANK`.
 fn block_and_hash(entry: &PoItem) -> (&str, &str) {
-    let (block, rest) = id(entry).trim_end_matches(":keywords").rsplit_once(':').unwrap_or_default();
+    let (block, rest) = id(entry).trim_end_matches(KEYWORDS).rsplit_once(':').unwrap_or_default();
     (block, rest.split('.').next().unwrap_or(rest))
 }
 

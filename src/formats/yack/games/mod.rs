@@ -23,9 +23,9 @@ use std::sync::Arc;
 
 pub use talk::{Talk, run};
 
-use crate::formats::yack::parse::Parser;
-use crate::formats::yack::syntax::Item;
-pub use crate::formats::yack::syntax::{Action, Condition, Statement, Target, Text};
+use super::parse::Parser;
+use super::syntax::Item;
+pub use super::syntax::{Action, Condition, Statement, Target, Text};
 use crate::source::{Faults, FileId, MOST_BYTES, Source, Sources};
 use crate::{CompileError, Diagnostic, Severity};
 
@@ -120,7 +120,7 @@ impl PartialEq for Dialog {
 /// The text as `raconte fmt` lays it out. It keeps every comment, the dialect, and the first line's kind of line end.
 /// Errors call the file `name`.
 pub fn tidy(name: &str, text: &str) -> Result<String, CompileError> {
-    let tidied = crate::formats::yack::tidy::tidy(&Dialog::parse(name, text)?.source);
+    let tidied = super::tidy::tidy(&Dialog::parse(name, text)?.source);
     Ok(crate::formats::saved_like(text, &tidied))
 }
 

@@ -1,0 +1,141 @@
+//! Writes a story's PO file: its header, and an entry for each text of the story and of its host.
+
+mod heirs;
+mod likeness;
+
+use std::path::Path;
+use std::sync::Arc;
+
+use ferrocat_po::{Header, PoFile, PoItem, SerializeOptions, stringify_po};
+use foldhash::HashMap;
+
+use self::heirs::{is_fuzzy, key, translation};
+use super::catalogue;
+use super::strings::{Listed, Role, slots};
+use crate::source::{Diagnostic, FileId, Sources};
+use crate::story::{Compiled, Story};
+
+/// Words of a host's own that are translated with the story, and that [`Story::host_words`] then gives.
+#[derive(Clone, Debug)]
+pub struct HostText {
+    /// It has a `:` and no `#`, as in `menu:quit`.
+    pub id: String,
+    /// The original.
+    pub text: String,
+    /// For the translator.
+    pub note: String,
+}
+
+/// A PO file for a story as it is today, and how far its translation has come.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Merged {
+    /// The file's text.
+    pub text: String,
+    /// How many texts there are to translate.
+    pub texts: usize,
+    /// How many of those are done.
+    pub translated: usize,
+    /// How many have a translation that must be checked.
+    pub fuzzy: usize,
+    /// How many entries are kept for texts that are gone.
+    pub obsolete: usize,
+}
+
+impl Story {
+    /// What `raconte strings` writes to the PO file of this name, which so far holds `po_text`, or nothing.
+    /// None of the translator's work is lost, so a file that cannot be read in full is refused with its errors.
+    pub fn merge_translation(&self, name: &str, po_text: &str, hosts: &[HostText]) -> Result<Merged, Vec<Diagnostic>> {
+        let (source, mut faults) = catalogue::decode(name, po_text);
+        let Some((mut file, _)) = catalogue::read(&source, &mut faults) else {
+            return Err(faults.into_diagnostics(&Sources(vec![Arc::new(source)])));
+        };
+        complete_header(&mut file, &self.compiled, Path::new(name));
+        let hosts = hosts.iter().map(|HostText { id, text, note }| entry(id, text, Some(note.clone())));
+        file.items = heirs::merge(entries(&self.compiled).into_iter().chain(hosts).collect(), file.items);
+
+        let live = || file.items.iter().filter(|entry| !entry.obsolete);
+        let begun = || live().filter(|entry| !translation(entry).is_empty());
+        let (texts, fuzzy) = (live().count(), begun().filter(|entry| is_fuzzy(entry)).count());
+        let (translated, obsolete) = (begun().count() - fuzzy, file.items.len() - texts);
+        Ok(Merged { text: print(&file), texts, translated, fuzzy, obsolete })
+    }
+}
+
+/// Texts are not folded, so that a reworded one changes one line of the file.
+fn print(file: &PoFile) -> String {
+    let options = SerializeOptions::default().with_fold_length(0).with_compact_multiline(false);
+    // Gettext's own tools do not mark an obsolete entry's comments as obsolete, and editors expect that.
+    stringify_po(file, &options).replace("\n#~ #", "\n#")
+}
+
+/// Adds the fields that gettext asks for. Those that are there stay as they are, but for the encoding.
+fn complete_header(file: &mut PoFile, story: &Compiled, path: &Path) {
+    let fields = [
+        ("Project-Id-Version", story.sources[FileId(0)].name.as_str()),
+        ("PO-Revision-Date", ""),
+        ("Last-Translator", ""),
+        ("Language-Team", ""),
+        ("Language", &language_in(path).unwrap_or_default()),
+        ("MIME-Version", "1.0"),
+        ("Content-Type", "text/plain; charset=UTF-8"),
+        ("Content-Transfer-Encoding", "8bit"),
+    ];
+    for (key, value) in fields {
+        match file.headers.iter_mut().find(|header| header.key == key) {
+            Some(header) if header.value.is_empty() || key == "Content-Type" => header.value = value.into(),
+            Some(_) => {}
+            None => file.headers.push(Header { key: key.into(), value: value.into() }),
+        }
+    }
+}
+
+/// `fr` for `fr.po` and `diner.fr.po`, and `pt_BR` for `pt-BR.po`.
+fn language_in(path: &Path) -> Option<String> {
+    let tag = path.file_stem()?.to_str()?.rsplit('.').next()?.replace('-', "_");
+    let mut parts = tag.split('_');
+    let is_language = |part: &str| matches!(part.len(), 2 | 3) && part.bytes().all(|byte| byte.is_ascii_lowercase());
+    let is_variant = |part: &str| matches!(part.len(), 2..=4) && part.bytes().all(|byte| byte.is_ascii_alphanumeric());
+    (path.extension()?.eq_ignore_ascii_case("po") && parts.next().is_some_and(is_language) && parts.all(is_variant))
+        .then_some(tag)
+}
+
+/// Untranslated entries: the story's own words first, and those of the engine last.
+fn entries(story: &Compiled) -> Vec<PoItem> {
+    let (stock, own): (Vec<_>, Vec<_>) = slots(story).partition(|string| string.role == Role::Stock);
+    let (mut entries, mut known) = (Vec::new(), HashMap::default());
+    for string in own.into_iter().chain(stock).filter(|string| string.role != Role::Untranslated) {
+        let fresh = entry(&string.id, &string.text, note(story, &string));
+        let index = *known.entry(key(&fresh)).or_insert(entries.len());
+        if index == entries.len() {
+            entries.push(fresh);
+        }
+        // By its name in the story's folder, so that the file is the same wherever it is written from.
+        let span = string.line(story).span;
+        let source = &story.sources[span.file];
+        entries[index].references.push(on_one_line(&format!("{}:{}", source.name, source.line_at(span.start).0)));
+    }
+    entries
+}
+
+fn entry(id: &str, text: &str, note: Option<String>) -> PoItem {
+    let extracted_comments = note.into_iter().collect();
+    PoItem { msgctxt: Some(id.into()), msgid: text.into(), extracted_comments, ..PoItem::default() }
+}
+
+fn note(story: &Compiled, string: &Listed) -> Option<String> {
+    let about = match string.role {
+        Role::Option => "An option.",
+        Role::Fragment => "A part of a longer text. Mind the spaces at its ends.",
+        Role::Keywords => "What a player may type for the option above, with commas between. Yours are added to these.",
+        Role::Stock => "A stock message.",
+        Role::Line | Role::Untranslated => {
+            return string.speaker(story).map(|speaker| format!("Speaker: {}", on_one_line(&speaker)));
+        }
+    };
+    Some(about.to_owned())
+}
+
+fn on_one_line(text: &str) -> String {
+    text.replace(char::is_control, " ").trim().to_owned()
+}
