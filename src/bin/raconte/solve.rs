@@ -85,7 +85,7 @@ fn write_all(args: &Args, story: &Story, folder: &Path) -> Outcome {
     let coverage = args.search_args.run(story, &[], Checker::cover).map_err(|why| Failure::Diagnostics(vec![*why]))?;
     let main = story.sources().next().map_or("", |(name, _)| name);
     let stem = Path::new(main).file_stem().unwrap_or_default().to_string_lossy();
-    let is_ours = |path: &Path| is_written_for(path, &args.story);
+    let is_ours = |path: &Path| is_written_for(path, &args.stories[0]);
     let mut paths = (1..)
         .map(|number| folder.join(format!("{stem}-{number}.transcript")))
         .filter(|path| !path.exists() || is_ours(path));
