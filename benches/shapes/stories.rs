@@ -26,6 +26,8 @@ pub const SHAPES: &[Shape] = &[
     Shape { name: "friends", file: "story.intfic", usual_size: 60, write: |size, flawed| friends(size, flawed, false) },
     Shape { name: "rivals", file: "story.intfic", usual_size: 20, write: |size, flawed| friends(size, flawed, true) },
     Shape { name: "voyage", file: "story.yack", usual_size: 20, write: voyage },
+    Shape { name: "chain", file: "story.yack", usual_size: 20_000, write: chain },
+    Shape { name: "corridor", file: "story.tagd", usual_size: 8000, write: corridor },
     Shape { name: "term", file: "story.yack", usual_size: 7, write: term },
 ];
 
@@ -245,6 +247,36 @@ fn term(size: usize, flawed: bool) -> String {
     (0..size).for_each(|k| line!(story, "friend{k}: \"Stay in touch.\" [g.bond{k} == 3]"));
     if flawed {
         line!(story, "friend0: \"You never rested.\" [g.marks > 82] [g.bond0 > 1]");
+    }
+    story
+}
+
+/// A long row of labels, each with a once-only option that leads back to it. It has few states, but many marks.
+fn chain(size: usize, flawed: bool) -> String {
+    let mut story = ":start\n!g.late <- NO\n".to_owned();
+    for n in 0..size {
+        line!(story, ":link{n}\n1 \"Again.\" -> link{n} [once]\n2 \"On.\" -> link{}", n + 1);
+    }
+    line!(story, ":link{size}");
+    if flawed {
+        line!(story, "1 \"Leave.\" -> exit\n2 \"Jump.\" -> pit");
+        line!(story, ":pit\nguide: \"Too late.\" [g.late]\n1 \"Shout.\" -> pit");
+    }
+    story
+}
+
+/// A long row of rooms, each with exits and a picture of its own. It has few states, but many commands.
+fn corridor(size: usize, flawed: bool) -> String {
+    let mut story = String::new();
+    for n in 0..size {
+        let chute = if flawed && n == size / 2 { ", chute|pit" } else { "" };
+        line!(story, "room(hall{n}):\n  description: Hall {n}.\n  items: picture{n}");
+        line!(story, "  exits: door{n}|hall{}, arch{n}|hall{}{chute}", n + 1, n.saturating_sub(1));
+        line!(story, "item(picture{n}):\n  on_examine: Picture {n}.");
+    }
+    line!(story, "room(hall{size}):\n  first_enter: The end. #(_game_over=1)#");
+    if flawed {
+        line!(story, "room(pit):\n  description: A pit.\nroom(attic):\n  description: An attic.");
     }
     story
 }

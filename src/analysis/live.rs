@@ -8,11 +8,9 @@ use std::collections::BTreeSet;
 use foldhash::HashMap;
 
 use super::Flow;
+use super::bits::Bits;
 use super::dependence::Read;
 use crate::story::{Addr, Compiled, Control, GroupId, Id, List, Slot, ThingId, VarId, Write};
-
-/// The table takes at most this many words (128 MiB). What does not fit counts as live everywhere.
-const MOST_WORDS: usize = 16 << 20;
 
 /// How far into a routine to look for what it is sure to forget.
 const OPENING: usize = 24;
@@ -21,9 +19,7 @@ pub(crate) struct Live {
     /// The bit of each slot that is read anywhere.
     variables: List<VarId, Option<u32>>,
     things: List<ThingId, Option<u32>>,
-    words: usize,
-    /// A row of bits for each instruction.
-    table: Vec<u64>,
+    rows: List<Addr, Bits>,
 }
 
 impl Live {
@@ -41,16 +37,17 @@ impl Live {
                 count += 1;
             }
         }
-        let words = (count as usize).div_ceil(64).min(MOST_WORDS / story.ops.len().max(1));
-        let mut live = Self { variables, things, words, table: vec![0; words * story.ops.len()] };
-        live.solve(story, flow, foregone, reads);
+        let mut live = Self { variables, things, rows: story.ops.0.iter().map(|_| Bits::Empty).collect() };
+        live.solve(story, flow, foregone, reads, count);
         live
     }
 
-    fn solve(&mut self, story: &Compiled, flow: &Flow, foregone: &HashMap<Addr, Addr>, reads: &[Read]) {
-        let mut groups: HashMap<GroupId, Vec<u32>> = HashMap::default();
-        for (thing, bit) in self.things.iter() {
-            groups.entry(story[thing].group).or_default().extend(bit);
+    fn solve(&mut self, story: &Compiled, flow: &Flow, foregone: &HashMap<Addr, Addr>, reads: &[Read], count: u32) {
+        let only = |bit: Option<u32>| bit.map_or(Bits::Empty, |bit| Bits::single(bit, count));
+        let mut groups: HashMap<GroupId, Bits> = HashMap::default();
+        for (thing, &bit) in self.things.iter() {
+            let group = groups.entry(story[thing].group).or_default();
+            *group = group.union(&only(bit));
         }
         let mut overwritten: List<Addr, Option<u32>> =
             story.all_effects().map(|(_, effects)| self.variables[effects.variable()?]).collect();
@@ -58,42 +55,27 @@ impl Live {
         for read in reads {
             if read.is_carried {
                 overwritten[read.at] = None;
-            } else if let Some(bit) = self.bit(read.slot)
-                && let Some(word) = self.row_mut(read.at).get_mut(bit as usize / 64)
-            {
-                *word |= 1 << (bit % 64);
+            } else {
+                self.rows[read.at] = self.rows[read.at].union(&only(self.bit(read.slot)));
                 pending.insert(read.at);
             }
         }
 
-        let mut row = vec![0; self.words];
         // Taking the last instruction first settles straight code in one pass.
         while let Some(at) = pending.pop_last() {
             for &before in flow.predecessors(at) {
                 if foregone.get(&before).is_some_and(|&only_way| only_way != at) {
                     continue;
                 }
-                row.copy_from_slice(self.row_mut(at));
                 let forgotten = forgotten_between(story, foregone, before, at).filter_map(|group| groups.get(&group));
-                for &bit in forgotten.flatten().chain(&overwritten[before]) {
-                    if let Some(word) = row.get_mut(bit as usize / 64) {
-                        *word &= !(1 << (bit % 64));
-                    }
-                }
-                let mut added = 0;
-                for (word, new) in self.row_mut(before).iter_mut().zip(&row) {
-                    added |= new & !*word;
-                    *word |= new;
-                }
-                if added != 0 {
+                let row = forgotten.fold(self.rows[at].minus(&only(overwritten[before])), |row, it| row.minus(it));
+                let joined = self.rows[before].union(&row);
+                if !joined.is(&self.rows[before]) {
+                    self.rows[before] = joined;
                     pending.insert(before);
                 }
             }
         }
-    }
-
-    fn row_mut(&mut self, at: Addr) -> &mut [u64] {
-        &mut self.table[at.index() * self.words..][..self.words]
     }
 
     #[inline]
@@ -108,13 +90,12 @@ impl Live {
     /// Ask of each pending call's return point too. What is not live may be given its first value.
     #[inline]
     pub fn has(&self, at: Addr, slot: Slot) -> bool {
-        let Some(bit) = self.bit(slot) else { return false };
-        let word = bit as usize / 64;
-        word >= self.words || self.table.get(at.index() * self.words + word).is_some_and(|it| it >> (bit % 64) & 1 == 1)
+        self.bit(slot).zip(self.rows.0.get(at.index())).is_some_and(|(bit, row)| row.has(bit))
     }
 
+    /// Roughly: most rows are shared, and one that is not has a few nodes of its own.
     pub fn bytes(&self) -> usize {
-        size_of_val(&*self.table)
+        4 * size_of_val(&*self.rows.0)
     }
 }
 

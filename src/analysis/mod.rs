@@ -12,6 +12,7 @@
 //! Two things are taken on trust: a number from the game is below a billion, and nothing is counted up so often that it
 //! overflows.
 
+mod bits;
 mod cells;
 mod demand;
 mod dependence;

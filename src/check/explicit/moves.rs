@@ -3,10 +3,10 @@
 use super::graph::Kind;
 use super::player::Player;
 use crate::analysis::Demand;
-use crate::check::model::{Outcomes, Sample};
+use crate::check::model::Outcomes;
 use crate::check::survey::{Fatal, Sequel};
 use crate::machine::{chance, evaluate};
-use crate::play::input::{Answer, holds, interpret};
+use crate::play::input::{Answer, interpret};
 use crate::story::{Addr, Expr, ExprId, Language, Op, Operand, Slot, Str, Value, VarId};
 
 /// Lua is run once for each outcome of its draws, so no more than these are tried in one state.
@@ -50,10 +50,8 @@ impl Player<'_> {
                 self.moves.extend(story[menu].otherwise.map(Move::Other));
             }
             (Kind::Prompt, Op::Command(commands)) => {
-                for Sample { typed, phrases: fits } in &self.samples[commands] {
-                    let answers = |&&index: &&u32| holds(story, core, story[commands].phrases[index as usize].guard);
-                    self.moves.extend(fits.iter().find(answers).map(|&index| Move::Command(*typed, index)));
-                }
+                let answered = self.repertoires[commands].answered(story, &story[commands], core);
+                self.moves.extend(answered.map(|(typed, phrase)| Move::Command(typed, phrase)));
             }
             (Kind::Prompt, _) => {
                 let typed = story

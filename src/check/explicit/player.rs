@@ -5,7 +5,7 @@ use super::graph::Kind;
 use super::moves::Move;
 use super::world::Told;
 use crate::analysis::Analysis;
-use crate::check::model::{Sample, samples};
+use crate::check::model::Repertoire;
 use crate::check::survey::{Fatal, Question, Sequel};
 use crate::machine::{MOST_STEPS, Stop, step};
 use crate::play::input::{Answer, apply};
@@ -61,7 +61,7 @@ pub(super) struct Player<'a> {
     pub analysis: &'a Analysis,
     pub cursor: Cursor<'a>,
     pub world: Told,
-    pub samples: List<CommandsId, Vec<Sample>>,
+    pub repertoires: List<CommandsId, Repertoire>,
     /// The moves of the open state. Lua's draws add to them as they are played.
     pub moves: Vec<Move>,
     /// Set if those are only samples, to the instruction that has more outcomes.
@@ -93,7 +93,7 @@ impl<'a> Player<'a> {
             analysis,
             cursor: Cursor::new(story, analysis),
             world: Told::default(),
-            samples: story.commands.0.iter().map(|commands| samples(story, commands)).collect(),
+            repertoires: story.commands.0.iter().map(|commands| Repertoire::new(story, commands)).collect(),
             moves: Vec::new(),
             doubt: None,
             key: Vec::new(),

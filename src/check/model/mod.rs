@@ -4,6 +4,6 @@ mod commands;
 mod fold;
 mod outcomes;
 
-pub(super) use self::commands::{Sample, samples};
+pub(super) use self::commands::Repertoire;
 pub(super) use self::fold::Fold;
 pub(super) use self::outcomes::Outcomes;
