@@ -39,7 +39,8 @@ impl Repertoire {
                     None => elsewhere.push((phrase.guard, phrase.target)),
                 }
             }
-            let group = if rooms.is_empty() { groups.len() } else { *group_ids.entry(elsewhere).or_insert(groups.len()) };
+            let group =
+                if rooms.is_empty() { groups.len() } else { *group_ids.entry(elsewhere).or_insert(groups.len()) };
             groups.resize(groups.len().max(group + 1), Vec::new());
             groups[group].push(index);
             for room in rooms {
