@@ -48,14 +48,15 @@ pub use compile::{CompileError, Compiler};
 pub use formats::Format;
 pub use formats::intfic::games as intfic;
 pub use formats::yack::games as yack;
+pub use formats::intfic::words::Meaning;
 pub use play::{
     Begin, Cue, Error, Event, Heading, Input, Line, Options, Playthrough, Returned, SAVE_FORMAT, SaveError, Suggestion,
 };
 pub use script::{Code, ScriptError, Scripting, Variables};
 pub use source::{Diagnostic, Files, Folder, Place, Severity, decode_text, printable};
 pub use story::{
-    Colour, Emphasis, ListItem, ListValue, Markup, Meaning, Project, Setting, Side, Story, Style, Suggests, Table,
-    TableKey, Value,
+    Colour, Emphasis, ListItem, ListValue, Markup, Project, Setting, Side, Story, Style, Suggests, Table, TableKey,
+    Value,
 };
 pub use translate::{HostText, Merged, Role, Translatable};
 

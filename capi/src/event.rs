@@ -3,9 +3,10 @@
 use std::ffi::c_char;
 use std::ptr::null;
 
-use raconte::{Colour, Cue, Event, Input, Line, Side};
+use raconte::{Colour, Cue, Event, Input, Line, Markup, Side, Value};
 
 use crate::status::Strings;
+use crate::value::RaconteValue;
 
 /// What an event is, and which of its fields count. Later releases may add kinds: ignore one that you do not know.
 #[repr(C)]
@@ -39,6 +40,12 @@ pub enum RaconteEventKind {
     ForbidObjects,
     /// Something that this interface has no kind for. `text` describes it.
     Other,
+    /// `text` is a command for the game, such as Yarn's `<<fade_out 2>>`, with its expressions filled in.
+    GameCommand,
+    /// `text` is the music to play round and round, or null for silence.
+    Music,
+    /// `text` is a sound to play once.
+    Sound,
 }
 
 /// A line of the story, or an option.
@@ -59,6 +66,19 @@ pub struct RaconteLine {
     pub cut: bool,
 }
 
+/// A marked range of a line's text.
+#[repr(C)]
+pub struct RaconteMarkup {
+    pub name: *const c_char,
+    /// In bytes of the text. `end` is past the last one.
+    pub start: usize,
+    pub end: usize,
+    /// Both have `property_count` items.
+    pub property_names: *const *const c_char,
+    pub property_values: *const RaconteValue,
+    pub property_count: usize,
+}
+
 #[repr(C)]
 pub struct RaconteEvent {
     pub kind: RaconteEventKind,
@@ -72,8 +92,14 @@ pub struct RaconteEvent {
 #[derive(Default)]
 pub(crate) struct Held {
     strings: Strings,
-    tags: Vec<Vec<*const c_char>>,
+    names: Vec<Vec<*const c_char>>,
+    values: Vec<Vec<RaconteValue>>,
+    /// The event's own, and then its unavailable options.
     lines: Vec<RaconteLine>,
+    /// For each line.
+    markup: Vec<Vec<RaconteMarkup>>,
+    /// For each unavailable option.
+    positions: Vec<usize>,
 }
 
 impl Held {
@@ -93,7 +119,35 @@ impl Held {
             question: line.style().question,
             cut: line.style().cut,
         });
-        self.tags.push(tags);
+        self.names.push(tags);
+        let markup = line.markup().iter().map(|markup| self.range(markup)).collect();
+        self.markup.push(markup);
+    }
+
+    fn range(&mut self, markup: &Markup) -> RaconteMarkup {
+        let property =
+            |(name, value): &(String, Value)| (self.strings.keep(name), RaconteValue::of(value, &mut self.strings));
+        let (names, values): (Vec<_>, Vec<_>) = markup.properties.iter().map(property).unzip();
+        let range = RaconteMarkup {
+            name: self.strings.keep(&markup.name),
+            start: markup.range.start,
+            end: markup.range.end,
+            property_names: names.as_ptr(),
+            property_values: values.as_ptr(),
+            property_count: names.len(),
+        };
+        self.names.push(names);
+        self.values.push(values);
+        range
+    }
+
+    /// `None` if the line is not one of the latest event's.
+    pub fn markup_of(&self, line: *const RaconteLine) -> Option<&[RaconteMarkup]> {
+        self.lines.iter().position(|own| std::ptr::eq(own, line)).map(|index| &*self.markup[index])
+    }
+
+    pub fn unavailable(&self) -> (&[RaconteLine], &[usize]) {
+        (&self.lines[self.lines.len() - self.positions.len()..], &self.positions)
     }
 
     /// Lets go of the event before.
@@ -112,6 +166,9 @@ impl Held {
             Event::Thumbnail(Side::Left, picture) => (Kind::ThumbnailLeft, picture),
             Event::Thumbnail(Side::Right, picture) => (Kind::ThumbnailRight, picture),
             Event::Call(code) => (Kind::Call, Some(code)),
+            Event::Command(text) => (Kind::GameCommand, Some(text)),
+            Event::Music(path) => (Kind::Music, path),
+            Event::Sound(path) => (Kind::Sound, Some(path)),
             Event::Cue(Cue::Pause(_)) => (Kind::Pause, None),
             Event::Cue(Cue::WaitFor(actor)) => (Kind::WaitFor, actor),
             Event::Cue(Cue::WaitWhile(code)) => (Kind::WaitWhile, Some(code)),
@@ -127,7 +184,13 @@ impl Held {
         let mut seconds = 0.0;
         match event {
             Event::Line(line) => self.line(line),
-            Event::Options(options) => options.iter().for_each(|option| self.line(option)),
+            Event::Options(options) => {
+                options.iter().for_each(|option| self.line(option));
+                for (position, option) in options.unavailable() {
+                    self.line(option);
+                    self.positions.push(position);
+                }
+            }
             Event::Heading(heading) => {
                 self.line(heading.line);
                 seconds = heading.timeout.as_secs_f64();
@@ -136,6 +199,7 @@ impl Held {
             _ => {}
         }
         let lines = if self.lines.is_empty() { null() } else { self.lines.as_ptr() };
-        RaconteEvent { kind, lines, line_count: self.lines.len(), text: self.strings.keep_or_null(text), seconds }
+        let line_count = self.lines.len() - self.positions.len();
+        RaconteEvent { kind, lines, line_count, text: self.strings.keep_or_null(text), seconds }
     }
 }

@@ -4,6 +4,7 @@
 //!
 //! Every pointer is null or valid for what its type says, and every string ends in NUL.
 
+mod asking;
 mod event;
 mod play;
 mod status;

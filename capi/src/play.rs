@@ -9,7 +9,7 @@ use raconte::{Begin, Playthrough};
 use crate::event::{Held, RaconteEvent};
 use crate::status::{Failure, RaconteStatus, Strings, given, guarded, optional_text, text};
 use crate::story::RaconteStory;
-use crate::value::{Bound, RaconteFunction, RaconteValue};
+use crate::value::{Bound, RaconteFunction, RaconteValue, read_all};
 
 /// For `raconte_begin`: run the file's `init` even if it has run before.
 pub const RACONTE_RUN_INIT: u32 = 1;
@@ -21,21 +21,21 @@ pub const RACONTE_KEEP_MARKS: u32 = 4;
 /// A story in play.
 pub struct RacontePlay(RefCell<Inner>);
 
-struct Inner {
-    play: Playthrough,
-    event: Held,
-    strings: Strings,
+pub(crate) struct Inner {
+    pub play: Playthrough,
+    pub event: Held,
+    pub strings: Strings,
 }
 
 impl Inner {
     /// Lets go of the string before.
-    fn hand_out(&mut self, text: &str) -> *const c_char {
+    pub fn hand_out(&mut self, text: &str) -> *const c_char {
         self.strings = Strings::default();
         self.strings.keep(text)
     }
 }
 
-fn with(play: Option<&RacontePlay>, call: impl FnOnce(&mut Inner) -> Result<(), Failure>) -> RaconteStatus {
+pub(crate) fn with(play: Option<&RacontePlay>, call: impl FnOnce(&mut Inner) -> Result<(), Failure>) -> RaconteStatus {
     let busy = |_| Failure::bad_call("A host function cannot call the playthrough that is calling it.");
     guarded(|| call(&mut *given(play)?.0.try_borrow_mut().map_err(busy)?))
 }
@@ -135,6 +135,20 @@ pub unsafe extern "C" fn raconte_begin(
     })
 }
 
+/// Begins at an ink knot or stitch that takes `count` arguments.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn raconte_begin_with(
+    play: *mut RacontePlay,
+    target: *const c_char,
+    arguments: *const RaconteValue,
+    count: usize,
+) -> RaconteStatus {
+    with(unsafe { play.as_ref() }, |inner| {
+        let how = Begin::default().arguments(unsafe { read_all(arguments, count, inner.play.story()) }?);
+        Ok(inner.play.begin_with(unsafe { text(target) }?, how)?)
+    })
+}
+
 /// Skips ahead to the label that `override` has named.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn raconte_skip(play: *mut RacontePlay) -> RaconteStatus {
@@ -153,8 +167,8 @@ pub unsafe extern "C" fn raconte_still_waiting(
     })
 }
 
-/// Reads a variable. A string is valid until the next `raconte_get`, `raconte_save`, `raconte_restore` or
-/// `raconte_take_notices` on this playthrough; so is what those give.
+/// Reads a variable. A string is valid until the next `raconte_get`, `raconte_call`, `raconte_tags`, `raconte_save`,
+/// `raconte_restore` or `raconte_take_notices` on this playthrough; so is what those give.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn raconte_get(
     play: *mut RacontePlay,
@@ -176,7 +190,10 @@ pub unsafe extern "C" fn raconte_set(
     name: *const c_char,
     value: RaconteValue,
 ) -> RaconteStatus {
-    with(unsafe { play.as_ref() }, |inner| unsafe { Ok(inner.play.set_variable(text(name)?, value.read()?)?) })
+    with(unsafe { play.as_ref() }, |inner| {
+        let (name, value) = unsafe { (text(name)?, value.read(inner.play.story())?) };
+        Ok(inner.play.set_variable(name, value)?)
+    })
 }
 
 /// Lets the story call a function by name. `context` is passed to it, and stays yours.
@@ -188,8 +205,8 @@ pub unsafe extern "C" fn raconte_bind(
     context: *mut c_void,
 ) -> RaconteStatus {
     with(unsafe { play.as_ref() }, |inner| {
-        let bound = Bound(given(function)?, context);
-        inner.play.bind(unsafe { text(name) }?, move |arguments| bound.call(arguments));
+        let (bound, story) = (Bound(given(function)?, context), inner.play.story().clone());
+        inner.play.bind(unsafe { text(name) }?, move |arguments| bound.call(&story, arguments));
         Ok(())
     })
 }

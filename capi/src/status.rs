@@ -80,6 +80,14 @@ pub(crate) unsafe fn text<'a>(text: *const c_char) -> Result<&'a str, Failure> {
     given(unsafe { optional_text(text) }?)
 }
 
+pub(crate) unsafe fn slice<'a, T>(items: *const T, count: usize) -> Result<&'a [T], Failure> {
+    if count == 0 {
+        Ok(&[])
+    } else {
+        given((!items.is_null()).then(|| unsafe { std::slice::from_raw_parts(items, count) }))
+    }
+}
+
 /// Owns the strings that C has been given pointers to.
 #[derive(Default)]
 pub(crate) struct Strings(Vec<CString>);

@@ -6,7 +6,7 @@ use std::mem::MaybeUninit;
 
 use raconte::{Compiler, Files, Format, Story};
 
-use crate::status::{Failure, RaconteStatus, c_string, given, guarded, optional_text, text};
+use crate::status::{Failure, RaconteStatus, c_string, given, guarded, optional_text, slice, text};
 
 /// A compiled story.
 pub struct RaconteStory {
@@ -73,14 +73,6 @@ pub unsafe extern "C" fn raconte_story_compile(
         }?)?;
         Ok(())
     })
-}
-
-unsafe fn slice<'a, T>(items: *const T, count: usize) -> Result<&'a [T], Failure> {
-    if count == 0 {
-        Ok(&[])
-    } else {
-        given((!items.is_null()).then(|| unsafe { std::slice::from_raw_parts(items, count) }))
-    }
 }
 
 /// The story's warnings as a writer reads them, or an empty string. It lives as long as the story.

@@ -19,6 +19,10 @@ pub enum Event<'a> {
     Background(Option<&'a str>),
     /// The picture on one side of the text, or `None` to hide it.
     Thumbnail(Side, Option<&'a str>),
+    /// The music that plays from now on, round and round, or `None` for silence. The same again changes nothing.
+    Music(Option<&'a str>),
+    /// A sound to play once.
+    Sound(&'a str),
     /// A direction for a game. A host that ignores it loses no text.
     Cue(Cue<'a>),
     /// A statement of code that nothing is bound to run: as it was written, or in ink, with its arguments worked out.
@@ -109,10 +113,15 @@ impl<'a> Line<'a> {
         self.finished.map_or(&[], |finished| &finished.markup)
     }
 
-    /// The text in parts, each with its emphasis. Tags for emphasis that stand in the text, as ink's do, are left out,
+    /// The text in parts, each with its colour and emphasis. Tags for emphasis that stand in the text, as ink's do, are left out,
     /// and `br` is a line break.
-    pub fn emphasised(self) -> Vec<(&'a str, Emphasis)> {
-        story::emphasised(self.text(), self.markup(), self.style().has_inline_tags)
+    pub fn emphasised(self) -> Vec<(&'a str, Option<Colour>, Emphasis)> {
+        let Style { colour, has_inline_tags, .. } = self.style();
+        if self.markup().is_empty() && !has_inline_tags {
+            return self.runs().map(|(text, colour)| (text, colour, Emphasis::default())).collect();
+        }
+        let parts = story::emphasised(self.text(), self.markup(), has_inline_tags);
+        parts.into_iter().map(|(text, emphasis)| (text, colour, emphasis)).collect()
     }
 
     /// Its tags: `wave` for yack's `{wave}`, and for `#wave` in ink and Yarn.
@@ -233,6 +242,8 @@ impl story::Cue {
             story::Cue::PauseIn(seconds) => pause(store.values[*seconds].number().unwrap_or_default()),
             story::Cue::Background(path) => return Event::Background(Some(path)),
             story::Cue::Thumbnail(side, path) => return Event::Thumbnail(*side, path.as_deref()),
+            story::Cue::Music(path) => return Event::Music(path.as_deref()),
+            story::Cue::Sound(path) => return Event::Sound(path),
             story::Cue::Pause { seconds } => pause(*seconds),
             story::Cue::WaitFor(actor) => Cue::WaitFor(Some(&story[*actor]).filter(|name| !name.is_empty())),
             story::Cue::WaitWhile { code, .. } => Cue::WaitWhile(&story[*code]),
@@ -254,6 +265,8 @@ impl fmt::Display for Event<'_> {
             Event::Background(path) => write!(f, "[background: {}]", path.unwrap_or("none")),
             Event::Thumbnail(Side::Left, path) => write!(f, "[thumbnail left: {}]", path.unwrap_or("hide")),
             Event::Thumbnail(Side::Right, path) => write!(f, "[thumbnail right: {}]", path.unwrap_or("hide")),
+            Event::Music(path) => write!(f, "[music: {}]", path.unwrap_or("stop")),
+            Event::Sound(path) => write!(f, "[sound: {path}]"),
             Event::Cue(Cue::Pause(time)) => write!(f, "[pause {}]", time.as_nanos() as f64 / 1e9),
             Event::Cue(Cue::WaitFor(None)) => f.write_str("[waitfor]"),
             Event::Cue(Cue::WaitFor(Some(actor))) => write!(f, "[waitfor {actor}]"),

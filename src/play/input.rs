@@ -5,8 +5,8 @@ use std::sync::Arc;
 use serde::Serialize;
 
 use crate::machine::{Core, evaluate};
-use crate::source::names::{fold_case, nfc};
-use crate::story::{Addr, Commands, Compiled, ExprId, Fit, Matching, Meaning, Menu, Op, Phrase, Suggests, simplify};
+use crate::source::names::{fold_case, nfc, simplify};
+use crate::story::{Addr, Commands, Compiled, ExprId, Fit, Matching, Menu, Op, Phrase, Suggests};
 
 /// No phrase has more words, so a longer start or end of a command need not be looked up.
 const LONGEST_PHRASE: usize = 64;
@@ -122,15 +122,17 @@ fn pick(story: &Compiled, core: &Core, menu: &Menu, typed: &str) -> Option<usize
     }
     let choices = || core.pending.iter().map(|option| &story[option.choice]);
     let keywords = || choices().map(|choice| story[choice.keywords].split(',').map(str::trim));
-    let own = |keyword: &&str| Meaning::named(keyword).is_none();
+    let own = |keyword: &&str| menu.matching.list(keyword).is_none();
     let by_whole = || {
         core.pending.iter().zip(keywords()).position(|(option, keywords)| {
             let names = [option.text(story), &story[story[option.choice].leads_to]];
             names.into_iter().chain(keywords.filter(own)).any(|name| simplify(name) == simple)
         })
     };
-    let by_list =
-        || keywords().position(|keywords| keywords.filter_map(Meaning::named).any(|list| list.is_said_by(&simple)));
+    let by_list = || {
+        keywords()
+            .position(|keywords| keywords.filter_map(|word| menu.matching.list(word)).any(|list| list.has(&simple)))
+    };
     let by_part = || {
         let joined = |keywords: &mut dyn Iterator<Item = &str>| simplify(&keywords.collect::<Vec<_>>().join(" "));
         keywords().position(|keywords| joined(&mut keywords.filter(own)).contains(&simple))
@@ -142,11 +144,12 @@ fn pick(story: &Compiled, core: &Core, menu: &Menu, typed: &str) -> Option<usize
 /// Sorted by kind and text.
 pub(super) fn suggestions(story: &Compiled, core: &Core) -> Vec<Suggestion> {
     let mut found: Vec<Suggestion> = match story[core.next] {
-        Op::Ask(_) => (core.pending.iter())
+        Op::Ask(menu) => (core.pending.iter())
             .flat_map(|option| {
                 let keywords = story[story[option.choice].keywords].split(',').map(str::trim);
-                let plainest =
-                    keywords.map(|word| Meaning::named(word).and_then(|list| list.words().next()).unwrap_or(word));
+                let plainest = keywords.map(move |word| {
+                    story[menu].matching.list(word).and_then(|list| list.words.split(',').next()).unwrap_or(word)
+                });
                 plainest.chain([option.text(story)]).filter(|text| !text.is_empty())
             })
             .map(|text| Suggestion { kind: Suggests::Option, text: text.to_owned() })

@@ -4,7 +4,7 @@ use serde::{Serialize, Serializer};
 use serde_json::{Value as Json, json};
 
 use super::event::{Cue, Event, Input, Line};
-use crate::story::{Colour, Side};
+use crate::story::{Colour, Markup, Side, Value};
 
 /// An object with a `type`, the event's own fields, and `plain`, which is what `Display` gives.
 impl Serialize for Event<'_> {
@@ -20,6 +20,8 @@ impl Serialize for Event<'_> {
             Event::Background(picture) => ("background", json!({ "picture": picture })),
             Event::Thumbnail(Side::Left, picture) => ("thumbnail", json!({ "side": "left", "picture": picture })),
             Event::Thumbnail(Side::Right, picture) => ("thumbnail", json!({ "side": "right", "picture": picture })),
+            Event::Music(sound) => ("music", json!({ "sound": sound })),
+            Event::Sound(sound) => ("sound", json!({ "sound": sound })),
             Event::Cue(Cue::Pause(time)) => ("pause", json!({ "seconds": time.as_secs_f64() })),
             Event::Cue(Cue::WaitFor(actor)) => ("cue", json!({ "cue": "waitfor", "actor": actor })),
             Event::Cue(Cue::WaitWhile(code)) => ("cue", json!({ "cue": "waitwhile", "code": code })),
@@ -47,11 +49,17 @@ impl Serialize for Event<'_> {
 
 fn line(line: Line<'_>) -> Json {
     let style = line.style();
-    let runs = line.runs().map(|(text, tint)| json!({ "text": text, "colour": tint.map(colour) }));
+    let runs = line.emphasised().into_iter().map(|(text, tint, emphasis)| {
+        let mut run = json!(emphasis);
+        run["text"] = text.into();
+        run["colour"] = json!(tint.map(colour));
+        run
+    });
     json!({
         "text": line.text(),
         "speaker": line.speaker(),
         "runs": runs.collect::<Json>(),
+        "markup": line.markup().iter().map(|markup| marked(line.text(), markup)).collect::<Json>(),
         "question": style.question,
         "cut": style.cut,
         "tags": line.tags(),
@@ -59,6 +67,24 @@ fn line(line: Line<'_>) -> Json {
         "format": line.format(),
         "place": line.place().map(|place| place.to_string()),
     })
+}
+
+/// Its range counts UTF-16 units, as JavaScript's and C#'s strings do.
+fn marked(text: &str, Markup { name, range, properties }: &Markup) -> Json {
+    let units = |bytes: usize| text.get(..bytes).unwrap_or(text).encode_utf16().count();
+    let property = |(name, value): &(String, Value)| {
+        let value = match *value {
+            Value::Bool(flag) => flag.into(),
+            Value::Integer(n) => n.into(),
+            Value::Float(x) => x.into(),
+            Value::Null | Value::String(_) | Value::Table(_) | Value::List(_) | Value::Target(_) => {
+                value.to_string().into()
+            }
+        };
+        (name.clone(), value)
+    };
+    let properties: serde_json::Map<String, Json> = properties.iter().map(property).collect();
+    json!({ "name": name, "start": units(range.start), "end": units(range.end), "properties": properties })
 }
 
 fn colour(colour: Colour) -> Json {

@@ -3,9 +3,10 @@
 use std::collections::VecDeque;
 use std::sync::Arc;
 
+use super::event::Event;
 use super::input::Answer;
 use crate::machine::{Core, Random, Said};
-use crate::story::{Addr, BlockId, Compiled};
+use crate::story::{Addr, BlockId, Compiled, Side};
 
 /// How many of the lines that led to a prompt are kept, to show again after a load or an undo.
 pub(super) const RECAP_LINES: usize = 40;
@@ -36,6 +37,7 @@ pub(crate) struct State {
     pub core: Core,
     pub moment: Moment,
     pub stage: Stage,
+    pub music: Option<Arc<str>>,
     pub random: Random,
     /// How many of the scripted outcomes have been used.
     pub outcomes_used: usize,
@@ -44,6 +46,13 @@ pub(crate) struct State {
 }
 
 impl State {
+    /// The events that set the stage: the three pictures, and the music.
+    pub fn staged(&self) -> [Event<'_>; 4] {
+        let [background, left, right] = self.stage.each_ref().map(Option::as_deref);
+        let music = Event::Music(self.music.as_deref());
+        [Event::Background(background), Event::Thumbnail(Side::Left, left), Event::Thumbnail(Side::Right, right), music]
+    }
+
     pub fn new(story: &Compiled, random: Random) -> Self {
         Self { core: Core::new(story, story.start), moment: Moment::Entering(story.start), random, ..Self::default() }
     }
@@ -58,10 +67,11 @@ impl Clone for State {
     }
 
     fn clone_from(&mut self, source: &Self) {
-        let Self { core, moment, stage, random, outcomes_used, last_command, recap } = source;
+        let Self { core, moment, stage, music, random, outcomes_used, last_command, recap } = source;
         (self.moment, self.random, self.outcomes_used) = (moment.clone(), *random, *outcomes_used);
         self.core.clone_from(core);
         self.stage.clone_from(stage);
+        self.music.clone_from(music);
         self.last_command.clone_from(last_command);
         self.recap.clear();
         self.recap.extend(recap.iter().cloned());

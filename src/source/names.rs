@@ -58,3 +58,10 @@ pub(crate) fn nearest<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) 
 pub(crate) fn did_you_mean<'a>(name: &str, known: impl IntoIterator<Item = &'a str>, otherwise: &str) -> String {
     nearest(name, known).map_or_else(|| otherwise.to_owned(), |near| format!("Did you mean `{near}`?"))
 }
+
+/// Without letter case, and with only letters, digits and single spaces between words.
+pub(crate) fn simplify(text: &str) -> String {
+    let mut simple = fold_case(text);
+    simple.retain(|c| is_letter_or_digit(c) || c.is_whitespace());
+    if simple.contains(char::is_whitespace) { simple.split_whitespace().collect::<Vec<_>>().join(" ") } else { simple }
+}

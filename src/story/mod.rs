@@ -21,7 +21,6 @@ mod setting;
 mod store;
 mod value;
 mod variable;
-mod words;
 
 use std::sync::{Arc, OnceLock};
 
@@ -47,14 +46,12 @@ pub(crate) use op::{Cue, Draw, Failing, HostCall, Language, Op, Out, Purpose, Sc
 pub use project::Project;
 pub(crate) use project::{Allowance, Entry};
 pub use prompt::Suggests;
-pub(crate) use prompt::{Choice, Commands, Fit, Matching, Menu, Phrase, PhraseTable};
+pub(crate) use prompt::{Choice, Commands, Fit, Matching, Menu, Phrase, PhraseTable, WordList};
 pub use setting::Setting;
 pub(crate) use store::Store;
 pub(crate) use value::{DEEPEST_TABLE, LONGEST_STRING, MOST_TEXT};
 pub use value::{Table, TableKey, Value};
 pub(crate) use variable::{Access, Counter, Holder, Mark, Mention, Pair, Scope, Thing, Variable};
-pub use words::Meaning;
-pub(crate) use words::simplify;
 
 use crate::source::{Diagnostic, Fault, FileId, Place, Sources, Span};
 
@@ -78,6 +75,11 @@ impl Story {
     /// The pictures that the story may show, by their names within the story's folder.
     pub fn pictures(&self) -> impl Iterator<Item = &str> {
         self.compiled.pictures.iter().map(|path| &**path)
+    }
+
+    /// The music and sounds that the story may play, by their names within the story's folder.
+    pub fn sounds(&self) -> impl Iterator<Item = &str> {
+        self.compiled.sounds.iter().map(|path| &**path)
     }
 
     /// The tags at the head of an ink knot or stitch, or the `tags` of a Yarn node. With `""`, those of the story itself.
@@ -152,6 +154,7 @@ pub(crate) struct Compiled {
     pub templates: List<TemplateId, Template>,
     pub wordings: List<WordingId, Box<dyn Wording>>,
     pub pictures: Vec<Arc<str>>,
+    pub sounds: Vec<Arc<str>>,
 
     pub choices: List<ChoiceId, Choice>,
     pub menus: List<MenuId, Menu>,

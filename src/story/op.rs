@@ -134,6 +134,9 @@ pub(crate) enum Cue {
     /// Changes the stage. Paths come from [`super::Builder::picture`].
     Background(Arc<str>),
     Thumbnail(Side, Option<Arc<str>>),
+    /// Paths come from [`super::Builder::sound`].
+    Music(Option<Arc<str>>),
+    Sound(Arc<str>),
     Pause {
         seconds: f64,
     },

@@ -43,7 +43,29 @@ pub(crate) enum Matching {
     /// Its whole text, in any letter case and with straight or curly quotes.
     WholeText,
     /// Punctuation aside: its text, target or a keyword; then a word list that it names; then any part of its keywords.
-    Loose,
+    Loose(&'static [WordList]),
+}
+
+/// The many ways to say one thing.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct WordList {
+    /// The keyword by which an option takes them all.
+    pub keyword: &'static str,
+    /// Simplified, with commas between them and the plainest first.
+    pub words: &'static str,
+}
+
+impl WordList {
+    pub fn has(&self, simplified: &str) -> bool {
+        self.words.split(',').any(|words| words == simplified)
+    }
+}
+
+impl Matching {
+    pub fn list(self, keyword: &str) -> Option<&'static WordList> {
+        let Matching::Loose(lists) = self else { return None };
+        lists.iter().find(|list| list.keyword.eq_ignore_ascii_case(keyword))
+    }
 }
 
 /// The commands of a parser game.

@@ -74,7 +74,12 @@ pub fn spare_inputs<'a>(
     folder: &Path,
     others: impl IntoIterator<Item = &'a PathBuf>,
 ) -> Result<(), Failure> {
-    let own = story.sources().map(|(name, _)| name).chain(story.pictures()).map(|name| folder.join(name));
+    let own = story
+        .sources()
+        .map(|(name, _)| name)
+        .chain(story.pictures())
+        .chain(story.sounds())
+        .map(|name| folder.join(name));
     if own.chain(others.into_iter().cloned()).any(|input| same_file(&input, output)) {
         let message =
             format!("`{}` is a file of the story, and I won't write over a story's own files.", output.display());

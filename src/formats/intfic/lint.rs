@@ -6,8 +6,10 @@ use foldhash::HashMap;
 
 use super::parse::COLOURS;
 use super::syntax::{Block, Statement};
+use super::words::LISTS;
+use crate::source::names::simplify;
 use crate::source::{Fault, Faults, Source};
-use crate::story::{Meaning, Style, simplify};
+use crate::story::{Matching, Style};
 
 const MARKERS: [&str; 7] = [":-", "*-", "=-", "+-", "?-", "#-", "->"];
 
@@ -82,8 +84,13 @@ fn near_marker(text: &str, indented: bool) -> Option<&'static str> {
 /// Warns of a keyword that an earlier option, which is always shown, answers to as well.
 fn taken_keywords(source: &Source, block: &Block<'_>, faults: &mut Faults) {
     let is_simple = |text: &str| text.bytes().all(|byte| byte.is_ascii_lowercase() || byte.is_ascii_digit());
-    let simple =
-        |text| if is_simple(text) || Meaning::named(text).is_some() { Cow::from(text) } else { simplify(text).into() };
+    let simple = |text| {
+        if is_simple(text) || Matching::Loose(LISTS).list(text).is_some() {
+            Cow::from(text)
+        } else {
+            simplify(text).into()
+        }
+    };
     let Some(last) = block.options.iter().rposition(|option| !option.keywords.is_empty()).filter(|&last| last > 0)
     else {
         return;

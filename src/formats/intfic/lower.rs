@@ -189,7 +189,7 @@ impl<'a> Lowering<'a> {
         let menu = self.builder.story.menus.push(Menu {
             choices,
             is_open: false,
-            matching: Matching::Loose,
+            matching: Matching::Loose(super::words::LISTS),
             otherwise: None,
             collect,
             span,

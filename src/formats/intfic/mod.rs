@@ -5,6 +5,7 @@ mod lint;
 mod lower;
 mod parse;
 mod syntax;
+pub(crate) mod words;
 
 use super::{Definition, Editing};
 use crate::source::names::with_plain_spaces;

@@ -4,9 +4,10 @@ use std::iter::Peekable;
 use std::str::Lines;
 
 use super::syntax::{Block, Choice, Condition, Conditional, Statement};
+use super::words::LISTS;
 use crate::source::names::{did_you_mean, is_name_char};
 use crate::source::{Fault, Faults, Source};
-use crate::story::{Binary, Colour, Meaning, Style};
+use crate::story::{Binary, Colour, Matching, Style};
 
 /// Conditionals on one line. The parser and the lowering recurse on them.
 const DEEPEST_NESTING: usize = 200;
@@ -304,12 +305,13 @@ impl<'a> Parser<'a> {
             return Err(self.error(target, "This option has one `->` too many.", FORM));
         }
         let lists = keywords.split(',').map(str::trim).filter(|keyword| keyword.starts_with('@'));
-        if let Some(unknown) = lists.into_iter().find(|list| Meaning::named(list).is_none()) {
-            let all = format!("The lists are {}.", Meaning::names().collect::<Vec<_>>().join(", "));
+        if let Some(unknown) = lists.into_iter().find(|list| Matching::Loose(LISTS).list(list).is_none()) {
+            let names: Vec<_> = LISTS.iter().map(|list| list.keyword).collect();
+            let all = format!("The lists are {}.", names.join(", "));
             return Err(self.error(
                 unknown,
                 format!("There is no word list called `{unknown}`."),
-                did_you_mean(unknown, Meaning::names(), &all),
+                did_you_mean(unknown, names, &all),
             ));
         }
         Ok(Choice { line, conditions, text, keywords, target })

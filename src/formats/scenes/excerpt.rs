@@ -14,6 +14,8 @@ pub(super) struct Excerpt<'a> {
     pub text: Cow<'a, str>,
     /// All of it, as it is written.
     pub span: Span,
+    /// Whether the tags of elements stand in it.
+    pub has_tags: bool,
     /// Wherever the text stops following the file byte for byte: the offset in the one, and in the other.
     anchors: Vec<(u32, u32)>,
 }
@@ -24,7 +26,7 @@ impl<'a> Excerpt<'a> {
         Self::decode(source, range, &['&', '\n', '\t'])
     }
 
-    /// The content of an element that holds no others. It must be well-formed.
+    /// The content of an element, with the tags of those that it holds. It must be well-formed.
     pub fn content(source: &'a Source, range: Range<usize>) -> Self {
         Self::decode(source, range, &['&', '<'])
     }
@@ -32,9 +34,10 @@ impl<'a> Excerpt<'a> {
     fn decode(source: &'a Source, range: Range<usize>, special: &[char]) -> Self {
         let (span, mut rest) = (source.range(range.start, range.end), &source.text[range]);
         if !rest.contains(special) {
-            return Self { text: rest.into(), span, anchors: Vec::new() };
+            return Self { text: rest.into(), span, has_tags: false, anchors: Vec::new() };
         }
-        let mut decoded = Self { text: String::new().into(), span, anchors: Vec::new() };
+        let mut decoded = Self { text: String::new().into(), span, has_tags: false, anchors: Vec::new() };
+        let mut has_tags = false;
         let mut append = |part: &str, written: &str| decoded.append(part, source.span(written).start);
         let until = |text: &'a str, end: &str| text.split_once(end).unwrap_or((text, &text[text.len()..]));
         while let Some(at) = rest.find(special) {
@@ -48,6 +51,11 @@ impl<'a> Excerpt<'a> {
                 until(inside, "-->").1
             } else if let Some(inside) = markup.strip_prefix("<?") {
                 until(inside, "?>").1
+            } else if markup.starts_with('<') {
+                let (tag, after) = markup.split_at(markup.find('>').map_or(markup.len(), |end| end + 1));
+                append(tag, tag);
+                has_tags = true;
+                after
             } else if let Some(inside) = markup.strip_prefix('&') {
                 let (name, after) = until(inside, ";");
                 append(referenced(name).unwrap_or(char::REPLACEMENT_CHARACTER).encode_utf8(&mut [0; 4]), markup);
@@ -58,7 +66,7 @@ impl<'a> Excerpt<'a> {
             };
         }
         append(rest, rest);
-        decoded
+        Self { has_tags, ..decoded }
     }
 
     fn append(&mut self, part: &str, written_at: u32) {
@@ -125,9 +133,10 @@ impl<'a> Excerpt<'a> {
         }
         if let (Cow::Borrowed(all), [only]) = (&self.text, &words[..]) {
             let text = &all[self.offset_of(only)..][..only.len()];
-            return Self { text: text.into(), span: source.span(text), anchors: Vec::new() };
+            return Self { text: text.into(), span: source.span(text), has_tags: self.has_tags, anchors: Vec::new() };
         }
-        let mut folded = Self { text: String::new().into(), span: self.span, anchors: Vec::new() };
+        let mut folded =
+            Self { text: String::new().into(), span: self.span, has_tags: self.has_tags, anchors: Vec::new() };
         for word in words {
             if !folded.text.is_empty() {
                 folded.text.to_mut().push(' ');

@@ -8,11 +8,14 @@ use foldhash::HashSet;
 use super::code::Code;
 use super::excerpt::Excerpt;
 use super::names::Names;
+use super::parse::variable_name;
 use super::syntax::{Action, Item, Offer, Scene, Tag};
 use super::text::Texts;
 use crate::formats::Loader;
 use crate::source::{Fault, Source, Span, resolve};
-use crate::story::{BlockKind, Builder, Choice, Cue, Heading, Line, LineId, Matching, Menu, Op, Style, StyleId};
+use crate::story::{
+    Access, BlockKind, Builder, Choice, Cue, Heading, Line, LineId, Matching, Menu, Op, Style, StyleId,
+};
 
 pub(super) fn lower(source: &Source, scenes: &[Scene<'_>], builder: &mut Builder, loader: &Loader<'_>) {
     let (names, texts) = (Names::new(source, scenes, builder), Texts::new(source, builder));
@@ -48,7 +51,7 @@ struct Lowering<'t> {
     texts: Texts<'t>,
     /// The index of the scene that is being lowered.
     scene: usize,
-    /// The pictures that have been looked for.
+    /// The pictures and sounds that have been looked for.
     sought: HashSet<Arc<str>>,
 }
 
@@ -87,6 +90,23 @@ impl Lowering<'_> {
                 let picture = picture.as_ref().map(|path| self.picture(tag, path));
                 self.cue(Cue::Thumbnail(*side, picture.filter(|_| *shown)));
             }
+            Action::Music(path) => {
+                let path = path.as_ref().map(|path| self.sound(tag, path));
+                self.cue(Cue::Music(path));
+            }
+            Action::Sound(Some(path)) => {
+                let path = self.sound(tag, path);
+                self.cue(Cue::Sound(path));
+            }
+            Action::Input { question, variable: Some(variable) } => {
+                let style = self.builder.style(Style { question: true, ..Style::default() }, None);
+                if let Some(line) = self.line(tag, None, question.as_ref(), style) {
+                    self.builder.emit(Op::Say(line));
+                }
+                let name = variable_name(&variable.text);
+                let variable = self.builder.variable(name, variable.locate(self.source, name), Access::Write);
+                self.builder.emit(Op::Read(variable));
+            }
             Action::Func { code: Some(code), in_content } => {
                 Code::new(self.source, tag, code, &code.text).statements(*in_content, self.builder);
             }
@@ -95,7 +115,10 @@ impl Lowering<'_> {
                 let to = self.names.link(self.scene, next, self.builder);
                 self.builder.emit(Op::Jump(to));
             }
-            Action::Func { code: None, .. } | Action::Goto(None) => {}
+            Action::Func { code: None, .. }
+            | Action::Sound(None)
+            | Action::Input { variable: None, .. }
+            | Action::Goto(None) => {}
         }
     }
 
@@ -150,30 +173,41 @@ impl Lowering<'_> {
 
     fn picture(&mut self, tag: Tag, written: &Excerpt<'_>) -> Arc<str> {
         let path = self.builder.picture(&written.text);
-        let span = || tag.blame(self.source, written.span);
-        let refuse = |why: &str, hint: &str| Fault::error(span(), format!("The path `{path}` {why}.")).hint(hint);
-        const MOVE: &str = "Put the picture in the story's folder, and name it from there, as in `img/quay.png`.";
-        let fault = if path.starts_with('/') || path.contains(':') {
-            Some(refuse("is absolute, or holds a `:`", MOVE))
-        } else if path.contains('\\') {
-            Some(refuse("holds a `\\`", "Write `/` between folders, on every system."))
-        } else if path.split('/').any(|part| part == "..") {
-            Some(refuse("has a `..` part", MOVE))
-        } else {
-            let name =
-                resolve("", &path).filter(|name| self.sought.insert(path.clone()) && !self.loader.files.exists(name));
-            name.map(|name| match self.loader.files.read(&name) {
-                Err(error) if leaves_the_folder(&error) => refuse("leads out of the story's folder", MOVE),
-                _ => self.missing(span(), &name),
-            })
-        };
-        fault.into_iter().for_each(|fault| self.builder.report(fault));
+        self.seek(tag, written, &path, ("picture", "img/quay.png"));
         path
     }
 
-    fn missing(&self, span: Span, name: &str) -> Fault {
+    fn sound(&mut self, tag: Tag, written: &Excerpt<'_>) -> Arc<str> {
+        let path = self.builder.sound(&written.text);
+        self.seek(tag, written, &path, ("sound", "audio/gulls.mp3"));
+        path
+    }
+
+    /// Reports a path that is not allowed, or that leads to no file.
+    fn seek(&mut self, tag: Tag, written: &Excerpt<'_>, path: &Arc<str>, (noun, example): (&str, &str)) {
+        let span = || tag.blame(self.source, written.span);
+        let refuse = |why: &str, hint: &str| Fault::error(span(), format!("The path `{path}` {why}.")).hint(hint);
+        let move_it = || format!("Put the {noun} in the story's folder, and name it from there, as in `{example}`.");
+        let fault = if path.starts_with('/') || path.contains(':') {
+            Some(refuse("is absolute, or holds a `:`", &move_it()))
+        } else if path.contains('\\') {
+            Some(refuse("holds a `\\`", "Write `/` between folders, on every system."))
+        } else if path.split('/').any(|part| part == "..") {
+            Some(refuse("has a `..` part", &move_it()))
+        } else {
+            let name =
+                resolve("", path).filter(|name| self.sought.insert(path.clone()) && !self.loader.files.exists(name));
+            name.map(|name| match self.loader.files.read(&name) {
+                Err(error) if leaves_the_folder(&error) => refuse("leads out of the story's folder", &move_it()),
+                _ => self.missing(span(), noun, &name),
+            })
+        };
+        fault.into_iter().for_each(|fault| self.builder.report(fault));
+    }
+
+    fn missing(&self, span: Span, noun: &str, name: &str) -> Fault {
         let near = (!self.builder.faults.is_full_of(Fault::LOAD_WARNING)).then(|| self.loader.near(name)).flatten();
-        Fault::warning(span, format!("I can't find the picture `{name}`.")).hint(match near {
+        Fault::warning(span, format!("I can't find the {noun} `{name}`.")).hint(match near {
             Some(near) => format!("Did you mean `{near}`?"),
             None => "The story plays without it. Its path starts at the folder of the story's main file.".into(),
         })

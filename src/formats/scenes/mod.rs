@@ -8,6 +8,7 @@ mod names;
 mod parse;
 mod syntax;
 mod text;
+mod wording;
 mod xml;
 
 use super::{Definition, Editing};

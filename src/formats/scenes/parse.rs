@@ -19,7 +19,10 @@ struct Rule {
     holds: &'static [&'static str],
 }
 
-const ITEMS: &[&str] = &["Snippet", "Image", "Heading", "Thumbnail", "Func", "Choice", "Goto"];
+const ITEMS: &[&str] =
+    &["Snippet", "Image", "Heading", "Thumbnail", "Music", "Sound", "Func", "Choice", "Input", "Goto"];
+/// What may stand within a text.
+const EMPHASIS: &[&str] = &["b", "i", "u", "s", "em", "strong", "br"];
 const FILE: Rule = Rule { name: "", attributes: &[], holds: &["Scene", "Scenes"] };
 const RULES: &[Rule] = &[
     Rule { name: "Snippet", attributes: &["text", "speaker", "color", "cut", "image", "if"], holds: &[] },
@@ -30,6 +33,9 @@ const RULES: &[Rule] = &[
     Rule { name: "Image", attributes: &["path", "if"], holds: &[] },
     Rule { name: "Heading", attributes: &["text", "timeout_ms", "image", "if"], holds: &[] },
     Rule { name: "Thumbnail", attributes: &["image", "location", "operation", "if"], holds: &[] },
+    Rule { name: "Music", attributes: &["path", "operation", "if"], holds: &[] },
+    Rule { name: "Sound", attributes: &["path", "if"], holds: &[] },
+    Rule { name: "Input", attributes: &["text", "variable", "if"], holds: &[] },
     Rule { name: "Narrative", attributes: &["name"], holds: ITEMS },
     Rule { name: "Scene", attributes: &["name", "default"], holds: &["Narrative"] },
     Rule { name: "Scenes", attributes: &[], holds: &["Scene"] },
@@ -108,10 +114,22 @@ impl<'a> Parser<'a, '_> {
         if !matches!(rule.attributes.first(), Some(&"text" | &"code")) {
             self.refuse_text(&element);
         }
-        if rule.holds.is_empty() {
+        if rule.attributes.first() == Some(&"text") {
+            node.descendants().skip(1).filter(Node::is_element).for_each(|child| self.within_text(child, rule));
+        } else if rule.holds.is_empty() {
             node.children().filter(Node::is_element).for_each(|child| _ = self.element(child, rule));
         }
         Some(element)
+    }
+
+    fn within_text(&mut self, node: Node<'_, '_>, parent: &Rule) {
+        if !is_emphasis(node) {
+            self.element(node, parent);
+        } else if let Some(attribute) = node.attributes().next() {
+            let span = self.source.span(&self.source.text[attribute.range_qname()]);
+            let message = format!("`{}` takes no attributes.", node.tag_name().name());
+            self.faults.push(Fault::error(span, message).hint("Remove it."));
+        }
     }
 
     fn misplaced(&mut self, tag: Tag, name: &str, rule: Option<&Rule>, parent: &Rule) {
@@ -119,6 +137,9 @@ impl<'a> Parser<'a, '_> {
         let hint = match (parent.name, home) {
             ("", Some(_)) => FIRST_SCENE.to_owned(),
             (_, Some(home)) => format!("It belongs directly in a `{}`.", home.name),
+            _ if parent.attributes.first() == Some(&"text") => {
+                "For emphasis, use `<b>` or `<i>`. If this is meant as text, write `<` as `&lt;`.".to_owned()
+            }
             _ if parent.holds.is_empty() => "If this is meant as text, write `<` as `&lt;`.".to_owned(),
             _ => did_you_mean(name, parent.holds.iter().copied(), &format!("Use {}.", list(parent.holds, "or"))),
         };
@@ -200,7 +221,9 @@ impl<'a> Parser<'a, '_> {
         let last_attribute = node.attributes().next_back().map(|attribute| attribute.range().end);
         let after = last_attribute.unwrap_or(element.tag.0.end as usize);
         let rest = &self.source.text[after..node.range().end];
-        let inside = rest.find('>').zip(rest.rfind("</")).filter(|_| node.first_element_child().is_none());
+        let is_text =
+            node.descendants().skip(1).filter(Node::is_element).all(|child| name == "text" && is_emphasis(child));
+        let inside = rest.find('>').zip(rest.rfind("</")).filter(|_| is_text);
         let content = inside.map(|(start, end)| Excerpt::content(self.source, after + start + 1..after + end));
         match (element.take(name), content.filter(|content| !content.is_blank())) {
             (attribute, None) => (attribute, false),
@@ -216,7 +239,10 @@ impl<'a> Parser<'a, '_> {
 
     fn text(&mut self, element: &mut Element<'a, '_>) -> Option<Excerpt<'a>> {
         let text = self.body(element).0.map(|text| text.folded(self.source)).filter(|text| !text.text.is_empty());
-        if text.is_none() && element.rule.name != "Snippet" && element.node.first_element_child().is_none() {
+        if text.is_none()
+            && !matches!(element.rule.name, "Snippet" | "Input")
+            && element.node.first_element_child().is_none()
+        {
             let message = format!("This `{}` has no text.", element.rule.name);
             self.error(element.tag, element.tag.0, message, "Add `text=\"…\"` to its tag.");
         }
@@ -251,6 +277,12 @@ impl<'a> Parser<'a, '_> {
                 };
                 Action::Thumbnail { side: if on_right { Side::Right } else { Side::Left }, picture, shown }
             }
+            "Music" => match self.switch(element, "operation", ["play", "stop"]) {
+                Some(false) => Action::Music(self.required(element, "path")),
+                Some(true) | None => Action::Music(None),
+            },
+            "Sound" => Action::Sound(self.required(element, "path")),
+            "Input" => Action::Input { question: self.text(element), variable: self.variable(element) },
             "Func" => {
                 let (code, in_content) = self.body(element);
                 Action::Func { code, in_content }
@@ -262,6 +294,19 @@ impl<'a> Parser<'a, '_> {
             _ => Action::Goto(self.required(element, "next")),
         };
         Some(Item { tag: element.tag, condition: self.filled(element, "if").map(Box::new), kind })
+    }
+
+    /// Lua says `userdata.name`, so writers may too.
+    fn variable(&mut self, element: &mut Element<'a, '_>) -> Option<Excerpt<'a>> {
+        let written = self.required(element, "variable")?;
+        let name = variable_name(&written.text);
+        let is_name = name.starts_with(|c: char| c.is_alphabetic() || c == '_')
+            && name.chars().all(|c| c.is_alphanumeric() || c == '_');
+        if !is_name {
+            let hint = "Use letters, digits and `_`, as in `variable=\"name\"`. Lua reads it as `userdata.name`.";
+            self.error(element.tag, written.span, format!("`{}` cannot be a variable's name.", written.text), hint);
+        }
+        is_name.then_some(written)
     }
 
     fn option(&mut self, mut element: Element<'a, '_>) -> Option<Item<'a, Offer<'a>>> {
@@ -307,6 +352,14 @@ impl<'a> Parser<'a, '_> {
         }
         digits.parse().unwrap_or(u64::MAX)
     }
+}
+
+fn is_emphasis(node: Node<'_, '_>) -> bool {
+    EMPHASIS.iter().any(|name| name.eq_ignore_ascii_case(node.tag_name().name()))
+}
+
+pub(super) fn variable_name(written: &str) -> &str {
+    written.trim().trim_start_matches("userdata.")
 }
 
 /// "`a`, `b` or `c`".

@@ -35,6 +35,13 @@ pub(super) enum Action<'a> {
         picture: Option<Excerpt<'a>>,
         shown: bool,
     },
+    /// Without a file, the music stops.
+    Music(Option<Excerpt<'a>>),
+    Sound(Option<Excerpt<'a>>),
+    Input {
+        question: Option<Excerpt<'a>>,
+        variable: Option<Excerpt<'a>>,
+    },
     /// `in_content` is whether the code's lines are those of the file.
     Func {
         code: Option<Excerpt<'a>>,

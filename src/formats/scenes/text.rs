@@ -5,8 +5,9 @@ use foldhash::HashSet;
 use super::code::Code;
 use super::excerpt::Excerpt;
 use super::syntax::Tag;
+use super::wording::{AsLuaWrites, Emphasised};
 use crate::source::{Fault, Source};
-use crate::story::{Builder, Piece, Template, Text, Trouble, Value, Wording, WordingId};
+use crate::story::{Builder, Piece, Template, Text, WordingId};
 
 /// Each may need a temporary, and every state of the story has room for all temporaries.
 const MOST_EXPRESSIONS: usize = 1000;
@@ -15,12 +16,14 @@ const LONGEST_PLACEHOLDER: usize = 24;
 
 pub(super) struct Texts<'t> {
     source: &'t Source,
-    wording: WordingId,
+    plain: WordingId,
+    emphasised: WordingId,
 }
 
 impl<'t> Texts<'t> {
     pub fn new(source: &'t Source, builder: &mut Builder) -> Self {
-        Self { source, wording: builder.story.wordings.push(Box::new(AsLuaWrites)) }
+        let wordings = &mut builder.story.wordings;
+        Self { source, plain: wordings.push(Box::new(AsLuaWrites)), emphasised: wordings.push(Box::new(Emphasised)) }
     }
 
     /// The texts of one element. It emits what works out their expressions, in order.
@@ -35,7 +38,7 @@ impl<'t> Texts<'t> {
     }
 
     fn text(&self, tag: Tag, text: &Excerpt<'_>, expressions: &mut usize, builder: &mut Builder) -> Text {
-        if !text.text.contains("${") {
+        if !text.has_tags && !text.text.contains("${") {
             return Text::Constant(builder.str(&text.text));
         }
         let (mut pieces, mut words, mut names, mut rest) = (Vec::new(), String::new(), HashSet::default(), &*text.text);
@@ -68,13 +71,14 @@ impl<'t> Texts<'t> {
             rest = after;
         }
         words.push_str(rest);
-        if pieces.is_empty() {
+        if pieces.is_empty() && !text.has_tags {
             return Text::Constant(builder.str(&words));
         }
         if !words.is_empty() {
             pieces.push(Piece::Words(builder.str(&words)));
         }
-        Text::Computed(builder.story.templates.push(Template { pieces: pieces.into(), wording: self.wording }))
+        let wording = if text.has_tags { self.emphasised } else { self.plain };
+        Text::Computed(builder.story.templates.push(Template { pieces: pieces.into(), wording }))
     }
 }
 
@@ -90,33 +94,4 @@ fn placeholder(code: &str, taken: &mut HashSet<String>) -> String {
         name = format!("{name}_{}", taken.len() + 1);
     }
     name
-}
-
-/// Writes values as Lua's `tostring` does.
-struct AsLuaWrites;
-
-impl Wording for AsLuaWrites {
-    fn write(&self, value: &Value, text: &mut String) -> Result<(), Trouble> {
-        match value {
-            Value::Null => text.push_str("nil"),
-            Value::Float(x) => text.push_str(&float(*x)),
-            Value::String(string) => text.push_str(string),
-            Value::Table(_) => return Err(Trouble::Unfit(value.clone(), "text or a number")),
-            Value::Bool(_) | Value::Integer(_) | Value::List(_) | Value::Target(_) => text.push_str(&value.to_string()),
-        }
-        Ok(())
-    }
-}
-
-/// C's `%.14g`, with `.0` after what would look like an integer.
-fn float(x: f64) -> String {
-    let scientific = format!("{x:.13e}");
-    let (mantissa, exponent) = scientific.split_once('e').unwrap_or((&scientific, "0"));
-    let exponent: i32 = exponent.parse().unwrap_or(0);
-    if !(-4..14).contains(&exponent) {
-        return format!("{}e{exponent:+03}", mantissa.trim_end_matches('0').trim_end_matches('.'));
-    }
-    let plain = format!("{x:.*}", (13 - exponent) as usize);
-    let (whole, fraction) = plain.split_once('.').unwrap_or((&plain, ""));
-    format!("{whole}.{:0<1}", fraction.trim_end_matches('0'))
 }

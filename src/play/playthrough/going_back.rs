@@ -56,8 +56,9 @@ impl Playthrough {
     }
 
     fn replace(&mut self, state: State) {
+        let is_set = |state: &State, part: usize| state.stage.get(part).unwrap_or(&state.music).is_some();
         for (part, untold) in self.untold.iter_mut().enumerate() {
-            *untold |= self.state.stage[part].is_some() || state.stage[part].is_some();
+            *untold |= is_set(&self.state, part) || is_set(&state, part);
         }
         self.state = state;
         self.new_turn();

@@ -33,7 +33,7 @@ pub struct Playthrough {
     /// Whether the latest undo point is the prompt that this turn began at.
     turn_is_undoable: bool,
     /// The parts of the stage that the host is yet to be told of again.
-    untold: [bool; 3],
+    untold: [bool; 4],
     /// Set while the story answers input that was no move. Its lines go here, and stay out of the recap.
     aside: Option<Said>,
 }
@@ -59,7 +59,7 @@ impl Playthrough {
             guard: LoopGuard::default(),
             failure: None,
             turn_is_undoable: false,
-            untold: [false; 3],
+            untold: [false; 4],
             aside: None,
         }
     }

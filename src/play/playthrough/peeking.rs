@@ -3,14 +3,11 @@
 use super::Playthrough;
 use crate::play::Event;
 use crate::play::input::Answer;
-use crate::story::Side;
 
 impl Playthrough {
     /// The events that set the stage as it is now.
     pub fn stage(&self) -> impl Iterator<Item = Event<'_>> {
-        let [background, left, right] = self.state.stage.each_ref().map(Option::as_deref);
-        [Event::Background(background), Event::Thumbnail(Side::Left, left), Event::Thumbnail(Side::Right, right)]
-            .into_iter()
+        self.state.staged().into_iter()
     }
 
     /// The index of the option that this text would pick, if any.

@@ -7,7 +7,7 @@ use crate::play::event::{Event, Input, Options};
 use crate::play::host::Live;
 use crate::play::input;
 use crate::play::state::{Moment, RECAP_LINES};
-use crate::story::{Addr, Cue, CueId, Op, Side, Value};
+use crate::story::{Addr, Cue, CueId, Op, Value};
 
 /// Which event is due. It fits a register, and the event is put together in the host's code, where it need not be copied.
 #[derive(Clone, Copy)]
@@ -110,6 +110,7 @@ impl Playthrough {
                 match &story[cue] {
                     Cue::Background(path) => state.stage[0] = Some(path.clone()),
                     Cue::Thumbnail(side, path) => state.stage[1 + *side as usize] = path.clone(),
+                    Cue::Music(path) => state.music = path.clone(),
                     _ => {}
                 }
                 News::Cue(cue)
@@ -146,9 +147,7 @@ impl Playthrough {
         let (story, state) = (&*self.story.compiled, &self.state);
         Ok(match news {
             News::Line => self.aside.as_ref().unwrap_or_else(|| &state.recap[state.recap.len() - 1]).event(story),
-            News::Stage(0) => Event::Background(state.stage[0].as_deref()),
-            News::Stage(1) => Event::Thumbnail(Side::Left, state.stage[1].as_deref()),
-            News::Stage(_) => Event::Thumbnail(Side::Right, state.stage[2].as_deref()),
+            News::Stage(part) => state.staged()[part as usize],
             News::Cue(cue) => story[cue].event(story, &state.core.store),
             News::Unbound(at) => Event::Call(match story[at] {
                 Op::CallHost(call) => &story[story[call].code],

@@ -29,6 +29,7 @@ pub(in crate::play) fn read(story: &Compiled, json: &str) -> Result<(State, Vec<
         u64::from_str_radix(&save.random, 16).map_err(|error| SaveError::Damaged(format!("`random`: {error}")))?;
     let mut state = State::new(story, Random(random));
     state.stage = save.stage.clone();
+    state.music = save.music.clone();
     state.last_command = save.last_command.as_deref().map(Arc::from);
     state.recap = finder.recap(&save.recap).into();
     state.core.skips_to = save.skips_to.as_ref().and_then(|block| finder.block(block).ok());

@@ -40,6 +40,8 @@ pub(super) struct Save<'a> {
     pub things: Vec<SavedThing<'a>>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub stage: crate::play::state::Stage,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub music: Option<std::sync::Arc<str>>,
     /// In hexadecimal, since JavaScript would round a number.
     #[serde(borrow)]
     pub random: Cow<'a, str>,

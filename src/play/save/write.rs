@@ -39,6 +39,7 @@ pub(in crate::play) fn write(story: &Compiled, state: &State) -> String {
         internal,
         things: things::name(story, core),
         stage: state.stage.clone(),
+        music: state.music.clone(),
         random: format!("{:x}", state.random.0).into(),
         last_command: state.last_command.as_deref().map(Cow::from),
         recap: recap(story, state),

@@ -22,8 +22,10 @@ impl Builder {
             story.ops[addr] = Op::SkipsTo(story[link].block);
         }
         debug_assert!(faults.has_errors() || story.all_placed(), "a label was never placed");
-        story.pictures.sort();
-        story.pictures.dedup();
+        for paths in [&mut story.pictures, &mut story.sounds] {
+            paths.sort();
+            paths.dedup();
+        }
         story.warnings = faults.into_diagnostics(&story.sources);
         story
     }

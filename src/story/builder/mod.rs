@@ -108,6 +108,14 @@ impl Builder {
         path
     }
 
+    /// Notes a sound or a piece of music that the story may play.
+    pub fn sound(&mut self, path: &str) -> Arc<str> {
+        let name = self.name(path);
+        let path = self.story[name].clone();
+        self.story.sounds.push(path.clone());
+        path
+    }
+
     /// A line of constant narration, which stands at [`Builder::at`].
     pub fn line(&mut self, text: &str, style: StyleId) -> LineId {
         let text = Text::Constant(self.str(text));

@@ -17,7 +17,7 @@ fn every_error_is_reported_in_one_run() {
     <Narrative name="hall">
       Loose words.
       <Snipet>Hello.</Snipet>
-      <Snippet>Hello, <b>you</b>.</Snippet>
+      <Snippet>Hello, <q>you</q>.</Snippet>
       <Option text="Stray"/>
       <Snippet text="One." TEXT="Two." cut="yes">Three.</Snippet>
       <Heading timeout_ms="-1"/>

@@ -2,6 +2,7 @@
 
 mod corpus;
 mod format;
+mod media;
 mod sandbox;
 mod simple;
 

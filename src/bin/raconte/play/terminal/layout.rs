@@ -1,8 +1,8 @@
 //! How each thing looks at a terminal: text in, styled and wrapped rows out. All story text is made printable here.
 
-use clap::builder::styling::{AnsiColor, RgbColor, Style};
+use clap::builder::styling::{AnsiColor, Effects, RgbColor, Style};
 use foldhash::HashMap;
-use raconte::{Colour, Line, Options, printable};
+use raconte::{Colour, Emphasis, Line, Options, printable};
 use textwrap::core::display_width;
 
 pub const PROMPT: &str = "> ";
@@ -102,7 +102,13 @@ fn runs(line: Line<'_>) -> String {
         Some(Colour::Rgb(red, green, blue)) => RgbColor(red, green, blue).on_default(),
         _ => Style::new(),
     };
-    line.runs().map(|(text, colour)| paint(text, style(colour))).collect()
+    let part = |(text, colour, emphasis): (&str, _, Emphasis)| {
+        let effects = (Effects::new().set(Effects::BOLD, emphasis.bold).set(Effects::ITALIC, emphasis.italic))
+            .set(Effects::UNDERLINE, emphasis.underlined)
+            .set(Effects::STRIKETHROUGH, emphasis.struck);
+        paint(text, style(colour).effects(effects))
+    };
+    line.emphasised().into_iter().map(part).collect()
 }
 
 /// A tab becomes spaces, since its width is not known.
