@@ -47,8 +47,8 @@ mod translate;
 pub use compile::{CompileError, Compiler};
 pub use formats::Format;
 pub use formats::intfic::games as intfic;
-pub use formats::yack::games as yack;
 pub use formats::intfic::words::Meaning;
+pub use formats::yack::games as yack;
 pub use play::{
     Begin, Cue, Error, Event, Heading, Input, Line, Options, Playthrough, Returned, SAVE_FORMAT, SaveError, Suggestion,
 };
