@@ -34,6 +34,13 @@
 // A table from Lua. C cannot look into one, or make one.
 #define RACONTE_TABLE 5
 
+// A list from ink. `string` has its items as `LIST.NAME`, with commas between them, and `integer` their count.
+// To make one, give only `string`; `NAME` alone will do where one list has it.
+#define RACONTE_LIST 6
+
+// A place in an ink story. `string` is its name, as in `knot.stitch`.
+#define RACONTE_TARGET 7
+
 // What a call came to. After any but `OK`, `raconte_last_error` says more. Later releases may add values.
 typedef enum RaconteStatus {
   RACONTE_STATUS_OK,
@@ -81,6 +88,12 @@ typedef enum RaconteEventKind {
   RACONTE_EVENT_KIND_FORBID_OBJECTS,
   // Something that this interface has no kind for. `text` describes it.
   RACONTE_EVENT_KIND_OTHER,
+  // `text` is a command for the game, such as Yarn's `<<fade_out 2>>`, with its expressions filled in.
+  RACONTE_EVENT_KIND_GAME_COMMAND,
+  // `text` is the music to play round and round, or null for silence.
+  RACONTE_EVENT_KIND_MUSIC,
+  // `text` is a sound to play once.
+  RACONTE_EVENT_KIND_SOUND,
 } RaconteEventKind;
 
 // A story in play.
@@ -106,15 +119,7 @@ typedef struct RaconteLine {
   bool cut;
 } RaconteLine;
 
-typedef struct RaconteEvent {
-  enum RaconteEventKind kind;
-  const struct RaconteLine *lines;
-  size_t line_count;
-  const char *text;
-  double seconds;
-} RaconteEvent;
-
-// A variable's value. `kind` is one of `RACONTE_NULL` to `RACONTE_TABLE`, and says which other field counts.
+// A variable's value. `kind` is one of `RACONTE_NULL` to `RACONTE_TARGET`, and says which other field counts.
 typedef struct RaconteValue {
   uint32_t kind;
   // For `RACONTE_INTEGER`, and 0 or 1 for `RACONTE_BOOL`.
@@ -122,6 +127,26 @@ typedef struct RaconteValue {
   double real;
   const char *string;
 } RaconteValue;
+
+// A marked range of a line's text.
+typedef struct RaconteMarkup {
+  const char *name;
+  // In bytes of the text. `end` is past the last one.
+  size_t start;
+  size_t end;
+  // Both have `property_count` items.
+  const char *const *property_names;
+  const struct RaconteValue *property_values;
+  size_t property_count;
+} RaconteMarkup;
+
+typedef struct RaconteEvent {
+  enum RaconteEventKind kind;
+  const struct RaconteLine *lines;
+  size_t line_count;
+  const char *text;
+  double seconds;
+} RaconteEvent;
 
 // A function of the game. The arguments are valid during the call. `*result` starts as null; a string put there must
 // outlive the return, and is copied at once. Returning false stops the story, with that string as the reason.
@@ -141,6 +166,37 @@ typedef struct RaconteFile {
 #ifdef __cplusplus
 extern "C" {
 #endif // __cplusplus
+
+// The marked ranges of a line or option of the latest event. They are valid for as long as it is.
+enum RaconteStatus raconte_markup(struct RacontePlay *play,
+                                  const struct RaconteLine *line,
+                                  const struct RaconteMarkup **markup,
+                                  size_t *count);
+
+// The options of the latest event that cannot be picked, for showing them greyed out, and the position of each among
+// all its options, from 0. They are valid for as long as the event is.
+enum RaconteStatus raconte_unavailable(struct RacontePlay *play,
+                                       const struct RaconteLine **options,
+                                       const size_t **positions,
+                                       size_t *count);
+
+// Runs one of an ink story's functions. Play stays where it is. `result` gets its value and `printed` its text, and
+// either may be null. They are valid for as long as what `raconte_get` gives.
+enum RaconteStatus raconte_call(struct RacontePlay *play,
+                                const char *function,
+                                const struct RaconteValue *arguments,
+                                size_t count,
+                                struct RaconteValue *result,
+                                const char **printed);
+
+// How often play has come to an ink knot, stitch or label, or to a Yarn node.
+enum RaconteStatus raconte_visits(struct RacontePlay *play, const char *target, int64_t *visits);
+
+// The tags of an ink knot or stitch or of a Yarn node, or with `""`, of the story: a line each, or an empty string.
+// It is valid for as long as what `raconte_get` gives.
+enum RaconteStatus raconte_tags(struct RacontePlay *play,
+                                const char *target,
+                                const char **tags);
 
 // Makes a playthrough at the story's start. With a null `seed`, its draws are unpredictable.
 enum RaconteStatus raconte_play_new(const struct RaconteStory *story,
@@ -174,14 +230,20 @@ enum RaconteStatus raconte_begin(struct RacontePlay *play,
                                  const char *actor,
                                  uint32_t flags);
 
+// Begins at an ink knot or stitch that takes `count` arguments.
+enum RaconteStatus raconte_begin_with(struct RacontePlay *play,
+                                      const char *target,
+                                      const struct RaconteValue *arguments,
+                                      size_t count);
+
 // Skips ahead to the label that `override` has named.
 enum RaconteStatus raconte_skip(struct RacontePlay *play);
 
 // After a `WAIT_WHILE` event, evaluates its code.
 enum RaconteStatus raconte_still_waiting(struct RacontePlay *play, bool *waiting);
 
-// Reads a variable. A string is valid until the next `raconte_get`, `raconte_save`, `raconte_restore` or
-// `raconte_take_notices` on this playthrough; so is what those give.
+// Reads a variable. A string is valid until the next `raconte_get`, `raconte_call`, `raconte_tags`, `raconte_save`,
+// `raconte_restore` or `raconte_take_notices` on this playthrough; so is what those give.
 enum RaconteStatus raconte_get(struct RacontePlay *play,
                                const char *name,
                                struct RaconteValue *value);
