@@ -1,101 +1,122 @@
 // The story so far, as a column of text. Behind the stage, it is the backlog.
 
-import { byId, make, tinted, tintSpeaker } from "./dom.js";
+import { byId, make } from "./dom.js";
+import { classesOf } from "./tags.js";
+import { directionOf, styled, tintSpeaker, wordsOf } from "./text.js";
+
+/** @typedef {import("./frame.js").Entry} Entry */
 
 /** Older paragraphs are dropped, so that a long game stays quick. */
 const MOST_PARAGRAPHS = 1000;
 const LONGEST_NAME_IN_MARGIN = 12;
 
 export class Column {
-  #log = byId("log");
-  #length = 0;
-  /** @type {HTMLElement[]} What was added since the player last acted. */
-  #fresh = [];
-  /** @type {HTMLElement | null} The option just picked, until a line follows it. */
-  #picked = null;
+  #media;
+  /** @type {Map<Entry, HTMLElement>} */
+  #drawn = new Map();
+  /** @type {HTMLElement | undefined} Where the new text begins. */
+  #firstFresh;
 
-  /** @param {import("../raconte.js").Line & {type: string}} line */
-  add(line) {
-    const paragraph = make(line.type === "heading" ? "h2" : "p", { dir: "auto" });
-    paragraph.classList.toggle("question", line.question);
-    if (line.speaker) {
-      if (!line.text) return;
+  /** @param {import("./media.js").Media} media */
+  constructor(media) {
+    this.#media = media;
+  }
+
+  /**
+   * Paragraphs that are there already stay, so that they do not fade in again.
+   * @param {import("./frame.js").Frame} frame
+   * @param {boolean} isNews
+   */
+  draw({ log, cleared, fresh, newest, decor }, isNews) {
+    const from = Math.max(cleared, log.length - MOST_PARAGRAPHS);
+    const [before, kept] = [this.#drawn, new Set(log.slice(from))];
+    for (const [entry, element] of before) if (!kept.has(entry)) element.remove();
+    this.#drawn = new Map();
+    this.#firstFresh = undefined;
+    let next = byId("log").firstChild;
+    for (let at = from; at < log.length; at++) {
+      const element = before.get(log[at]) ?? this.#paragraph(log, at);
+      if (element === next) {
+        next = element.nextSibling;
+      } else {
+        element.toggleAttribute("data-arriving", isNews && at >= newest);
+        element.style.setProperty("--order", String(at - newest));
+        byId("log").insertBefore(element, next);
+      }
+      element.toggleAttribute("data-past", at < fresh);
+      if (log[at].type === "echo") element.hidden = isRepeated(log, at);
+      if (at >= fresh && !element.hidden) this.#firstFresh ??= element;
+      this.#drawn.set(log[at], element);
+    }
+    const wallpaper = this.#media.address(decor.wallpaper);
+    const image = /** @type {HTMLImageElement} */ (byId("wallpaper"));
+    image.hidden = !wallpaper;
+    if (wallpaper && image.getAttribute("src") !== wallpaper) image.src = wallpaper;
+  }
+
+  /**
+   * Scrolls to the end, but never past the start of the new text.
+   * @param {ScrollBehavior} behavior
+   */
+  reveal(behavior) {
+    const column = byId("column");
+    const top = this.#firstFresh ? this.#firstFresh.offsetTop - 20 : Infinity;
+    column.scrollTo({ top: Math.min(top, column.scrollHeight - column.clientHeight), behavior });
+  }
+
+  /** @param {Entry[]} log */
+  backlog(log) {
+    const places = [...log.keys()].slice(-MOST_PARAGRAPHS).filter((at) => !isRepeated(log, at));
+    return places.map((at) => this.#paragraph(log, at));
+  }
+
+  /**
+   * @param {Entry[]} log
+   * @param {number} at
+   * @returns {HTMLElement}
+   */
+  #paragraph(log, at) {
+    const [entry, earlier] = [log[at], log[at - 1]];
+    if (entry.type === "illustration") {
+      const src = this.#media.address(entry.picture);
+      // Its height is not known until it has loaded.
+      const onload = () => picture.hasAttribute("data-past") || this.reveal("instant");
+      const picture = make("img", { alt: "", ...(src ? { src, onload } : { hidden: true }) });
+      return picture;
+    }
+    const dir = directionOf(wordsOf(entry));
+    // An ink story says the picked option itself, where its writer wants that.
+    if (entry.type === "echo")
+      return entry.format === "ink" ? make("hr") : make("p", { className: "echo", dir }, styled(entry));
+    const paragraph = make(entry.type === "heading" ? "h2" : "p", { dir });
+    paragraph.classList.add(...classesOf(entry));
+    if (entry.question) paragraph.classList.add("question");
+    if (entry.speaker) {
       paragraph.classList.add("speech");
-      paragraph.classList.toggle("continued", this.#fresh.at(-1)?.querySelector("bdi")?.textContent === line.speaker);
+      paragraph.classList.toggle("continued", earlier?.type === "line" && earlier.speaker === entry.speaker);
       const name = make(
         "bdi",
-        { className: line.speaker.length <= LONGEST_NAME_IN_MARGIN ? "short" : "" },
-        line.speaker,
+        { className: entry.speaker.length <= LONGEST_NAME_IN_MARGIN ? "short" : "" },
+        entry.speaker,
       );
-      paragraph.append(tintSpeaker(name, line), " ");
-      // In a conversation the player speaks the option, which need not stand there twice.
-      if (this.#picked?.textContent === line.text) this.#picked.hidden = true;
-    }
-    if (!line.speaker && line.runs.every((run) => !run.colour)) {
+      paragraph.append(tintSpeaker(name, entry), " ", make("span", {}, styled(entry)));
+    } else if (entry.format === "tagd") {
       // A room's description is one line with breaks in it, which read better with a little space.
-      for (const [part] of line.text.matchAll(/[^\n]*\n|[^\n]+/g))
-        paragraph.append(make("span", { className: "part" }, part));
+      const parts = entry.text.match(/[^\n]*\n|[^\n]+/g) ?? [];
+      paragraph.append(...parts.map((part) => make("span", { className: "part", dir: directionOf(part) }, part)));
     } else {
-      paragraph.append(make("span", {}, tinted(line)));
+      paragraph.append(styled(entry));
     }
-    this.#picked = null;
-    this.#append(paragraph);
+    return paragraph;
   }
+}
 
-  /**
-   * Adds what the player answered.
-   * @param {string} text
-   * @returns {HTMLElement} A mark for {@link Column.rewind}.
-   */
-  echo(text) {
-    this.settle();
-    this.#picked = make("p", { className: "echo", dir: "auto" }, text);
-    this.#append(this.#picked);
-    return this.#picked;
-  }
-
-  /**
-   * Takes away the mark and all after it.
-   * @param {HTMLElement | null} mark
-   * @returns {boolean} Whether the text before it is still there. If not, the column is empty.
-   */
-  rewind(mark) {
-    const found = Boolean(mark?.isConnected && mark.previousElementSibling);
-    while (this.#log.lastChild && (!found || mark?.isConnected)) this.#log.lastChild.remove();
-    this.#length = this.#log.childElementCount;
-    this.#picked = null;
-    this.#fresh = [];
-    for (let last = this.#log.lastElementChild; last instanceof HTMLElement; last = last.previousElementSibling) {
-      last.classList.remove("past");
-      this.#fresh.unshift(last);
-      if (last.classList.contains("echo")) break;
-    }
-    return found;
-  }
-
-  /** Sets what is there apart from what comes next. */
-  settle() {
-    for (const paragraph of this.#fresh.splice(0)) paragraph.classList.add("past");
-  }
-
-  /** Scrolls to the end, but never past the start of the new text. */
-  reveal() {
-    const column = byId("column");
-    const first = this.#fresh.find((paragraph) => paragraph.isConnected && !paragraph.hidden);
-    const top = first ? first.offsetTop - 20 : Infinity;
-    column.scrollTo({ top: Math.min(top, column.scrollHeight - column.clientHeight) });
-  }
-
-  copy() {
-    return [...this.#log.children].map((paragraph) => paragraph.cloneNode(true));
-  }
-
-  /** @param {HTMLElement} paragraph */
-  #append(paragraph) {
-    paragraph.style.setProperty("--order", String(this.#fresh.length));
-    if (this.#fresh.length < MOST_PARAGRAPHS) this.#fresh.push(paragraph);
-    this.#log.append(paragraph);
-    if (this.#length < MOST_PARAGRAPHS) this.#length++;
-    else this.#log.firstChild?.remove();
-  }
+/**
+ * In a conversation the player speaks the option, which need not stand there twice.
+ * @param {Entry[]} log
+ * @param {number} at
+ */
+function isRepeated(log, at) {
+  const [entry, next] = [log[at], log[at + 1]];
+  return entry.type === "echo" && next?.type === "line" && next.speaker !== null && next.text === entry.text;
 }

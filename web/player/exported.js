@@ -9,7 +9,7 @@ try {
   /** @type {[WebAssembly.Module, import("./edition.js").Pack]} */
   const [engine, pack] = await Promise.all([loadEngine(embedded("engine")), unpacked.json()]);
   const home = `${location.pathname.replace(/index\.html$/, "")}#${pack.sources.main}`;
-  new Edition(engine, pack, JSON.parse(byId("pictures").textContent ?? ""), home);
+  new Edition(engine, pack, JSON.parse(byId("media").textContent ?? ""), { home, isDraft: false }).player.start();
 } catch (error) {
   byId("log").append(make("p", { role: "alert" }, `This story could not start. It needs a recent browser. (${error})`));
 }

@@ -7,17 +7,45 @@ import { byId, inputById, make } from "./dom.js";
  * @property {string} tag Such as `fr`. It is empty if the translation does not say.
  * @property {import("../raconte.js").Sources["translation"] | null} translation Null for the original.
  * @property {import("./words.js").Words} words
+ * @property {Record<string, string>} commands Each command's word, by its English one.
  */
 
 /**
  * @param {Language[]} languages
  * @param {import("./storage.js").Shelf} shelf
- * @returns {Language} The player's own choice; or else the nearest to the browser's; or else the first.
+ * @returns {Language} The player's own choice; or else the only translation; or else the nearest to the browser's.
  */
 export function pickLanguage(languages, shelf) {
-  const wishes = navigator.languages.flatMap((tag) => [tag, tag.split("-")[0]]).map((tag) => `${tag.toLowerCase()}-`);
-  const wished = wishes.flatMap((wish) => languages.filter(({ tag }) => `${tag.toLowerCase()}-`.startsWith(wish)));
-  return languages.find((language) => keyOf(language) === shelf.read("language")) ?? wished[0] ?? languages[0];
+  const chosen = shelf.read("language");
+  const only = languages.length === 2 ? languages[1] : undefined;
+  return languages.find((language) => keyOf(language) === chosen) ?? only ?? nearest(languages) ?? languages[0];
+}
+
+/**
+ * The script counts for more than the region, so that readers in Taiwan and Hong Kong get Traditional Chinese.
+ * @param {Language[]} languages
+ */
+function nearest(languages) {
+  const offered = languages.map((language) => ({ language, locale: inFull(language.tag) }));
+  const wishes = navigator.languages.map(inFull);
+  const fitting = (/** @type {Intl.Locale | null} */ wish, /** @type {("language" | "script" | "region")[]} */ parts) =>
+    offered.filter(({ locale }) => wish && locale && parts.every((part) => locale[part] === wish[part]));
+  return [
+    ...wishes.flatMap((wish) => [
+      ...fitting(wish, ["language", "script", "region"]),
+      ...fitting(wish, ["language", "script"]),
+    ]),
+    ...wishes.flatMap((wish) => fitting(wish, ["language"])),
+  ].at(0)?.language;
+}
+
+/** @param {string} tag */
+function inFull(tag) {
+  try {
+    return new Intl.Locale(tag).maximize();
+  } catch {
+    return null;
+  }
 }
 
 /**

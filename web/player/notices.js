@@ -15,10 +15,31 @@ const MOST_ANNOUNCED = 200;
 export function notify(kind, message, ...details) {
   const close = button("×", () => notice.remove(), "close");
   close.setAttribute("aria-label", word("close"));
-  const text = make("div", {}, make("p", { dir: "auto" }, message), ...details);
+  const text = make("div", {}, make("p", { dir: "auto" }, ...withCode(message)), ...details);
   const notice = make("div", { className: `notice ${kind}` }, text, close);
   if (kind === "note") byId("notices").querySelector(".note")?.remove();
   byId("notices").append(notice);
+}
+
+/**
+ * @param {import("../raconte.js").RaconteError} failure
+ * @param {string | null} [block] Where play was, for a trap, which has no place of its own.
+ */
+export function notifyFailure({ kind, message, diagnostics }, block) {
+  if (kind === "story") return notify("error", word("storyError"), ...diagnostics.map(drawDiagnostic));
+  notify(
+    "error",
+    word("engineError"),
+    drawDiagnostic({ severity: "error", code: kind, message: block ?? "", hint: message }),
+  );
+}
+
+/**
+ * Why a save does not fit, in a player's words and language.
+ * @param {import("../raconte.js").RaconteError} error
+ */
+export function refusalOf({ refusal }) {
+  return word(/** @type {const} */ (`${refusal ?? "placeGone"}Save`));
 }
 
 export function clearNotices() {
@@ -31,17 +52,21 @@ export function drawDiagnostic({ file, line, column, message, hint }) {
     "span",
     { className: "diagnostic" },
     ...(file ? [make("code", {}, `${file}:${line}:${column}`)] : []),
-    make("span", {}, message),
-    ...(hint ? [make("small", {}, hint)] : []),
+    make("span", {}, ...withCode(message)),
+    ...(hint ? [make("small", {}, ...withCode(hint))] : []),
   );
 }
 
-/** @param {string} text */
-export function announce(text) {
-  const announcer = byId("announcer");
-  if (text && announcer.childElementCount < MOST_ANNOUNCED) announcer.append(make("p", {}, text));
+/**
+ * The engine's messages put names between backticks.
+ * @param {string} message
+ */
+export function withCode(message) {
+  return message.split(/`([^`]*)`/).map((part, index) => (index % 2 === 1 ? make("code", {}, part) : part));
 }
 
-export function clearAnnouncements() {
-  byId("announcer").replaceChildren();
+/** @param {string[]} texts */
+export function announce(texts) {
+  const said = texts.filter(Boolean).slice(0, MOST_ANNOUNCED);
+  byId("announcer").replaceChildren(...said.map((text) => make("p", {}, text)));
 }

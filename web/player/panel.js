@@ -1,12 +1,14 @@
 // The writer's side panel: what the checker found, the map, and the variables.
 
-import { byId, make } from "./dom.js";
+import { byId, inputById, make } from "./dom.js";
 import { StoryMap } from "./map.js";
 import { drawDiagnostic } from "./notices.js";
 
-/** A list or a value that is longer helps nobody. */
+/** A longer list would make each turn slow. It ends in a count of the rest. */
 const MOST_ROWS = 300;
 const LONGEST_VALUE = 200;
+/** With more variables than this, there is a line to search them. */
+const FEW_VARIABLES = 20;
 
 /**
  * @typedef {import("../raconte.js").Diagnostic & {walkthrough?: string[], args?: string[]}} Finding
@@ -14,48 +16,83 @@ const LONGEST_VALUE = 200;
  */
 
 export class Panel {
-  map = new StoryMap();
+  map;
   #walk;
-  /** @type {Map<string, string> | null} */
-  #values = null;
+  /** @type {Map<string, string>} */
+  #values = new Map();
+  /** @type {Set<string>} The variables that the last step changed. */
+  #changed = new Set();
 
-  /** @param {(answers: string[], args: string[]) => void} walk */
-  constructor(walk) {
+  /**
+   * @param {(answers: string[], args: string[]) => void} walk
+   * @param {(block: string) => void} jump
+   */
+  constructor(walk, jump) {
     this.#walk = walk;
+    this.map = new StoryMap(jump);
     const toggle = byId("toggle-panel");
     toggle.ariaExpanded = String(matchMedia("(min-width: 50.01rem)").matches);
     toggle.onclick = () => (toggle.ariaExpanded = String(toggle.ariaExpanded !== "true"));
+    byId("find-variable").oninput = () => this.#listVariables();
   }
 
-  /** @param {Review | null} review Null while the checker is at work. */
-  showReview(review) {
-    const findings = review?.findings ?? [];
-    const count = findings.length === 0 ? "none" : String(findings.length);
-    byId("check-state").textContent = !review ? "checking…" : review.complete ? count : `${count} so far`;
-    byId("findings").replaceChildren(...findings.slice(0, MOST_ROWS).map((finding) => this.#row(finding)));
+  /**
+   * @param {Review | null} review Null while the checker is at work.
+   * @param {number} errors While there are any, the review is of a version that is no more.
+   */
+  showReview(review, errors) {
+    const findings = errors > 0 ? [] : (review?.findings ?? []);
+    let state = findings.length === 0 ? "none" : String(findings.length);
+    if (errors > 0) state = "not checked until the errors are mended";
+    else if (!review) state = "checking…";
+    else if (!review.complete) state += " so far";
+    byId("check-state").textContent = state;
+    byId("finding-count").textContent = findings.length > 0 ? String(findings.length) : "";
+    this.#list("findings", findings, "`raconte check` lists them all.");
   }
 
-  /** @param {import("../raconte.js").Game} game */
-  showGame(game) {
+  /**
+   * @param {import("./player.js").View} view
+   * @param {import("../raconte.js").Game} game At the line that is shown.
+   */
+  showPlay({ passages }, game) {
     this.map.mark(game.block());
-    const variables = Object.entries(game.variables());
-    const values = new Map(variables.map(([name, value]) => [name, JSON.stringify(value)]));
-    const rows = [...values].slice(0, MOST_ROWS).flatMap(([name, value]) => {
-      const className = this.#values && this.#values.get(name) !== value ? "changed" : "";
+    const before = this.#values;
+    const variables = Object.entries(game.variables()).sort(([a], [b]) => a.localeCompare(b, "en", { numeric: true }));
+    this.#values = new Map(variables.map(([name, value]) => [name, written(value)]));
+    const names = before.size === 0 ? [] : [...this.#values.keys()];
+    this.#changed = new Set(names.filter((name) => before.get(name) !== this.#values.get(name)));
+    this.#listVariables();
+    const notices = passages.flatMap(({ telling }) => telling.notices).reverse();
+    this.#list("message-list", notices, "They are older.");
+    byId("messages").hidden = notices.length === 0;
+  }
+
+  #listVariables() {
+    const sought = inputById("find-variable").value.trim().toLowerCase();
+    const found = [...this.#values].filter(([name]) => name.toLowerCase().includes(sought));
+    // What has just changed must not be among those left out.
+    if (found.length > MOST_ROWS) found.sort(([a], [b]) => Number(this.#changed.has(b)) - Number(this.#changed.has(a)));
+    const rows = found.slice(0, MOST_ROWS).flatMap(([name, value]) => {
       const shown = value.length > LONGEST_VALUE ? `${value.slice(0, LONGEST_VALUE)}…` : value;
-      return [make("dt", {}, name), make("dd", { className }, shown)];
+      return [make("dt", {}, name), make("dd", { className: this.#changed.has(name) ? "changed" : "" }, shown)];
     });
     byId("variables").replaceChildren(...rows);
-    this.#values = values;
-    const messages = byId("message-list");
-    messages.prepend(
-      ...game
-        .takeNotices()
-        .reverse()
-        .map((notice) => this.#row(notice)),
-    );
-    for (const old of [...messages.children].slice(MOST_ROWS)) old.remove();
-    byId("messages").hidden = messages.childElementCount === 0;
+    byId("find-variable").hidden = this.#values.size <= FEW_VARIABLES && !sought;
+    const rest = found.length - MOST_ROWS;
+    byId("more-variables").textContent = rest > 0 ? `${rest} more are not shown. Search for them by name.` : "";
+  }
+
+  /**
+   * @param {string} id
+   * @param {Finding[]} findings
+   * @param {string} hint For those that are left out.
+   */
+  #list(id, findings, hint) {
+    const rest = findings.length - MOST_ROWS;
+    /** @type {Finding[]} */
+    const more = rest > 0 ? [{ severity: "warning", code: "more", message: `${rest} more are not shown.`, hint }] : [];
+    byId(id).replaceChildren(...[...findings.slice(0, MOST_ROWS), ...more].map((finding) => this.#row(finding)));
   }
 
   /** @param {Finding} finding */
@@ -71,4 +108,16 @@ export class Panel {
       : make("div", {}, drawDiagnostic(finding));
     return make("li", { className: severity }, content);
   }
+}
+
+/**
+ * @param {import("../raconte.js").Value} value
+ * @returns {string}
+ */
+function written(value) {
+  if (typeof value === "string") return JSON.stringify(value);
+  if (value === null || Object.getPrototypeOf(value) !== Object.prototype) return String(value);
+  return `{${Object.entries(value)
+    .map(([key, inner]) => `${key}: ${written(inner)}`)
+    .join(", ")}}`;
 }

@@ -1,364 +1,332 @@
-// Plays a story on the screen. Every way back is a save: undo, a reload, an error, and an edit of the story.
-// So none of them depends on the engine's memory, which a trap or a new version of the story throws away.
+// Takes what the player does. Each action changes the journal, and then the screen is drawn from that.
 
-import { Game, RaconteError } from "../raconte.js";
+import { RaconteError } from "../raconte.js";
 import { byId } from "./dom.js";
-import { clearNotices, drawDiagnostic, notify } from "./notices.js";
+import { frameOf, isBeat } from "./frame.js";
+import { MOST_TURNS, isAside, newTurn, opensPlay } from "./journal.js";
+import { pickOf } from "./narrator.js";
+import { clearNotices, notify, notifyFailure, refusalOf } from "./notices.js";
 import { StoryScreen } from "./screen.js";
 import { word } from "./words.js";
 
-/** As in the terminal. */
-const MOST_UNDOS = 128;
-/** These outlast a reload. More would crowd named saves out of the browser's few megabytes. */
-const STORED_UNDOS = 5;
 /** Of one turn. A walkthrough may lead into a loop that prints without end. */
-const MOST_REPLAYED_LINES = 5000;
+const MOST_WALKED_LINES = 4000;
 
-/** @typedef {{save: string, mark: HTMLElement | null}} UndoPoint */
+/**
+ * What is shown: the latest turn that this version of the story can play. Any later ones stay in the journal until
+ * the player moves, since the next version may fit them again.
+ * @typedef {object} View
+ * @property {number} count How many turns lead to it.
+ * @property {import("./frame.js").Passage[]} passages
+ * @property {import("./frame.js").Passage} passage The last of those.
+ * @property {import("./frame.js").Frame} frame
+ * @property {RaconteError} [failure]
+ * @property {RaconteError} [misfit] Why the journal's last turn is not the one shown.
+ */
+
+/** @typedef {{save: string, decor?: import("./journal.js").Decor}} Place */
 
 export class Player {
   screen;
-  /** @type {(game: Game) => void} Called whenever play comes to rest. */
-  onRest = () => {};
-  /** @type {(name: string, argument: string) => boolean} Takes `/save` and `/load`. */
+  /** @type {(view: View, game: () => import("../raconte.js").Game) => void} Called after each drawing. */
+  onDraw = () => {};
+  /**
+   * Called when the player's place is not in this version of the story.
+   * @type {(misfit: RaconteError, save: string | undefined, isAtStart: boolean) => void}
+   */
+  onMisfit = () => {};
+  /** @type {(typed: string) => boolean} Takes the player's own commands. */
   onCommand = () => false;
-  /** The save of what the player sees. */
-  place = "";
 
-  #engine;
-  #sources;
-  #shelf;
-  #game;
-  /** @type {UndoPoint[]} */
-  #history = [];
-  /** @type {import("../raconte.js").StoryEvent | null} */
-  #asked = null;
-  /** @type {{save: string | null, mark: HTMLElement | null, lines: number} | null} How to play this turn again. */
-  #turn = null;
-  /** @type {string | null} The save of the prompt that an error goes back to. */
-  #lastPrompt = null;
-  /** Where the last line or prompt stands, for a trap, which has no place of its own. */
-  #lastSeen = "";
+  #narrator;
+  #journal;
+  /** @type {View} */
+  #view;
 
   /**
-   * @param {WebAssembly.Module} engine
-   * @param {import("../raconte.js").Sources} sources
-   * @param {import("./storage.js").Shelf} shelf
+   * @param {import("./narrator.js").Narrator} narrator
+   * @param {import("./journal.js").Journal} journal
+   * @param {import("./media.js").Media} media
    */
-  constructor(engine, sources, shelf) {
-    this.#engine = engine;
-    this.#sources = sources;
-    this.#shelf = shelf;
-    this.#game = new Game(engine, sources);
-    const [undo, restart] = [() => this.undo(), () => this.restart()];
-    this.screen = new StoryScreen({
-      choose: (index) => this.#guard(() => this.#choose(index)),
-      answer: (typed) => this.#guard(() => this.#answer(typed)),
-      undo,
-      restart,
-    });
-    byId("undo").onclick = undo;
-    byId("restart").onclick = restart;
+  constructor(narrator, journal, media) {
+    this.#narrator = narrator;
+    this.#journal = journal;
+    const isNew = journal.turns.length === 0;
+    this.#view = this.#findView();
+    // The seed is kept from the first moment, so that a reload does not roll the opening again.
+    if (isNew) journal.store();
+    const actions = {
+      choose: (/** @type {number} */ index) => this.#act(() => this.#choose(index)),
+      answer: (/** @type {string} */ typed) => this.#answer(typed),
+      goOn: () => this.#act(() => this.#goOn()),
+      undo: () => this.undo(),
+      restart: () => this.restart(),
+    };
+    this.screen = new StoryScreen(actions, media);
+    byId("undo").onclick = actions.undo;
+    byId("restart").onclick = actions.restart;
+    addEventListener("storage", () => this.#catchUp());
+    addEventListener("pageshow", () => this.#catchUp());
+  }
+
+  /** Draws the game for the first time. */
+  start() {
+    const { turn } = this.#view.passage;
+    this.#draw(turn.move.type === "start" && turn.read === 0);
   }
 
   /**
-   * Goes on from the automatic save, or else from the start.
-   * @param {(save: string) => string} setAside Keeps a save that the story refuses, and gives its name.
+   * Goes on in another version or language of the story.
+   * @param {import("./narrator.js").Narrator} narrator
    */
-  start(setAside) {
-    const save = this.#shelf.read("auto");
-    if (save !== null) {
-      const undos = this.#shelf.readJson("undo");
-      const refusal = this.#restore({ save, mark: null }, () => {
-        if (Array.isArray(undos)) this.#history = undos.map((undo) => ({ save: String(undo), mark: null }));
-      });
-      if (refusal === null) return;
-      notify("lasting", `${refusal} ${word("setAside", { name: setAside(save) })}`);
-    }
-    this.#begin();
+  retell(narrator) {
+    this.#narrator = narrator;
+    clearNotices();
+    this.#draw(false);
+  }
+
+  /** The save of what the player sees. */
+  get place() {
+    return { save: this.#game().save(), decor: this.#view.frame.decor };
   }
 
   undo() {
-    const point = this.#history.pop();
-    if (!point) return notify("note", word("nothingToUndo"));
-    clearNotices();
-    const refusal = this.#restore(point);
-    if (refusal !== null) notify("error", refusal);
-    this.#remember(this.place);
+    this.#act(() => {
+      const count = this.#undoneCount();
+      if (count === 0) return notify("note", word("nothingToUndo"));
+      this.#journal.turns.length = count;
+    }, false);
   }
 
   restart() {
-    clearNotices();
-    this.#push(null);
-    this.#guard(() => {
-      // A walkthrough may have left its own settings in the old game.
-      this.#game = new Game(this.#engine, this.#sources);
-      this.#begin();
+    this.#act(() => {
+      this.#open({ type: "start", seed: this.#narrator.newSeed() });
+      notify("note", word("restarted"));
     });
-    if (this.#history.length > 0) notify("note", word("restarted"));
   }
 
   /**
-   * @param {string} save
+   * @param {Place} place
    * @returns {string | null} Why it was refused. The game is then as it was.
    */
-  load(save) {
-    return this.#restore({ save, mark: null }, () => {
-      clearNotices();
-      this.#push(null);
-    });
+  load({ save, decor }) {
+    const turn = newTurn({ type: "load", save, decor }, this.#narrator.stamp);
+    const { misfit } = this.#narrator.tell([turn])[0].telling;
+    if (misfit) return refusalOf(misfit);
+    this.#catchUp();
+    this.#act(() => this.#append(turn), false);
+    return null;
   }
 
   /**
-   * Changes the story under the player. The latest turn is played again, so that its new words show.
-   * @param {import("../raconte.js").Sources} sources
+   * Plays from this block on, with the variables as they are.
+   * @param {string} block
    */
-  replace(sources) {
-    this.#game = new Game(this.#engine, sources);
-    this.#sources = sources;
-    this.#lastPrompt = null;
-    clearNotices();
-    this.#guard(() => {
-      const turn = this.#turn;
-      if (turn && (turn.save === null || this.#fitsExactly(turn.save))) {
-        this.screen.interrupt();
-        this.screen.stage.clear();
-        const answer = turn.mark?.textContent;
-        this.screen.column.rewind(turn.mark);
-        const mark = answer ? this.screen.column.echo(answer) : null;
-        for (const point of this.#history) if (mark && point.mark === turn.mark) point.mark = mark;
-        this.#turn = { ...turn, mark, lines: 0 };
-        return void this.#play({ skip: this.#asked ? Infinity : turn.lines });
-      }
-      const refusal = this.#restore({ save: this.place, mark: null });
-      if (refusal === null) return;
-      this.#retreat();
-      notify("note", refusal);
-    });
+  jump(block) {
+    this.#act(() => this.#open({ type: "load", ...this.place, begin: [block] }, this.#view.passage.turn.rig));
   }
 
   /**
    * Plays from the start with these answers, and hands over after the last. Undo steps back through them.
-   * @param {import("../raconte.js").Sources} sources
+   * @param {import("./journal.js").Rig} rig
    * @param {string[]} answers
-   * @param {Parameters<Game["begin"]>[]} sequels What the game begins after each ending.
+   * @param {Parameters<import("../raconte.js").Game["begin"]>[]} sequels What the game begins after each ending.
    */
-  walk(sources, answers, sequels) {
-    clearNotices();
-    this.#push(null);
-    this.#guard(() => {
-      this.#game = new Game(this.#engine, sources);
-      this.#begin(Infinity);
-      for (let [answered, begun] = [0, 0]; this.#asked;) {
-        if (this.#asked.type === "end" && begun < sequels.length) {
-          this.#game.begin(...sequels[begun++]);
-          this.#move(sequels[begun - 1][0], true, Infinity);
-        } else if (answered < answers.length) {
-          this.#answer(answers[answered++], Infinity);
-        } else {
-          break;
+  walk(rig, answers, sequels) {
+    this.#act(() => {
+      this.#open({ type: "start", seed: this.#narrator.newSeed() }, rig);
+      for (let [answered, begun] = [0, 0]; ;) {
+        const { turns } = this.#journal;
+        Object.assign(turns[turns.length - 1], { read: MOST_WALKED_LINES, isRead: true });
+        this.#view = this.#findView();
+        const { prompt } = this.#view.frame;
+        if (!prompt || this.#view.failure) return;
+        if (prompt.type === "end" && begun < sequels.length) {
+          this.#open({ type: "load", ...this.place, begin: sequels[begun++] }, this.#rigLeft());
+        } else if (answered === answers.length || !this.#type(answers[answered++])) {
+          return;
         }
       }
-    });
-  }
-
-  #begin(skip = 0) {
-    this.screen.interrupt();
-    this.screen.stage.clear();
-    this.screen.column.rewind(null);
-    this.#turn = { save: null, mark: null, lines: 0 };
-    this.#lastPrompt = null;
-    this.#play({ skip });
+    }, false);
   }
 
   /** @param {number} index */
   #choose(index) {
-    if (this.#asked?.type !== "options") return;
-    this.#game.choose(index);
-    this.#move(this.#asked.options[index].text, true);
+    const { prompt } = this.#view.frame;
+    if (prompt?.type === "options") this.#reply(pickOf(prompt.options, index));
   }
 
   /** @param {string} typed */
-  #answer(typed, skip = 0) {
-    const asked = this.#asked;
-    const understood = this.#game.understands(typed);
-    if ((typed.startsWith("/") || !understood) && this.#command(typed)) return;
-    if (!asked) return;
-    if (!this.#game.answer(typed)) return notify("note", word("notUnderstood"));
-    const picked = asked.type === "options" && /^\d+$/.test(typed) ? asked.options[Number(typed) - 1] : null;
-    this.#move(picked?.text ?? typed, understood || asked.type === "options", skip);
+  #answer(typed) {
+    this.#guard(() => {
+      if ((typed.startsWith("/") || !this.#game().understands(typed)) && this.onCommand(typed)) return;
+      this.#act(() => this.#type(typed) || notify("note", word("notUnderstood")));
+    });
   }
 
   /**
-   * @param {string} typed
-   * @returns {boolean} Whether it was one of the player's own commands.
+   * @param {string} text
+   * @returns {boolean} Whether the story takes it.
    */
-  #command(typed) {
-    const [, first = "", argument = ""] = /^\/?(\S*)\s*(.*)$/s.exec(typed) ?? [];
-    const name = first.toLowerCase();
-    // "Save the princess" is meant for the story.
-    if (!typed.startsWith("/") && /\s/.test(argument)) return false;
-    if (this.onCommand(name, argument)) return true;
-    if (argument) return false;
-    if (name === "undo") this.undo();
-    else if (name === "restart") this.restart();
-    else if (name === "help") notify("note", word("help"));
-    else return false;
+  #type(text) {
+    const [game, { prompt }] = [this.#game(), this.#view.frame];
+    if (prompt?.type !== "options" && prompt?.type !== "input") return false;
+    const index = game.optionFor(text);
+    if (index !== null) {
+      this.#choose(index);
+      return true;
+    }
+    const { turns } = this.#journal;
+    const before = [...turns];
+    this.#reply({ type: "type", text, isAside: prompt.type === "input" && !game.understands(text) });
+    if (!this.#narrator.tell(turns).at(-1)?.telling.misfit) return true;
+    this.#journal.turns = before;
+    return false;
+  }
+
+  #goOn() {
+    Object.assign(this.#view.passage.turn, { read: this.#view.frame.beats, line: undefined });
+  }
+
+  /** @param {import("./journal.js").Move} move */
+  #reply(move) {
+    const { turn, telling } = this.#view.passage;
+    Object.assign(turn, { reached: telling.reached, block: telling.block });
+    this.#append(newTurn(move, this.#narrator.stamp, this.#rigLeft()));
+  }
+
+  /**
+   * @param {import("./journal.js").Move} move
+   * @param {import("./journal.js").Rig} [rig]
+   */
+  #open(move, rig) {
+    this.#append(newTurn(move, this.#narrator.stamp, rig));
+  }
+
+  #rigLeft() {
+    const { turn, telling } = this.#view.passage;
+    return turn.rig && { ...turn.rig, outcomes: telling.outcomes };
+  }
+
+  /** @param {import("./journal.js").Turn} turn */
+  #append(turn) {
+    const { turns } = this.#journal;
+    turns.splice(this.#view.count, Infinity, turn);
+    while (turns.length > MOST_TURNS || !opensPlay(turns[0])) {
+      // The oldest turn goes, and the next then begins from a save.
+      const { decor } = frameOf(opensPlay(turns[1]) ? [] : this.#narrator.tell(turns.slice(0, 2)));
+      turns.shift();
+      const save = turns[0].reached;
+      if (!opensPlay(turns[0]) && save) turns[0] = { ...turns[0], move: { type: "load", save, decor } };
+    }
+  }
+
+  /** How many turns an undo leaves. Text that the story had no use for is no step of its own. */
+  #undoneCount() {
+    return this.#journal.turns.slice(0, this.#view.count).findLastIndex((turn) => !isAside(turn));
+  }
+
+  /** The engine, at the line or the prompt that the player sees. */
+  #game() {
+    const { passage, frame } = this.#view;
+    return this.#narrator.gameAt(passage, frame.prompt ? undefined : frame.last);
+  }
+
+  /** @returns {boolean} Whether the game had gone on in another tab, as this one now shows. */
+  #catchUp() {
+    if (!this.#journal.catchUp()) return false;
+    clearNotices();
+    this.#draw(false);
+    notify("note", word("otherTab"));
     return true;
   }
 
   /**
-   * @param {string} answer
-   * @param {boolean} isMove A command that the story has no use for changes nothing, so it is no undo point.
-   * @param {number} skip
+   * @param {() => void} change Of the journal.
+   * @param {boolean} isNews Whether it leads to what the player has not read, which is then typed out and heard.
    */
-  #move(answer, isMove, skip = 0) {
+  #act(change, isNews = true) {
+    if (this.#catchUp()) return;
     clearNotices();
-    this.screen.interrupt();
-    const mark = this.screen.column.echo(answer);
-    if (isMove) this.#push(mark);
-    this.#turn = { save: this.#game.save(), mark, lines: 0 };
-    this.#play({ skip });
+    this.#guard(change);
+    this.#draw(isNews);
+    this.#journal.store();
   }
 
-  /** @param {HTMLElement | null} mark */
-  #push(mark) {
-    if (!this.place || (!mark && this.#history.at(-1)?.save === this.place)) return;
-    this.#history.push({ save: this.place, mark });
-    if (this.#history.length > MOST_UNDOS) this.#history.shift();
-  }
-
-  /**
-   * @param {UndoPoint} point
-   * @param {() => void} onAccepted
-   * @returns {string | null} Why it was refused.
-   */
-  #restore({ save, mark }, onAccepted = () => {}) {
-    let notes;
+  /** @param {() => void} use Of the engine, which may stop at a trap. The narrator then starts another. */
+  #guard(use) {
     try {
-      notes = this.#game.restore(save);
+      use();
     } catch (error) {
       if (!(error instanceof RaconteError)) throw error;
-      if (error.kind === "trap") this.#fail(error);
-      return error.message;
-    }
-    onAccepted();
-    if (notes.length > 0) notify("note", notes.join(" "));
-    this.screen.interrupt();
-    this.screen.stage.clear();
-    this.#turn = this.#lastPrompt = null;
-    this.#remember(save);
-    this.#play({ recap: { logged: this.screen.column.rewind(mark) } });
-    return null;
-  }
-
-  /** @param {string} save */
-  #fitsExactly(save) {
-    try {
-      return this.#game.restore(save).length === 0;
-    } catch (error) {
-      if (error instanceof RaconteError && error.kind === "save") return false;
-      throw error;
+      notifyFailure(error, this.#view.passage.telling.block);
     }
   }
 
-  /** Goes back to the latest prompt that the story still has, or else to its start. */
-  #retreat() {
-    for (let point; (point = this.#history.pop());) if (this.#restore(point) === null) return;
-    this.#game.restart();
-    this.#begin();
+  /** @param {boolean} isNews */
+  #draw(isNews) {
+    const before = this.#view.passage.telling;
+    let view = (this.#view = this.#findView());
+    if (view.frame.prompt?.type === "restart" && !opensPlay(view.passage.turn)) {
+      // Undo then leads back to the prompt before, and not into the same restart.
+      view.count--;
+      this.#open({ type: "start", seed: this.#narrator.newSeed() });
+      view = this.#view = this.#findView();
+    }
+    const { frame, passage, failure, misfit } = view;
+    const { turn, telling } = passage;
+    turn.isRead ||= frame.prompt !== null;
+    turn.line = frame.last && "id" in frame.last ? frame.last.id : undefined;
+    if (failure) notifyFailure(failure, telling.block);
+    if (misfit) this.onMisfit(misfit, savedAt(this.#journal.turns.at(-1)), turn.move.type === "start");
+    if (telling.notes.length > 0 && (telling !== before || !this.screen.hasDrawn))
+      notify("note", telling.notes.join(" "));
+    const canUndo = this.#undoneCount() > 0;
+    byId("undo").toggleAttribute("disabled", !canUndo);
+    this.screen.draw(frame, { suggestions: telling.suggestions, canUndo, isNews: isNews && !failure });
+    this.#guard(() => this.onDraw(view, () => this.#game()));
+  }
+
+  /** @returns {View} */
+  #findView() {
+    const { turns } = this.#journal;
+    /** @type {RaconteError | undefined} */
+    let failure;
+    /** @type {RaconteError | undefined} */
+    let misfit;
+    for (let count = turns.length; count > 0; count--) {
+      const passages = this.#narrator.tell(turns.slice(0, count));
+      const passage = passages[passages.length - 1];
+      const { turn, telling } = passage;
+      misfit ??= telling.misfit;
+      if (telling.misfit) continue;
+      const frame = this.#frameAtLine(passages);
+      if (frame.wait === null) failure ??= telling.failure;
+      // After an error the last prompt stands again, if there was one.
+      if (frame.prompt || frame.wait !== null || opensPlay(turn))
+        return { count, passages, passage, frame, failure, misfit };
+    }
+    turns.unshift(newTurn({ type: "start", seed: this.#narrator.newSeed() }, this.#narrator.stamp));
+    return this.#findView();
   }
 
   /**
-   * Shows events up to the next prompt. With nothing to wait for, it is done before it returns.
-   * @param {{skip?: number, recap?: {logged: boolean}}} how So many lines were read before; or a save was just restored.
+   * An edit may have added or removed lines above the one that the reader is at.
+   * @param {import("./frame.js").Passage[]} passages
    */
-  async #play({ skip = 0, recap }) {
-    const [game, screen] = [this.#game, this.screen];
-    this.#asked = null;
-    try {
-      let recapped = recap ? game.recap() : [];
-      for (let lines = 0; ;) {
-        const isReplay = lines < Math.min(skip, MOST_REPLAYED_LINES);
-        // The engine runs one event ahead of the screen, so the place is noted first.
-        const place = screen.isStaged && !isReplay && lines > 0 ? game.save() : null;
-        const event = game.next();
-        // A restored stage is set before its last message is shown again.
-        if (event.type !== "background" && event.type !== "thumbnail") {
-          for (const line of recapped) screen.show(line, { again: true, ...recap });
-          recapped = [];
-        }
-        if (!isReplay && screen.mustWaitBefore(event)) {
-          this.#rest(place ?? this.#turn?.save ?? this.place);
-          if (!(await screen.wait())) return;
-        }
-        if (event.type === "options" || event.type === "input" || event.type === "end") {
-          this.#asked = event;
-          this.#lastSeen = (event.type === "options" ? event.options[0].place : game.block()) ?? this.#lastSeen;
-          screen.ask(event, game.suggestions(), this.#history.length > 0);
-          this.#lastPrompt = game.save();
-          return this.#rest(this.#lastPrompt);
-        }
-        if (event.type === "line" || event.type === "heading") {
-          this.#lastSeen = event.place ?? this.#lastSeen;
-          lines++;
-          if (this.#turn) this.#turn.lines = lines;
-        }
-        const seconds = screen.show(event, { again: isReplay });
-        if (seconds > 0) {
-          this.#rest(game.save());
-          if (!(await screen.wait(seconds))) return;
-        }
-      }
-    } catch (error) {
-      this.#fail(error);
-    }
+  #frameAtLine(passages) {
+    const { turn, telling } = passages[passages.length - 1];
+    const skipsPauses = document.documentElement.dataset.speed === "instant";
+    const frame = frameOf(passages, skipsPauses);
+    const isTheLine = (/** @type {object | undefined} */ event) => event && "id" in event && event.id === turn.line;
+    const moved = turn.isRead || isTheLine(frame.last) ? -1 : telling.events.filter(isBeat).findIndex(isTheLine);
+    if (moved < 0) return frame;
+    turn.read = moved;
+    return frameOf(passages, skipsPauses);
   }
+}
 
-  /** @param {string} place */
-  #rest(place) {
-    this.#remember(place);
-    this.onRest(this.#game);
-  }
-
-  /** @param {string} place */
-  #remember(place) {
-    this.place = place;
-    byId("undo").toggleAttribute("disabled", this.#history.length === 0);
-    if (!place) return;
-    this.#shelf.write("auto", place);
-    this.#shelf.write("undo", JSON.stringify(this.#history.slice(-STORED_UNDOS).map(({ save }) => save)));
-  }
-
-  /** @param {() => void} act */
-  #guard(act) {
-    try {
-      act();
-    } catch (error) {
-      this.#fail(error);
-    }
-  }
-
-  /**
-   * Shows the error, and goes back to the last prompt if there was one.
-   * @param {unknown} error
-   */
-  #fail(error) {
-    if (!(error instanceof RaconteError)) throw error;
-    if (error.kind === "story") {
-      notify("error", word("storyError"), ...error.diagnostics.map(drawDiagnostic));
-    } else {
-      const details = drawDiagnostic({ severity: "error", code: "trap", message: this.#lastSeen, hint: error.message });
-      notify("error", word("engineError"), details);
-      this.#game = new Game(this.#engine, this.#sources);
-    }
-    const save = this.#lastPrompt;
-    const isInHistory = save === null ? this.#turn?.save !== null : this.#history.at(-1)?.save === save;
-    const point = isInHistory ? this.#history.pop() : save !== null && { save, mark: null };
-    this.#asked = this.#lastPrompt = null;
-    if (point && this.#restore(point) === null) return;
-    this.screen.interrupt();
-    this.screen.halt(this.#history.length > 0);
-    this.#remember(this.place);
-  }
+/** @param {import("./journal.js").Turn} [turn] */
+function savedAt(turn) {
+  return turn?.reached ?? (turn?.move.type === "load" ? turn.move.save : undefined);
 }

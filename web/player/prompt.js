@@ -1,10 +1,15 @@
-// How the player answers: buttons, number keys, and a command line with history and completion.
+// How the player answers: buttons, number keys, and the command line.
 
-import { button, byId, inputById, make, tinted } from "./dom.js";
+import { CommandLine } from "./command-line.js";
+import { button, byId, make } from "./dom.js";
+import { classesOf } from "./tags.js";
+import { directionOf, styled, wordsOf } from "./text.js";
 import { word } from "./words.js";
 
-/** More buttons of one kind would bury the story. Typing narrows them down. */
-const MOST_SUGGESTIONS = 40;
+/** Digits that come closer together are one number, and not the answers to two prompts. In milliseconds. */
+const TYPING_PACE = 300;
+/** These formats have keywords, so words can pick an option. */
+const TAKES_WORDS = ["intfic", "scenario"];
 
 /**
  * @typedef {object} Answers
@@ -17,73 +22,44 @@ const MOST_SUGGESTIONS = 40;
 export class Prompt {
   #answers;
   #element = byId("prompt");
-  #input = inputById("typed");
-  /** @type {import("../raconte.js").Suggestion[]} */
-  #suggestions = [];
-  /** @type {string[]} */
-  #history = [];
-  #recalled = 0;
-  #draft = "";
+  #line;
+  /** How many options there are. */
+  #count = 0;
+  /** Whether an option can be picked by words that begin with a digit. */
+  #takesNumbers = false;
+  #lastDigit = -Infinity;
 
   /** @param {Answers} answers */
   constructor(answers) {
     this.#answers = answers;
-    byId("command-line").onsubmit = (event) => {
-      event.preventDefault();
-      this.#submit(this.#input.value);
-    };
-    this.#input.oninput = () => this.#suggest();
-    this.#input.onkeydown = (event) => {
-      if (!event.isComposing && this.#edit(event)) event.preventDefault();
-    };
-  }
-
-  clear() {
-    this.#element.replaceChildren();
-  }
-
-  /** @param {import("../raconte.js").Line[]} options */
-  showOptions(options) {
-    this.clear();
-    options.forEach((option, index) => {
-      const number = make("kbd", { ariaHidden: "true" }, String(index + 1));
-      const onclick = () => this.#answers.choose(index);
-      const pick = make(
-        "button",
-        { className: "option", dir: "auto", onclick },
-        number,
-        make("span", {}, tinted(option)),
-      );
-      if (index < 9) pick.setAttribute("aria-keyshortcuts", String(index + 1));
-      this.#element.append(pick);
-    });
+    this.#line = new CommandLine(answers.answer, (event) => this.#pickByKey(event));
   }
 
   /**
-   * @param {boolean} canUndo
-   * @param {string} title
-   */
-  showEnd(canUndo, title) {
-    const actions = make(
-      "div",
-      { className: "row" },
-      button(word("playAgain"), this.#answers.restart, "button primary"),
-    );
-    if (canUndo) actions.append(button(word("undo"), this.#answers.undo));
-    this.#element.replaceChildren(
-      make("div", { className: "end", lang: document.documentElement.lang }, title && make("h2", {}, title), actions),
-    );
-  }
-
-  /**
-   * @param {"typeCommand" | "typeAnswer" | "typeText" | null} invitation Null takes the command line away.
+   * @param {import("./frame.js").Frame} frame
    * @param {import("../raconte.js").Suggestion[]} suggestions
+   * @param {boolean} canUndo
+   * @returns {HTMLElement} Where the focus belongs.
    */
-  showCommandLine(invitation, suggestions = []) {
-    byId("dock").hidden = !invitation;
-    if (invitation) this.#input.placeholder = this.#input.ariaLabel = word(invitation);
-    this.#suggestions = suggestions;
-    this.#suggest();
+  draw({ prompt, wait, log }, suggestions, canUndo) {
+    this.#element.replaceChildren();
+    this.#count = prompt?.type === "options" ? prompt.options.length : 0;
+    if (prompt?.type === "options") {
+      const takesWords = TAKES_WORDS.includes(prompt.options[0].format ?? "");
+      const isKeyword = (/** @type {string} */ text) => !prompt.options.some((option) => option.text === text);
+      this.#takesNumbers = takesWords && suggestions.some(({ text }) => /^\d/.test(text) && isKeyword(text));
+      this.#showOptions(prompt);
+      this.#line.draw(takesWords || this.#count > 9 ? "typeAnswer" : null, suggestions, []);
+    } else if (prompt?.type === "input") {
+      this.#line.draw(prompt.command ? "typeCommand" : "typeText", suggestions, prompt.command ? log : []);
+      // On a phone, that would raise the keyboard over the text.
+      if (!matchMedia("(pointer: coarse)").matches) return byId("typed");
+    } else {
+      // With neither a prompt nor a wait, an error has stopped the story before its first prompt.
+      if (wait === null) this.#showEnd(canUndo, prompt ? word("end") : "");
+      this.#line.draw(null, [], []);
+    }
+    return this.#element;
   }
 
   /**
@@ -91,90 +67,74 @@ export class Prompt {
    * @param {KeyboardEvent} event
    * @returns {boolean} Whether it is used up.
    */
-  press({ key }) {
-    const options = [...this.#element.querySelectorAll("button")];
-    if (/^[1-9]$/.test(key) && options[Number(key) - 1]?.matches(".option")) {
-      options[Number(key) - 1].click();
-      return true;
-    }
+  press(event) {
+    const { key } = event;
+    if (this.#line.isEmpty && this.#pickByKey(event)) return true;
+    const options = [...this.#element.querySelectorAll("button")].filter(({ disabled }) => !disabled);
     const at = options.findIndex((option) => option === document.activeElement);
     if ((key === "ArrowDown" || key === "ArrowUp") && at >= 0) {
       options.at((at + (key === "ArrowDown" ? 1 : -1)) % options.length)?.focus();
       return true;
     }
-    if (/^\S$/u.test(key)) this.#input.focus();
+    if (/^\S$/u.test(key)) byId("typed").focus();
     return false;
   }
 
-  /** @param {string} text */
-  #submit(text) {
-    const typed = text.trim();
-    if (!typed) return;
-    if (this.#history.at(-1) !== typed) this.#history.push(typed);
-    this.#recalled = this.#history.length;
-    this.#fill("");
-    this.#answers.answer(typed);
+  /**
+   * A digit picks its option at once, unless a longer answer may begin with it. Then it is typed, as any other key.
+   * @param {KeyboardEvent} event
+   * @returns {boolean} Whether the key is used up.
+   */
+  #pickByKey({ key, timeStamp, repeat }) {
+    if (!/^\d$/.test(key)) return false;
+    if (repeat || timeStamp - this.#lastDigit < TYPING_PACE) {
+      if (!repeat) this.#lastDigit = timeStamp;
+      return this.#count > 0;
+    }
+    const number = Number(key);
+    if (number < 1 || number > this.#count || number * 10 <= this.#count || this.#takesNumbers) return false;
+    this.#lastDigit = timeStamp;
+    this.#answers.choose(number - 1);
+    return true;
+  }
+
+  /** @param {{options: import("../raconte.js").Line[], unavailable: import("../raconte.js").Unavailable[]}} prompt */
+  #showOptions({ options, unavailable = [] }) {
+    const buttons = options.map((option, index) => {
+      const pick = optionButton(option, String(index + 1));
+      pick.onclick = () => this.#answers.choose(index);
+      if (index < 9) pick.setAttribute("aria-keyshortcuts", String(index + 1));
+      return pick;
+    });
+    for (const option of unavailable) {
+      buttons.splice(option.position, 0, Object.assign(optionButton(option, ""), { disabled: true }));
+    }
+    this.#element.append(...buttons);
   }
 
   /**
-   * @param {KeyboardEvent} event
-   * @returns {boolean} Whether the key is used up. A Tab that completes nothing moves the focus, as always.
+   * @param {boolean} canUndo
+   * @param {string} title
    */
-  #edit({ key, shiftKey }) {
-    const typed = this.#input.value;
-    if (key === "ArrowUp" || key === "ArrowDown") {
-      if (this.#recalled === this.#history.length) this.#draft = typed;
-      this.#recalled = Math.max(0, Math.min(this.#history.length, this.#recalled + (key === "ArrowUp" ? -1 : 1)));
-      this.#fill(this.#history[this.#recalled] ?? this.#draft);
-      return true;
-    }
-    if (key !== "Tab" || shiftKey || !typed) return false;
-    const fitting = this.#suggestions.map(({ text }) => text).filter((text) => folded(text).startsWith(folded(typed)));
-    const shared = fitting.length > 0 ? fitting.reduce(sharedStart) : "";
-    if (shared.length > typed.length) this.#fill(shared);
-    return shared.length > typed.length;
+  #showEnd(canUndo, title) {
+    const actions = make(
+      "div",
+      { className: "row" },
+      button(word("playAgain"), this.#answers.restart, "button primary"),
+    );
+    if (canUndo) actions.append(button(word("undo"), this.#answers.undo));
+    const lang = document.documentElement.lang;
+    this.#element.append(make("div", { className: "ending", lang }, title && make("h2", {}, title), actions));
   }
-
-  /** @param {string} text */
-  #fill(text) {
-    this.#input.value = text;
-    this.#suggest();
-  }
-
-  #suggest() {
-    const typed = folded(this.#input.value);
-    const kinds = /** @type {const} */ ([
-      ["exit", "exits"],
-      ["thing", "things"],
-      ["verb", "verbs"],
-    ]);
-    const groups = kinds.flatMap(([kind, name]) => {
-      const chips = this.#suggestions
-        .filter((suggestion) => suggestion.kind === kind && folded(suggestion.text).includes(typed))
-        .slice(0, MOST_SUGGESTIONS)
-        .map(({ text }) =>
-          Object.assign(
-            button(text, () => this.#submit(text), `chip ${kind}`),
-            { dir: "auto" },
-          ),
-        );
-      return chips.length > 0 ? [make("div", { role: "group", ariaLabel: word(name) }, ...chips)] : [];
-    });
-    byId("suggestions").replaceChildren(...groups);
-  }
-}
-
-/** @param {string} text */
-function folded(text) {
-  return text.trimStart().normalize().toLowerCase();
 }
 
 /**
- * @param {string} one
- * @param {string} other
+ * @param {import("../raconte.js").Line} option
+ * @param {string} number
  */
-function sharedStart(one, other) {
-  const [letters, others] = [[...one], [...other]];
-  const length = letters.findIndex((letter, at) => letter.toLowerCase() !== others[at]?.toLowerCase());
-  return length < 0 ? one : letters.slice(0, length).join("");
+function optionButton(option, number) {
+  const words = make("span", {}, option.speaker ? `${option.speaker}: ` : "", styled(option));
+  words.classList.add(...classesOf(option));
+  const key = make("kbd", { ariaHidden: "true" }, number);
+  return make("button", { className: "option", dir: directionOf(wordsOf(option)) }, key, words);
 }

@@ -8,6 +8,8 @@ import { word } from "./words.js";
 const LARGEST_SAVE = 64 << 20;
 const NAMED = "save:";
 
+/** @typedef {import("./player.js").Place & {home: string, key: string, name: string, time: number}} Kept */
+
 export class Saves {
   #player;
   #shelf;
@@ -21,57 +23,86 @@ export class Saves {
   constructor(player, shelf) {
     this.#player = player;
     this.#shelf = shelf;
-    byId("open-saves").onclick = () => this.#open();
+    byId("open-saves").onclick = () => this.open();
     byId("save-form").onsubmit = (event) => {
       event.preventDefault();
-      this.#save(this.#name.value.trim());
+      this.save(this.#name.value.trim() || this.#freeName());
     };
     this.#name.oninput = () => this.#label();
-    byId("download").onclick = () => download(player.place, document.title);
+    byId("download").onclick = () => download(player.place.save, document.title);
     byId("upload").onclick = () => byId("save-file").click();
     byId("save-file").onchange = () => this.#upload();
-    player.onCommand = (command, name) => {
-      if (command === "save") this.#save(name);
-      else if (command === "load" && name) this.#loadNamed(name);
-      else if (command === "load") this.#open();
-      else return false;
-      return true;
-    };
   }
 
-  /**
-   * @param {string} save
-   * @returns {string} The name that it is kept under.
-   */
-  keep(save, name = this.#freeName()) {
-    this.#shelf.write(NAMED + name, JSON.stringify({ time: Date.now(), save }));
-    return name;
-  }
-
-  #open() {
+  open() {
     byId("save-status").textContent = "";
     this.#list();
     this.#dialog.showModal();
   }
 
-  /** @param {string} typed */
-  #save(typed) {
-    const name = this.keep(this.#player.place, typed || undefined);
+  /** @param {string} name Saves of that name, in any letter case, make way. */
+  save(name) {
+    const replaced = this.#named(name);
+    this.#keep(name, this.#player.place);
+    const [kept] = this.#named(name);
+    const isStored = this.#shelf.isStored(NAMED + name);
+    for (const { key, home } of replaced) {
+      if (isStored && (key !== kept.key || home !== kept.home)) this.#shelf.remove(key, home);
+    }
     this.#name.value = "";
     this.#list();
-    this.#tell(this.#shelf.isStored(NAMED + name) ? word("saved", { name }) : word("storageFailed"));
+    this.#tell(isStored ? word("saved", { name }) : word("storageFailed"));
   }
 
   /** @param {string} name */
-  #loadNamed(name) {
-    const kept = this.#shelf.readJson(NAMED + name);
-    if (kept) this.#load(String(kept.save));
+  has(name) {
+    return this.#named(name).length > 0;
+  }
+
+  /** @param {string} name */
+  load(name) {
+    if (this.has(name)) this.#load(this.#named(name)[0]);
     else this.#tell(word("noSuchSave", { name }));
   }
 
-  /** @param {string} save */
-  #load(save) {
-    const refusal = this.#player.load(save);
+  /**
+   * Keeps a game that would otherwise be lost.
+   * @param {string} save
+   * @returns {string} The name that it is kept under.
+   */
+  setAside(save) {
+    return this.#all().find((kept) => kept.save === save)?.name ?? this.#keep(this.#freeName(), { save });
+  }
+
+  /**
+   * @param {string} name
+   * @param {import("./player.js").Place} place
+   */
+  #keep(name, place) {
+    const time = Math.max(Date.now(), (this.#all()[0]?.time ?? 0) + 1);
+    this.#shelf.write(NAMED + name, JSON.stringify({ time, ...place }));
+    return name;
+  }
+
+  /** @returns {Kept[]} The newest first. */
+  #all() {
+    const entries = this.#shelf.entries().filter(({ key }) => key.startsWith(NAMED));
+    const kept = entries.map(({ key, home }) => {
+      const { time, save, decor } = this.#shelf.readJson(key, home) ?? {};
+      return { key, home, name: key.slice(NAMED.length), time: Number(time) || 0, save: String(save), decor };
+    });
+    return kept.sort((a, b) => b.time - a.time);
+  }
+
+  /** @param {string} name */
+  #named(name) {
+    const plain = (/** @type {string} */ text) => text.toLowerCase().normalize();
+    return this.#all().filter((kept) => plain(kept.name) === plain(name));
+  }
+
+  /** @param {import("./player.js").Place} place */
+  #load(place) {
+    const refusal = this.#player.load(place);
     if (refusal === null) this.#dialog.close();
     else this.#tell(refusal);
   }
@@ -84,7 +115,7 @@ export class Saves {
     // Or else picking the same file again would be no change.
     picker.value = "";
     if (text === null) this.#tell(word("unreadable"));
-    else this.#load(text);
+    else this.#load({ save: text });
   }
 
   /** @param {string} message */
@@ -94,42 +125,43 @@ export class Saves {
   }
 
   #freeName() {
-    const taken = new Set(this.#shelf.keys());
+    const taken = new Set(this.#all().map(({ name }) => name.toLowerCase()));
     for (let number = 1; number <= taken.size + 1; number++) {
       const name = word("defaultSaveName", { number });
-      if (!taken.has(NAMED + name)) return name;
+      if (!taken.has(name.toLowerCase())) return name;
     }
     // A translation has left the number out.
     return new Date().toISOString();
   }
 
   #label() {
-    byId("save").textContent = word(this.#shelf.read(NAMED + this.#name.value.trim()) ? "replace" : "save");
+    byId("save").textContent = word(this.has(this.#name.value.trim()) ? "replace" : "save");
   }
 
   #list() {
-    const keys = this.#shelf.keys().filter((key) => key.startsWith(NAMED));
-    const kept = keys.map((key) => ({ key, time: 0, save: "", ...this.#shelf.readJson(key) }));
-    byId("save-list").replaceChildren(...kept.sort((a, b) => b.time - a.time).map((each) => this.#row(each)));
+    const kept = this.#all();
+    byId("save-list").replaceChildren(...kept.map((each) => this.#row(each)));
     byId("no-saves").hidden = kept.length > 0;
     this.#name.placeholder = this.#freeName();
     this.#label();
   }
 
-  /** @param {{key: string, time: number, save: string}} kept */
-  #row({ key, time, save }) {
-    const name = key.slice(NAMED.length);
+  /** @param {Kept} kept */
+  #row({ key, home, name, time, save, decor }) {
     const when = new Date(time).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
     const remove = button(word("delete"), () => {
       remove.textContent = word("reallyDelete");
-      remove.onclick = () => {
-        this.#shelf.remove(key);
+      remove.onclick = ({ detail }) => {
+        if (detail > 1) return;
+        this.#shelf.remove(key, home);
         this.#list();
         this.#name.focus();
       };
     });
+    // A key that is held down repeats as quickly as a double click.
+    remove.addEventListener("keydown", (event) => event.repeat && event.preventDefault());
     const actions = [
-      button(word("load"), () => this.#load(save)),
+      button(word("load"), () => this.#load({ save, decor })),
       button(word("download"), () => download(save, `${document.title} - ${name}`)),
       remove,
     ];

@@ -1,45 +1,53 @@
-// Shows events in the look that suits their format, and waits for the reader where one must.
+// Draws a frame, and takes the keys and clicks with which the reader goes on. It keeps nothing of the story.
 
 import { Column } from "./column.js";
 import { byId, dialogById } from "./dom.js";
-import { announce, clearAnnouncements } from "./notices.js";
+import { Fold } from "./fold.js";
+import { announce } from "./notices.js";
 import { Prompt } from "./prompt.js";
 import { Stage } from "./stage.js";
+import { Taps } from "./taps.js";
+import { wordsOf } from "./text.js";
 import { word } from "./words.js";
 
-/** @typedef {import("../raconte.js").StoryEvent} StoryEvent */
-/** @typedef {"prose" | "conversation" | "parser" | "stage"} Look */
-
-/** @type {Record<string, Look>} */
-const LOOKS = { intfic: "prose", scenario: "prose", yack: "conversation", tagd: "parser", scenes: "stage" };
 /** A longer delay overflows setTimeout, which then fires at once. */
 const LONGEST_WAIT = 2 ** 31 - 1;
-/** Then the player is asked to go on, so that a runaway story neither freezes the page nor pushes unread text out. */
-const MOST_LINES_AT_ONCE = 800;
 
 export class StoryScreen {
-  column = new Column();
-  stage = new Stage();
-  /** Milliseconds for each letter. At 0, pauses are skipped too. */
-  letterTime = 0;
+  #actions;
+  #media;
+  #column;
+  #stage;
   #prompt;
+  #fold = new Fold();
+  #taps = new Taps();
+  /** @type {import("./frame.js").Frame | undefined} */
+  #frame;
+  /** Where the focus belongs. */
   #home = byId("prompt");
-  /** @type {Look} */
-  #look = "prose";
-  /** Whether there is text that the player has not yet gone on from, and whether it asks for a key. */
-  #unread = false;
-  #cut = false;
-  #linesSinceWait = 0;
-  /** @type {((goesOn: boolean) => void) | null} Ends the wait that is on. */
-  #wake = null;
+  /** @type {ReturnType<typeof setTimeout> | undefined} */
+  #timer;
 
-  /** @param {import("./prompt.js").Answers} answers */
-  constructor(answers) {
-    this.#prompt = new Prompt(answers);
+  /**
+   * @param {import("./prompt.js").Answers & {goOn: () => void}} actions
+   * @param {import("./media.js").Media} media
+   */
+  constructor(actions, media) {
+    this.#actions = actions;
+    this.#media = media;
+    this.#column = new Column(media);
+    this.#stage = new Stage(media);
+    this.#prompt = new Prompt(actions);
+    this.#stage.onTyped = () => this.#taps.noteAppearance();
     for (const surface of [byId("stage"), byId("column")]) {
       surface.onclick = ({ target }) => {
         const isAnswer = target instanceof Element && (!target.isConnected || target.closest("#prompt button"));
-        if (!isAnswer && getSelection()?.isCollapsed) this.#goOn();
+        const isSelecting = surface.id === "column" && !getSelection()?.isCollapsed && target !== byId("continue");
+        if (!isAnswer && !isSelecting) this.#goOn(false);
+      };
+      // Quick clicks would select a word.
+      surface.onmousedown = (event) => {
+        if (event.detail > 1 && (surface.id === "stage" || this.#frame?.wait !== null)) event.preventDefault();
       };
     }
     document.onkeydown = (event) => {
@@ -47,158 +55,65 @@ export class StoryScreen {
     };
     for (const dialog of document.querySelectorAll("dialog")) dialog.onclose = () => this.#refocus();
     byId("open-backlog").onclick = () => {
-      byId("backlog-text").replaceChildren(...this.column.copy());
+      byId("backlog-text").replaceChildren(...this.#column.backlog(this.#frame?.log ?? []));
       dialogById("backlog").showModal();
       byId("backlog-text").scrollTop = byId("backlog-text").scrollHeight;
     };
   }
 
-  get isStaged() {
-    return this.#look === "stage";
-  }
-
-  /** Drops the prompt, and any wait, because the player has acted. */
-  interrupt() {
-    this.#wake?.(false);
-    this.#unread = this.#cut = false;
-    this.#linesSinceWait = 0;
-    this.#prompt.clear();
-    this.stage.hideCard();
-    clearAnnouncements();
+  get hasDrawn() {
+    return this.#frame !== undefined;
   }
 
   /**
-   * @param {StoryEvent} event
-   * @returns {boolean} Whether showing it would take away text that the player may still be reading.
+   * @param {import("./frame.js").Frame} frame
+   * @param {{suggestions: import("../raconte.js").Suggestion[], canUndo: boolean, isNews: boolean}} how
+   *   Only news is typed out and heard. Anything else is simply there.
    */
-  mustWaitBefore(event) {
-    if (this.#linesSinceWait >= MOST_LINES_AT_ONCE && event.type === "line") return true;
-    if (!this.#unread) return false;
-    const look = this.#lookOf(event);
-    if (this.#cut || (look === "stage") !== this.isStaged) return true;
-    if (!this.isStaged) return false;
-    if (event.type === "background") return this.stage.differs("background", event.picture);
-    if (event.type === "thumbnail") return this.stage.differs(event.side, event.picture);
-    return event.type === "line" || event.type === "heading";
-  }
+  draw(frame, { suggestions, canUndo, isNews }) {
+    this.#frame = frame;
+    this.#setLook(frame);
+    const letterTime = parseFloat(document.documentElement.style.getPropertyValue("--letter-time"));
+    this.#column.draw(frame, isNews);
+    this.#stage.draw(frame, isNews ? letterTime : 0);
+    this.#media.playMusic(frame.stage.music ?? frame.decor.loop);
+    if (isNews) this.#media.playSounds(frame.sounds);
+    else this.#media.stopSounds();
 
-  /**
-   * Waits for a key or a click, or at most so long.
-   * @returns {Promise<boolean>} False if it was interrupted.
-   */
-  wait(seconds = Infinity) {
-    this.#linesSinceWait = 0;
-    const control = byId(this.isStaged ? "advance" : "continue");
-    control.hidden = seconds !== Infinity;
-    if (!control.hidden) this.#prompt.showCommandLine(null);
-    this.#present(control.hidden || this.isStaged ? byId("prompt") : control);
-    return new Promise((resolve) => {
-      const timer = control.hidden ? setTimeout(() => this.#wake?.(true), Math.min(seconds * 1000, LONGEST_WAIT)) : 0;
-      this.#wake = (goesOn) => {
-        clearTimeout(timer);
-        this.#wake = null;
-        if (!control.hidden || this.isStaged) {
-          this.#unread = this.#cut = false;
-          this.column.settle();
-          clearAnnouncements();
-        }
-        control.hidden = true;
-        this.stage.hideCard();
-        resolve(goesOn);
-      };
-    });
-  }
-
-  /**
-   * Shows anything but a prompt.
-   * @param {StoryEvent} event
-   * @param {{again?: boolean, logged?: boolean}} how Whether it was read before, and whether the column still has it.
-   * @returns {number} The seconds to wait before the next event.
-   */
-  show(event, { again = false, logged = false } = {}) {
-    if (event.type === "background") this.stage.place("background", event.picture);
-    if (event.type === "thumbnail") this.stage.place(event.side, event.picture);
-    if (event.type === "pause" && !again && this.letterTime > 0) return event.seconds;
-    if (event.type !== "line" && event.type !== "heading") return 0;
-    this.#setLook(this.#lookOf(event));
-    this.#linesSinceWait++;
-    if (!logged) this.column.add(event);
-    announce(event.type === "line" ? event.plain : event.text);
-    this.#unread = event.type === "line";
-    this.#cut = event.cut && !again;
-    if (event.type === "line") {
-      if (this.isStaged) this.stage.say(event, again ? 0 : this.letterTime);
-      return 0;
+    this.#home = this.#prompt.draw(frame, suggestions, canUndo);
+    byId("advance").hidden = frame.wait !== Infinity || frame.look !== "stage";
+    byId("continue").hidden = frame.wait !== Infinity || frame.look === "stage";
+    if (!byId("continue").hidden) this.#home = byId("continue");
+    clearTimeout(this.#timer);
+    if (frame.wait !== null && frame.wait !== Infinity) {
+      this.#timer = setTimeout(() => this.#timeOut(), Math.min(frame.wait * 1000, LONGEST_WAIT));
     }
-    if (again || event.seconds === 0) {
-      this.stage.hideBox();
-      return 0;
-    }
-    this.stage.showCard(event);
-    return event.seconds;
-  }
 
-  /**
-   * @param {StoryEvent} event A prompt, or the end.
-   * @param {import("../raconte.js").Suggestion[]} suggestions
-   * @param {boolean} canUndo
-   */
-  ask(event, suggestions, canUndo) {
-    this.#setLook(this.#lookOf(event));
-    let focus = byId("prompt");
-    if (event.type === "options") {
-      this.#prompt.showOptions(event.options);
-      this.#prompt.showCommandLine(this.#look === "prose" ? "typeAnswer" : null, suggestions);
-      announce(event.plain);
-    } else if (event.type === "input") {
-      this.#prompt.showCommandLine(event.command ? "typeCommand" : "typeText", suggestions);
-      // On a phone, that would raise the keyboard over the text.
-      if (!matchMedia("(pointer: coarse)").matches) focus = byId("typed");
-    } else {
-      this.#prompt.showEnd(canUndo, word("end"));
-      this.#prompt.showCommandLine(null);
-      announce(word("end"));
-    }
-    this.#present(focus);
-  }
-
-  /**
-   * After an error with no prompt to go back to.
-   * @param {boolean} canUndo
-   */
-  halt(canUndo) {
-    this.#prompt.showEnd(canUndo, "");
-    this.#prompt.showCommandLine(null);
-    this.#present(byId("prompt"));
-  }
-
-  /** @param {StoryEvent} event */
-  #lookOf(event) {
-    if (event.type === "heading") return "stage";
-    if (event.type === "input" && event.command) return "parser";
-    const line = event.type === "options" ? event.options[0] : event.type === "line" ? event : null;
-    return LOOKS[line?.format ?? ""] ?? this.#look;
-  }
-
-  /** @param {Look} look */
-  #setLook(look) {
-    if (look === this.#look) return;
-    this.#look = byId("player").dataset.look = look;
-    byId("column").hidden = look === "stage";
-    this.stage.hideBox();
-    if (look === "stage") {
-      this.#prompt.showCommandLine(null);
-      byId("stage-prompt").append(byId("prompt"));
-    } else {
-      byId("log").after(byId("prompt"));
-    }
-  }
-
-  /** @param {HTMLElement} home Where the focus belongs now. */
-  #present(home) {
-    this.#home = home;
-    this.column.reveal();
+    byId("stage-prompt").scrollTop = 0;
+    this.#column.reveal(isNews ? "auto" : "instant");
+    this.#fold.mark();
     this.#refocus();
+    announce(spoken(frame));
+  }
+
+  /** @param {import("./frame.js").Frame} frame */
+  #setLook({ look, cleared }) {
+    byId("open-backlog").hidden = look !== "stage" && cleared === 0;
+    if (look === byId("player").dataset.look) return;
+    byId("player").dataset.look = look;
+    byId("column").hidden = look === "stage";
+    if (look === "stage") byId("stage-prompt").append(byId("prompt"));
+    else byId("log").after(byId("prompt"));
+  }
+
+  /** A title card or a pause does not run out while nobody can see it. */
+  #timeOut() {
+    if (document.hidden || document.querySelector("dialog[open]")) {
+      this.#timer = setTimeout(() => this.#timeOut(), 1000);
+    } else {
+      this.#taps.noteAppearance();
+      this.#actions.goOn();
+    }
   }
 
   /** The focus stays only where the keyboard has put it. After a click on Undo, space must go on, not undo again. */
@@ -208,8 +123,15 @@ export class StoryScreen {
     if (!stays) this.#home.focus({ preventScroll: true });
   }
 
-  #goOn() {
-    if (!this.stage.finishTyping()) this.#wake?.(true);
+  /**
+   * Shows the rest of what is there, and only then goes on.
+   * @param {boolean} isKey A click in the column at a prompt may mean anything, so it does not scroll.
+   */
+  #goOn(isKey) {
+    const waits = this.#frame?.wait !== null;
+    if (this.#stage.finishTyping()) return;
+    if ((waits || isKey || this.#frame?.look === "stage") && this.#fold.scrollOn()) return;
+    if (waits) this.#actions.goOn();
   }
 
   /**
@@ -220,11 +142,27 @@ export class StoryScreen {
     const { key, target } = event;
     if (event.ctrlKey || event.metaKey || event.altKey || !(target instanceof Element)) return false;
     if (target.closest("input, dialog, aside")) return false;
-    if ((key === " " || key === "Enter") && !target.closest("button") && (this.#wake || this.isStaged)) {
-      this.#goOn();
+    if ((key === " " || key === "Enter") && !target.closest("button:not(#continue)")) {
+      this.#goOn(true);
       return true;
     }
-    // A key that is held down must not run through several prompts.
-    return !event.repeat && this.#prompt.press(event);
+    // A key that is held down must not run through several prompts, nor one pick an option that is not yet shown.
+    if (event.repeat || (/^\d$/.test(key) && this.#stage.finishTyping())) return event.key === "Enter";
+    return this.#prompt.press(event);
   }
+}
+
+/**
+ * What a screen reader is to say.
+ * @param {import("./frame.js").Frame} frame
+ */
+function spoken({ log, newest, prompt }) {
+  const lines = log.slice(newest).flatMap((entry) => {
+    if (entry.type === "echo" || entry.type === "illustration") return [];
+    return entry.speaker ? `${entry.speaker}: ${wordsOf(entry)}` : wordsOf(entry);
+  });
+  if (prompt?.type === "options")
+    lines.push(prompt.options.map((option, at) => `${at + 1}) ${wordsOf(option)}`).join("\n"));
+  if (prompt?.type === "end") lines.push(word("end"));
+  return lines;
 }

@@ -1,30 +1,55 @@
 // The visual novel: a background, a picture on each side of the message box, and title cards.
 
-import { byId, make, tinted, tintSpeaker } from "./dom.js";
+import { byId, make } from "./dom.js";
+import { directionOf, styled, tintSpeaker, wordsOf } from "./text.js";
 
 export class Stage {
-  /** @type {Map<string, string>} The address of each picture that the story has. */
-  pictures = new Map();
-  /** @type {Map<string, string | null>} What is shown at `background`, `left` and `right`. */
+  /** Called when a message has been typed out by itself. */
+  onTyped = () => {};
+  #media;
+  /** @type {Map<string, string | null>} The address of what is shown at `background`, `left` and `right`. */
   #shown = new Map();
-  #frame = 0;
+  /** @type {import("../raconte.js").Line | null} */
+  #said = null;
+  #request = 0;
+
+  /** @param {import("./media.js").Media} media */
+  constructor(media) {
+    this.#media = media;
+  }
 
   /**
-   * @param {"background" | "left" | "right"} where
-   * @param {string | null} picture
-   * @returns {boolean} Whether that would change what is seen.
+   * @param {import("./frame.js").Frame} frame
+   * @param {number} letterTime In milliseconds. At 0, the message is there at once.
    */
-  differs(where, picture) {
-    return (this.#shown.get(where) ?? null) !== this.#address(picture);
+  draw({ stage, box, card }, letterTime) {
+    for (const where of /** @type {const} */ (["background", "left", "right"])) this.#place(where, stage[where]);
+    byId("box").hidden = !box;
+    if (box !== this.#said || letterTime === 0) this.finishTyping();
+    if (box && box !== this.#said) this.#say(box, letterTime);
+    this.#said = box;
+    byId("card").hidden = !card;
+    if (card) {
+      const src = this.#media.address(card.picture);
+      const title = make("h2", { dir: directionOf(card.text) }, styled(card));
+      byId("card").replaceChildren(...(src ? [make("img", { src, alt: "" })] : []), title);
+    }
+  }
+
+  /** @returns {boolean} Whether the message was still being typed. */
+  finishTyping() {
+    cancelAnimationFrame(this.#request);
+    byId("stage").classList.remove("typing");
+    return "highlights" in CSS && CSS.highlights.delete("untyped");
   }
 
   /**
    * @param {"background" | "left" | "right"} where
    * @param {string | null} picture
    */
-  place(where, picture) {
-    if (!this.differs(where, picture)) return;
-    const src = this.#address(picture);
+  #place(where, picture) {
+    const src = this.#media.address(picture);
+    if ((this.#shown.get(where) ?? null) === src) return;
     this.#shown.set(where, src);
     if (where === "background") {
       // The last one stays underneath, for the new one to fade in over.
@@ -35,49 +60,18 @@ export class Stage {
     }
   }
 
-  clear() {
-    for (const where of /** @type {const} */ (["background", "left", "right"])) this.place(where, null);
-    this.hideCard();
-    this.hideBox();
-  }
-
-  hideBox() {
-    this.finishTyping();
-    byId("box").hidden = true;
-  }
-
   /**
    * @param {import("../raconte.js").Line} line
-   * @param {number} letterTime In milliseconds.
+   * @param {number} letterTime
    */
-  say(line, letterTime) {
-    this.finishTyping();
-    byId("box").hidden = false;
-    byId("speaker").textContent = line.speaker;
-    tintSpeaker(byId("speaker"), line);
-    byId("message").replaceChildren(tinted(line));
-    byId("message").scrollTop = 0;
-    byId("message").tabIndex = byId("message").scrollHeight > byId("message").clientHeight ? 0 : -1;
+  #say(line, letterTime) {
+    const message = byId("message");
+    byId("box").dir = directionOf(wordsOf(line));
+    tintSpeaker(byId("speaker"), line).textContent = line.speaker;
+    message.replaceChildren(styled(line));
+    message.scrollTop = 0;
+    message.tabIndex = message.scrollHeight > message.clientHeight ? 0 : -1;
     if (letterTime > 0 && "highlights" in CSS) this.#type(letterTime);
-  }
-
-  /** @returns {boolean} Whether the message was still being typed. */
-  finishTyping() {
-    cancelAnimationFrame(this.#frame);
-    return "highlights" in CSS && CSS.highlights.delete("untyped");
-  }
-
-  /** @param {import("../raconte.js").Line & {picture: string | null}} heading */
-  showCard(heading) {
-    const src = this.#address(heading.picture);
-    const title = make("h2", { dir: "auto" }, heading.text);
-    byId("card").replaceChildren(...(src ? [make("img", { src, alt: "" })] : []), title);
-    byId("card").hidden = false;
-    this.hideBox();
-  }
-
-  hideCard() {
-    byId("card").hidden = true;
   }
 
   /**
@@ -85,30 +79,28 @@ export class Stage {
    * @param {number} letterTime
    */
   #type(letterTime) {
-    const texts = [...byId("message").children].flatMap((run) =>
-      run.firstChild instanceof Text ? [run.firstChild] : [],
-    );
+    /** @type {Text[]} */
+    const texts = [];
+    const walker = document.createTreeWalker(byId("message"), NodeFilter.SHOW_TEXT);
+    while (walker.nextNode()) texts.push(/** @type {Text} */ (walker.currentNode));
     const untyped = new Range();
     untyped.selectNodeContents(byId("message"));
     CSS.highlights.set("untyped", new Highlight(untyped));
+    byId("stage").classList.add("typing");
     const start = performance.now();
     const step = () => {
       let typed = Math.floor((performance.now() - start) / letterTime);
       for (const text of texts) {
         if (typed < text.length) {
           untyped.setStart(text, typed);
-          this.#frame = requestAnimationFrame(step);
+          this.#request = requestAnimationFrame(step);
           return;
         }
         typed -= text.length;
       }
       this.finishTyping();
+      this.onTyped();
     };
     step();
-  }
-
-  /** @param {string | null} picture */
-  #address(picture) {
-    return (picture !== null && this.pictures.get(picture)) || null;
   }
 }

@@ -1,40 +1,21 @@
 // The exported page, opened from disk in Chromium.
 
 import assert from "node:assert/strict";
-import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { after, test } from "node:test";
-import { answer, assertAccessible, exported, folder, launch, log, options, phone, press } from "./support.js";
-import { raconte, readOn, reload, showcase, type, visit, winningAnswers } from "./support.js";
+import { answer, assertAccessible, dot, exported, folder, house, launch, log, message, notices } from "./support.js";
+import { options, phone, pick, press, readOn, reload, scene, showcase, sideways, translation } from "./support.js";
+import { type, visit, winningAnswers } from "./support.js";
 
 const browser = await launch();
 after(() => browser.close());
 
-const house = {
-  "house.intfic": `:- porch
-The door is ajar.
-*- Go in. -> enter -> hall
-*- Ring. -> ring -> nowhere
-:- hall
-It is warm.
-+- visits + 1
-*- Sit down. -> sit -> chair
-*- Go out. -> out -> porch
-:- chair
-You fall asleep.`,
-};
-const dot = '<svg xmlns="http://www.w3.org/2000/svg" width="8" height="8"><circle cx="4" cy="4" r="4"/></svg>';
-const scene = (items) => ({
-  "a.xml": `<Scene name="s"><Narrative name="n">${items}</Narrative></Scene>`,
-  "a.svg": dot,
-});
-const notices = (page) => page.locator("#notices").innerText();
 const announced = (page) => page.locator("#announcer > *").allTextContents();
-const message = (page) => page.locator("#message").textContent();
 
 for (const [name, device] of [
   ["a desktop", {}],
   ["a phone", { ...phone, colorScheme: "dark" }],
+  ["a phone that is held sideways", sideways],
 ]) {
   test(`the showcase plays to an ending on ${name}, and each look is accessible and fits`, async (t) => {
     const page = await visit(t, browser, exported(showcase), device);
@@ -76,89 +57,22 @@ test("number keys, typed words and the keyboard alone answer, and only new text 
 test("undo takes back a move, an ending and a restart, even after a reload", async (t) => {
   const page = await visit(t, browser, exported(house));
   assert.ok(await page.locator("#undo").isDisabled());
-  for (const key of "11") await page.keyboard.press(key);
+  await pick(page, 1, 1);
   await press(page, "Undo");
   assert.deepEqual(await log(page), ["The door is ajar.", "Go in.", "It is warm."]);
   await press(page, "Restart");
   assert.deepEqual(await log(page), ["The door is ajar."]);
   await press(page, "Undo");
-  await page.keyboard.press("1");
+  await pick(page, 1);
   await reload(page);
-  assert.deepEqual(await log(page), ["You fall asleep."]);
-  await page.locator(".end").getByRole("button", { name: "Undo" }).click();
+  assert.deepEqual(await log(page), ["The door is ajar.", "Go in.", "It is warm.", "Sit down.", "You fall asleep."]);
+  await page.locator(".ending").getByRole("button", { name: "Undo" }).click();
   assert.deepEqual(await options(page), ["Sit down.", "Go out."]);
 });
-
-test("a named save outlasts a reload, and another page does not see it", async (t) => {
-  const page = await visit(t, browser, exported(house));
-  await page.keyboard.press("1");
-  await press(page, "Saves");
-  await page.keyboard.type("by the fire\n");
-  await assertAccessible(page);
-  await page.keyboard.press("Escape");
-  await press(page, "Restart");
-  await reload(page);
-  await press(page, "Saves");
-  await press(page, "Load");
-  assert.deepEqual(await log(page), ["It is warm."]);
-
-  const other = await page.context().newPage();
-  await other.goto(exported(house));
-  await other.getByText("The door is ajar.").first().waitFor();
-  await press(other, "Saves");
-  assert.equal(await other.locator("#save-list li").count(), 0);
-});
-
-test("a save goes to the terminal and back, and a wrong file changes nothing", async (t) => {
-  const [page, here] = [await visit(t, browser, exported(house)), folder(house)];
-  await page.keyboard.press("1");
-  await press(page, "Saves");
-  const [download] = await Promise.all([page.waitForEvent("download"), press(page, "Download this game")]);
-  await download.saveAs(join(here, "web.json"));
-  const { stdout } = raconte(here, ["play", "house.intfic", "--load", "web.json", "--save", "terminal.json"], "2\n");
-  assert.match(stdout, /^It is warm/);
-
-  await page.locator("#save-file").setInputFiles(join(here, "house.intfic"));
-  await page.getByText("damaged, or is no save").waitFor();
-  assert.deepEqual(await options(page), ["Sit down.", "Go out."]);
-  await page.locator("#save-file").setInputFiles(join(here, "terminal.json"));
-  await page.getByRole("button", { name: "Ring." }).waitFor();
-});
-
-test("a save that a new story at the same address refuses is kept", async (t) => {
-  const url = exported(house);
-  const page = await visit(t, browser, url);
-  writeFileSync(
-    new URL(url),
-    readFileSync(new URL(exported({ "house.intfic": ":- sea\nWaves.\n*- Swim. -> sea\n*- Float. -> sea" }))),
-  );
-  await reload(page);
-  assert.match(await notices(page), /another story.*Save 1/);
-  assert.deepEqual(await log(page), ["Waves."]);
-});
-
-const brokenStorage = {
-  blocked: () => Object.defineProperty(window, "localStorage", { get: () => JSON.parse("denied") }),
-  full: () => {
-    Storage.prototype.setItem = () => {
-      throw new DOMException("The quota has been exceeded.", "QuotaExceededError");
-    };
-  },
-};
-for (const [name, before] of Object.entries(brokenStorage)) {
-  test(`${name} storage is reported, and saves last for the visit`, async (t) => {
-    const page = await visit(t, browser, exported(house), { before });
-    assert.match(await notices(page), /full or blocked/);
-    for (const typed of ["1", "/save fire", "2", "/load fire"]) await type(page, typed);
-    assert.deepEqual(await log(page), ["It is warm."]);
-    await press(page, "Saves");
-    assert.match(await page.locator("#save-list").innerText(), /Only until this page is closed/);
-  });
-}
 
 test("an error in play is shown with its place, and the last prompt stands", async (t) => {
   const page = await visit(t, browser, exported(house));
-  await page.keyboard.press("2");
+  await pick(page, 2);
   assert.match(await notices(page), /house.intfic:4:\d+\s.*nowhere/);
   assert.deepEqual([await log(page), await options(page)], [["The door is ajar."], ["Go in.", "Ring."]]);
   await assertAccessible(page);
@@ -167,7 +81,7 @@ test("an error in play is shown with its place, and the last prompt stands", asy
 test("a story that talks without end waits for the player, who can undo", async (t) => {
   const story = { "a.yack": ':start\n1 "Go." -> on\n2 "No." -> exit\n:on\n!n = n + 1\nann: "And so on."\n-> on\n' };
   const page = await visit(t, browser, exported(story, "--set", "n=0"));
-  await page.keyboard.press("1");
+  await pick(page, 1);
   await press(page, "Continue");
   await press(page, "Undo");
   assert.deepEqual(await options(page), ["Go.", "No."]);
@@ -176,8 +90,8 @@ test("a story that talks without end waits for the player, who can undo", async 
 test("a trap is survived the same way, and so is undo", async (t) => {
   const before = () => {
     const { Instance } = WebAssembly;
-    WebAssembly.Instance = function (module) {
-      const { exports } = new Instance(module);
+    WebAssembly.Instance = function (...given) {
+      const { exports } = new Instance(...given);
       const call = () => {
         if (window.callsToTrap-- === 0) throw new WebAssembly.RuntimeError("unreachable");
         exports.call();
@@ -186,11 +100,11 @@ test("a trap is survived the same way, and so is undo", async (t) => {
     };
   };
   const page = await visit(t, browser, exported(house), { before });
-  await page.keyboard.press("1");
+  await pick(page, 1);
   for (const calls of [0, 1, 2, 3]) {
     await page.evaluate((count) => (window.callsToTrap = count), calls);
-    await page.keyboard.press("2");
-    assert.match(await notices(page), /engine stopped.*house.intfic:\d/s);
+    await pick(page, 2);
+    assert.match(await notices(page), /engine stopped.*house.intfic#hall/s);
     assert.deepEqual(await options(page), ["Sit down.", "Go out."]);
   }
   await press(page, "Undo");
@@ -203,13 +117,14 @@ test("a scene waits at each box, times its title, and resumes where it was", asy
   const page = await visit(t, browser, exported(scene(items)));
   assert.equal(await page.locator("#card").innerText(), "One");
   await assertAccessible(page);
+  await reload(page);
   await page.locator("#card").click();
   assert.deepEqual([await message(page), await page.locator("#right").isVisible()], ["First.", false]);
   await page.keyboard.press("Space");
   await reload(page);
   assert.deepEqual([await message(page), await page.locator("#stage img:visible").count()], ["Second.", 2]);
-  await press(page, "Settings");
-  await press(page, "Close");
+  await page.locator("#open-settings").click();
+  await page.locator("#settings .close").click();
   await page.locator("#prompt:focus").waitFor({ state: "attached" });
   await page.keyboard.press("Space");
   await page.locator("#message", { hasText: "Third." }).waitFor();
@@ -245,7 +160,21 @@ test("a parser game has completion, history and buttons", async (t) => {
   await page.keyboard.type("inve");
   await page.keyboard.press("Tab");
   assert.equal(await page.locator("#typed").inputValue(), "inventory");
-  await page.keyboard.type("\nxyzzy plugh\n");
+  for (const [typed, tabs, completed] of [
+    ["ta", 1, "take "],
+    ["take no", 1, "take notice"],
+    ["exa", 1, "examine "],
+    ["wai", 1, "wait"],
+    ["examine sou", 1, "examine south"],
+    ["get ", 2, "get sandwich"],
+    ["xyz", 1, "xyz"],
+  ]) {
+    await page.locator("#typed").fill(typed);
+    for (let count = 0; count < tabs; count++) await page.keyboard.press("Tab");
+    assert.equal(await page.locator("#typed:focus").inputValue(), completed);
+  }
+  await type(page, "inventory");
+  await type(page, "xyzzy plugh");
   for (const key of ["ArrowUp", "ArrowUp"]) await page.keyboard.press(key);
   assert.equal(await page.locator("#typed").inputValue(), "inventory");
   await page.locator("#typed").fill("");
@@ -270,27 +199,74 @@ test("any colour is readable in both themes, and text runs its own way", async (
 });
 
 test("several translations give a menu, which starts at the browser's language and keeps the place", async (t) => {
-  const here = folder(house);
-  const translate = (tag, texts) => {
-    const path = join(here, `${tag}.po`);
-    raconte(here, ["strings", "house.intfic", "-o", path]);
-    const filled = (entry, original) => (texts[original] ? `msgid "${original}"\nmsgstr "${texts[original]}"` : entry);
-    const catalogue = readFileSync(path, "utf8").replace(/"Language: .*"/, `"Language: ${tag}\\n"`);
-    writeFileSync(path, catalogue.replace(/msgid "(.*)"\nmsgstr ""/g, filled));
-    return ["--lang", path];
-  };
+  const translate = (tag, texts) => translation(folder(house), "house.intfic", tag, (text) => texts[text]);
   const french = translate("fr", { "It is warm.": "Il fait chaud.", "Sit down.": "S'asseoir.", Settings: "Réglages" });
   const german = translate("de", { "It is warm.": "Es ist warm.", "Sit down.": "Hinsetzen." });
   const page = await visit(t, browser, exported(house, ...german, ...french), { locale: "fr-CA" });
-  await page.keyboard.press("1");
+  await pick(page, 1);
   assert.equal((await log(page)).at(-1), "Il fait chaud.");
   await reload(page);
   await press(page, "Réglages");
   assert.deepEqual(await page.locator("#language > *").allTextContents(), ["English", "Deutsch", "français"]);
   await page.getByLabel("Language").selectOption("Deutsch");
-  assert.deepEqual([await log(page), await options(page)], [["Es ist warm."], ["Hinsetzen.", "Go out."]]);
+  assert.deepEqual([(await log(page)).at(-1), await options(page)], ["Es ist warm.", ["Hinsetzen.", "Go out."]]);
   await reload(page);
-  assert.equal(await page.locator("#log > :lang(de)").textContent(), "Es ist warm.");
+  assert.equal(await page.locator("#log > :lang(de)").last().textContent(), "Es ist warm.");
+});
+
+test("one translation is shown first, with the original in the menu, and its commands are understood", async (t) => {
+  const texts = { "The door is ajar.": "La porte est entrouverte.", undo: "annuler" };
+  const page = await visit(
+    t,
+    browser,
+    exported(house, ...translation(folder(house), "house.intfic", "fr", (text) => texts[text])),
+  );
+  assert.deepEqual(await page.locator("#language > *").allTextContents(), ["English", "français"]);
+  for (const typed of ["enter", "/Annuler"]) await type(page, typed);
+  assert.deepEqual(await log(page), ["La porte est entrouverte."]);
+  await type(page, "/quit");
+  assert.match(await notices(page), /close this page/);
+  await type(page, "/dance");
+  assert.match(await notices(page), /\/save, \/load, \/annuler, /);
+});
+
+test("Chinese goes by its script", async (t) => {
+  const inScript = (tag) =>
+    translation(folder(house), "house.intfic", tag, (text) => text === "The door is ajar." && tag);
+  const url = exported(house, ...inScript("zh-Hans"), ...inScript("zh-Hant"));
+  for (const [locale, expected] of Object.entries({ "zh-TW": "zh-Hant", "zh-HK": "zh-Hant", zh: "zh-Hans" })) {
+    assert.deepEqual(await log(await visit(t, browser, url, { locale })), [expected]);
+  }
+});
+
+test("a line runs the way of most of its words, and not of the name that it begins with", async (t) => {
+  const story = { "a.yack": ':start\n!who = "Sam"\nليلى: $who + " وصل إلى البيت!"\nann: "ليلى has come home."\n' };
+  const page = await visit(t, browser, exported(story));
+  assert.deepEqual(await page.locator("#log > p").evaluateAll((all) => all.map(({ dir }) => dir)), ["rtl", "ltr"]);
+});
+
+test("a picture waits for the text before it, in any look", async (t) => {
+  const story = {
+    "a.yack": ':start\nsea: "I see."\n-> "a.xml"\n',
+    ...scene('<Image path="a.svg"/><Snippet>A gale.</Snippet>'),
+  };
+  const page = await visit(t, browser, exported(story));
+  assert.deepEqual([await log(page), await page.locator("#backdrop img").count()], [["sea I see."], 0]);
+  await press(page, "Continue");
+  assert.deepEqual([await message(page), await page.locator("#backdrop img").count()], ["A gale.", 1]);
+});
+
+test("a long game keeps its latest turns, and the same ones after a reload", async (t) => {
+  const story = { "a.yack": ':start\n!n = n + 1\nann: $"Turn " + n\n1 "On." -> start\n2 "Off." -> exit\n' };
+  const page = await visit(t, browser, exported(story, "--set", "n=0"));
+  await page.evaluate(() => Array.from({ length: 230 }, () => document.querySelector(".option").click()));
+  const shown = await log(page);
+  assert.deepEqual([shown.length, shown.at(-1)], [2 * 200, "ann Turn 231"]);
+  await reload(page);
+  assert.deepEqual(await log(page), shown);
+  await page.evaluate(() => Array.from({ length: 199 }, () => document.querySelector("#undo").click()));
+  assert.equal((await log(page)).at(-1), "ann Turn 32");
+  assert.ok(await page.locator("#undo").isDisabled());
 });
 
 test("markup stays text wherever it is written or typed, and the policy forbids the network", async (t) => {
@@ -307,7 +283,7 @@ test("markup stays text wherever it is written or typed, and the policy forbids 
   assert.deepEqual([await page.title(), await page.locator("#speaker").textContent()], [markup, markup]);
   assert.deepEqual([await message(page), await options(page)], [`${markup} ${markup}`, [markup]]);
   assert.equal(await page.evaluate(() => getComputedStyle(document.body).backgroundColor), "rgb(1, 2, 3)");
-  await page.keyboard.press("1");
+  await pick(page, 1);
   await type(page, `/save ${markup}`);
   assert.ok((await notices(page)).includes(markup));
   assert.equal(await page.locator("img[src]").count(), 1);

@@ -2,13 +2,12 @@
 
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { Game, loadEngine } from "../raconte.js";
 import { root } from "./support.js";
 
-const engine = await loadEngine(readFileSync(join(root, "web/raconte.wasm")));
+const engine = await loadEngine();
 const open = (main, text, more) => new Game(engine, { files: { [main]: text }, main, ...more });
 const lua = (code) => `<Scene name="s"><Narrative name="n"><Func><![CDATA[${code}]]></Func></Narrative></Scene>`;
 
@@ -17,8 +16,8 @@ test("the example plays", () => {
   assert.equal(printed, "sandy: What will it be?\nplayer: Pie, please.\nsandy: Two coins.\n3 coins are left.\n");
 });
 
-test("the module imports nothing", () => {
-  assert.deepEqual(WebAssembly.Module.imports(engine), []);
+test("the module imports only the way to ask its host", () => {
+  assert.deepEqual(WebAssembly.Module.imports(engine), [{ module: "host", name: "ask", kind: "function" }]);
 });
 
 test("a story with a fault throws its diagnostics", () => {
@@ -68,4 +67,54 @@ test("Lua that nests without end is an error of the story, not a trap", () => {
     "local function f() table.sort({1, 2}, f) end f()",
   ];
   for (const code of endless) assert.throws(() => open("a.xml", lua(code)).next(), { kind: "story" }, code);
+});
+
+test("a bound function gets its arguments worked out, and what it throws stops the story at the call", () => {
+  const game = open("a.yack", ':start\n!n = price("nail" + "s", 1 + 1)\nann: "$n"\n!n = price("gold", 1)\n');
+  const refusal = new Error("That is not for sale.");
+  game.bind("price", (thing, count) => {
+    assert.throws(() => game.variables(), { kind: "misuse" });
+    if (thing !== "nails") throw refusal;
+    return count * 1.25;
+  });
+  assert.equal(game.next().text, "2.5");
+  assert.throws(
+    () => game.next(),
+    ({ kind, cause, diagnostics: [first] }) => kind === "story" && cause === refusal && first.line === 4,
+  );
+});
+
+test("values keep their size and their shape, and one that no story can hold is refused", () => {
+  const game = open("a.xml", lua("userdata.sum = userdata.big + userdata.bag.coins[2]"));
+  game.setVariable("big", 2n ** 60n);
+  game.setVariable("bag", { coins: [1, 2] });
+  game.next();
+  assert.deepEqual([game.variable("sum"), game.variable("bag")], [2n ** 60n + 2n, { coins: { 1: 1, 2: 2 } }]);
+  for (const value of [NaN, 2n ** 64n, Promise.resolve(), new Map(), () => {}]) {
+    assert.throws(() => game.setVariable("big", value), { kind: "misuse" });
+  }
+});
+
+test("a game begins files that no link leads to, takes cues with their fields, polls a wait, and skips", () => {
+  const cut = ':start\noverride done\nwaitfor ann\nwaitwhile walking()\nann: "Long."\n:done\n1 "Bye." -> exit\n';
+  const game = new Game(engine, { files: { "a.yack": ":start\n-> exit", "cut.yack": cut }, main: "a.yack" });
+  let steps = 2;
+  game.bind("walking", () => steps-- > 0);
+  game.begin("cut.yack#start", { actor: "ray" });
+  assert.deepEqual(game.next(), { type: "cue", cue: "waitfor", actor: "ann", plain: "[waitfor ann]" });
+  assert.equal(game.next().cue, "waitwhile");
+  assert.deepEqual([game.stillWaiting(), game.stillWaiting(), game.stillWaiting()], [true, true, false]);
+  assert.equal(game.skip(), true);
+  assert.equal(game.next().type, "options");
+  game.choose(0);
+  assert.equal(game.next().speaker, "ray");
+});
+
+test("a game's own language gets the code and the variables", () => {
+  const game = open("a.yack", ':start\n!double n\nann: "Even." [n is even]\n', { hostRunsAllCode: true, set: ["n=3"] });
+  game.setScripting(({ source, isStatement }, variables) => {
+    if (isStatement && source === "double n") variables.n *= 2;
+    return variables.n % 2 === 0;
+  });
+  assert.deepEqual([game.next().text, game.variables()], ["Even.", { n: 6 }]);
 });

@@ -26,6 +26,11 @@ impl Playthrough {
         self.leave_for(State::new(&self.story.compiled, self.seed.map_or_else(Random::unpredictable, Random)));
     }
 
+    /// As [`Playthrough::restart`], with the draws of this seed.
+    pub fn restart_with_seed(&mut self, seed: u64) {
+        self.leave_for(State::new(&self.story.compiled, Random(seed)));
+    }
+
     /// The playthrough as JSON, which every later release will open. After an error, it holds the last prompt.
     pub fn save(&self) -> String {
         let story = &*self.story.compiled;

@@ -1,5 +1,6 @@
 //! Saves: a state written by names, so that it opens after the story was edited. `docs/saves.md` has the format.
 
+mod kinship;
 mod place;
 mod read;
 mod schema;

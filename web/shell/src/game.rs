@@ -1,12 +1,12 @@
 //! Each request, as a call of the library.
 
-use std::collections::BTreeMap;
-
-use raconte::{Begin, Compiler, Format, Playthrough, Setting, Value};
+use raconte::{Begin, Playthrough, Value};
 use serde::Deserialize;
 use serde_json::{Value as Json, json};
 
+use crate::host;
 use crate::json::{self, misuse};
+use crate::open::Sources;
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -16,56 +16,49 @@ pub enum Request {
     Choose(usize),
     Answer(String),
     Understands(String),
+    OptionFor(String),
     Suggestions,
-    Begin {
-        target: String,
-        init: Option<bool>,
-        marks: bool,
-    },
+    Begin(Beginning),
+    Skip,
+    StillWaiting,
+    Bind(String),
+    Script,
+    Outcomes(Vec<String>),
+    OutcomesUsed,
+    Variable(String),
     Variables,
-    Set(String),
+    Set(String, Json),
     Block,
+    Blocks,
+    Media,
+    Stage,
     Recap,
     Notices,
+    CanUndo,
     Undo,
     /// With a new seed, since the module has no chance of its own.
     Restart(String),
     Save,
     Restore(String),
+    Kinship(String),
 }
 
-/// Seeds and values are text, because JavaScript would round a large integer and take `1.0` for `1`.
 #[derive(Deserialize)]
-pub struct Sources {
-    files: BTreeMap<String, String>,
-    main: String,
-    seed: String,
-    format: Option<String>,
-    start: Option<String>,
+pub struct Beginning {
+    target: String,
+    init: Option<bool>,
+    marks: bool,
     actor: Option<String>,
-    strings: Option<String>,
-    set: Option<Vec<String>>,
-    outcomes: Option<Vec<String>>,
-    translation: Option<Translation>,
 }
 
-#[derive(Deserialize)]
-struct Translation {
-    name: String,
-    text: String,
-}
-
-pub struct Game {
-    play: Playthrough,
-}
-
-pub fn serve(game: &mut Option<Game>, request: Request) -> Result<Json, Json> {
+pub fn serve(game: &mut Option<Playthrough>, request: Request) -> Result<Json, Json> {
     if let Request::Open(sources) = &request {
-        *game = Some(Game::open(sources)?);
+        *game = Some(sources.open()?);
     }
-    let Game { play } = game.as_mut().ok_or_else(|| misuse("No story is open."))?;
+    let play = game.as_mut().ok_or_else(|| misuse("No story is open."))?;
+    let story = play.story().clone();
     Ok(match request {
-        Request::Open(_) => json::diagnostics(play.story().warnings()),
+        Request::Open(_) => json::diagnostics(story.warnings()),
         Request::Next => json!(play.next_event().map_err(json::error)?),
         Request::Choose(index) => play.choose(index).map_err(json::error)?.into(),
         Request::Answer(typed) => match play.answer(&typed) {
@@ -73,45 +66,41 @@ pub fn serve(game: &mut Option<Game>, request: Request) -> Result<Json, Json> {
             answered => answered.map(|()| true).map_err(json::error)?.into(),
         },
         Request::Understands(typed) => play.understands(&typed).into(),
+        Request::OptionFor(typed) => play.option_for(&typed).into(),
         Request::Suggestions => json!(play.suggestions()),
-        Request::Begin { target, init, marks } => {
-            let how = init.into_iter().fold(Begin::default(), Begin::init);
-            play.begin_with(&target, if marks { how.keep_marks() } else { how }).map_err(json::error)?.into()
-        }
-        Request::Variables => play.variables().map(|(name, value)| (name, json::value(value))).collect(),
-        Request::Set(setting) => {
-            let Setting { name, value, .. } = setting.parse().map_err(misuse)?;
-            play.set_variable(&name, value).map_err(json::error)?.into()
+        Request::Begin(beginning) => begin(play, &beginning)?.into(),
+        Request::Skip => play.skip().into(),
+        Request::StillWaiting => play.still_waiting().map_err(json::error)?.into(),
+        Request::Bind(name) => play.bind(&name, host::function(name.clone(), story)).into(),
+        Request::Script => play.set_scripting(host::Language(story)).into(),
+        Request::Outcomes(outcomes) => play.set_outcomes(outcomes.iter().map(|text| Value::from_setting(text))).into(),
+        Request::OutcomesUsed => play.outcomes_used().into(),
+        Request::Variable(name) => json::value(&play.variable(&name)),
+        Request::Variables => json::variables(play.variables()),
+        Request::Set(name, value) => {
+            play.set_variable(&name, json::to_value(&value, &story).map_err(misuse)?).map_err(json::error)?.into()
         }
         Request::Block => play.block().into(),
+        Request::Blocks => story.blocks().collect(),
+        Request::Media => json!({ "pictures": story.pictures().collect::<Json>(), "sounds": [] }),
+        Request::Stage => play.stage().map(|event| json!(event)).collect(),
         Request::Recap => play.recap().map(|event| json!(event)).collect(),
         Request::Notices => json::diagnostics(&play.take_notices()),
+        Request::CanUndo => play.can_undo().into(),
         Request::Undo => play.undo().into(),
-        Request::Restart(seed) => {
-            let fresh = Playthrough::with_seed(play.story(), seed.parse().map_err(misuse)?);
-            play.restore(&fresh.save()).map_err(json::refusal)?.into()
-        }
+        Request::Restart(seed) => play.restart_with_seed(seed.parse().map_err(misuse)?).into(),
         Request::Save => play.save().into(),
         Request::Restore(save) => play.restore(&save).map_err(json::refusal)?.into(),
+        Request::Kinship(save) => story.kinship(&save).into(),
     })
 }
 
-impl Game {
-    fn open(sources: &Sources) -> Result<Game, Json> {
-        let format: Option<Format> = sources.format.as_deref().map(str::parse).transpose().map_err(misuse)?;
-        let mut compiler = Compiler::new(&sources.files).file(&sources.main);
-        compiler = format.into_iter().fold(compiler, Compiler::format);
-        compiler = sources.start.as_deref().into_iter().fold(compiler, Compiler::start);
-        compiler = sources.actor.as_deref().into_iter().fold(compiler, Compiler::actor);
-        compiler = sources.strings.as_deref().into_iter().fold(compiler, Compiler::text_table);
-        compiler = sources.translation.iter().fold(compiler, |compiler, po| compiler.translation(&po.name, &po.text));
-        for setting in sources.set.iter().flatten() {
-            let Setting { name, value, .. } = setting.parse().map_err(misuse)?;
-            compiler = compiler.set(&name, value);
-        }
-        let story = compiler.compile().map_err(|error| json::failure("compile", &error, error.diagnostics()))?;
-        let mut play = Playthrough::with_seed(&story, sources.seed.parse().map_err(misuse)?);
-        play.set_outcomes(sources.outcomes.iter().flatten().map(|outcome| Value::from_setting(outcome)));
-        Ok(Game { play })
+fn begin(play: &mut Playthrough, Beginning { target, init, marks, actor }: &Beginning) -> Result<(), Json> {
+    let mut how = Begin::default();
+    how = init.iter().copied().fold(how, Begin::init);
+    how = actor.as_deref().into_iter().fold(how, Begin::actor);
+    if *marks {
+        how = how.keep_marks();
     }
+    play.begin_with(target, how).map_err(json::error)
 }

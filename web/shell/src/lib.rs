@@ -1,21 +1,36 @@
-//! The engine behind four exports and no imports. One instance of the module plays one story.
+//! The engine behind four exports and one import. One instance of the module plays one story.
 //!
 //! The host writes a JSON request at [`request`], runs [`call`], and reads [`reply_length`] bytes of JSON at [`reply`].
+//! In the midst of that, the story may [`ask`] the host, with the two buffers in each other's parts.
 //! Only `web/raconte.js` speaks this protocol, and it may change with any release.
 
 mod game;
+mod host;
 mod json;
+mod open;
 
 use std::cell::RefCell;
 
+use raconte::Playthrough;
 use serde_json::json;
-
-use game::Game;
 
 thread_local! {
     static REQUEST: RefCell<Vec<u8>> = const { RefCell::new(Vec::new()) };
     static REPLY: RefCell<String> = const { RefCell::new(String::new()) };
-    static GAME: RefCell<Option<Game>> = const { RefCell::new(None) };
+    static GAME: RefCell<Option<Playthrough>> = const { RefCell::new(None) };
+}
+
+#[link(wasm_import_module = "host")]
+unsafe extern "C" {
+    /// Has the host read the reply, and write its answer as a request.
+    safe fn ask();
+}
+
+fn ask_host(question: String) -> Vec<u8> {
+    REPLY.set(question);
+    ask();
+    REPLY.take();
+    REQUEST.take()
 }
 
 /// Makes room for a request of this many bytes.

@@ -1,9 +1,11 @@
 //! `raconte export`: one file that plays anywhere, and asks no network for anything.
 
+mod comments;
+pub mod media;
 pub mod pack;
 pub mod page;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
@@ -16,7 +18,7 @@ use crate::report::{Failure, Outcome, show, warning};
 use pack::{Pack, PageArgs};
 
 /// As Base64, more would pass the longest string that a browser can hold.
-const MOST_PICTURE_BYTES: usize = 128 << 20;
+const MOST_MEDIA_BYTES: usize = 128 << 20;
 const MOST_SHOWN_WARNINGS: usize = 10;
 
 /// Write a story as one web page
@@ -34,8 +36,9 @@ pub fn run(Args { output, page: args }: Args) -> Outcome {
     let compiler = args.compiler()?;
     let (story, folder) = (compiler.compile()?, compiler.folder());
     let output = output.unwrap_or_else(|| format!("{}.html", pack::story_name(&story, folder)).into());
-    output::spare_inputs(&output, &story, folder, args.other_files())?;
     let pack = Pack::new(&args, &compiler, &story)?;
+    let media: Vec<_> = pack.media.values().map(|medium| folder.join(&medium.file)).collect();
+    output::spare_inputs(&output, &story, folder, args.other_files().chain(&media))?;
     mention_warnings(&story);
     pack.translation_warnings.iter().take(MOST_SHOWN_WARNINGS).for_each(show);
     for name in pack.nameless_translations() {
@@ -43,7 +46,7 @@ pub fn run(Args { output, page: args }: Args) -> Outcome {
             "`{name}` names no language. Fill in `Language:` at its top, with a tag such as `fr`."
         )));
     }
-    let page = page::exported(&pack, &pictures(&story, folder)?)?;
+    let page = page::exported(&pack, &addresses(&pack, folder)?)?;
     output::write(&output, Kind::Page, &page)?;
     let wrote = format!("Wrote {} ({} kB). Open it in a browser.", output.display(), page.len().div_ceil(1000));
     tell(&printable(&wrote));
@@ -66,23 +69,30 @@ fn mention_warnings(story: &Story) {
     }
 }
 
-/// Each picture as a `data:` address, by its name.
-fn pictures<'a>(story: &'a Story, folder: &Path) -> Result<BTreeMap<&'a str, String>, Failure> {
+/// Each picture and sound as a `data:` address, by its name.
+fn addresses<'a>(pack: &'a Pack, folder: &Path) -> Result<BTreeMap<&'a str, String>, Failure> {
     let (files, mut found, mut total) = (Folder::new(folder), BTreeMap::new(), 0);
-    for name in story.pictures().collect::<BTreeSet<_>>() {
-        match files.read(name) {
-            Ok(bytes) => {
-                total += bytes.len();
-                if total > MOST_PICTURE_BYTES {
-                    return Err(Failure::new(
-                        format!("With `{}`, the pictures pass {} MiB.", files.display(name), MOST_PICTURE_BYTES >> 20),
-                        "Scale them down, or save them as JPEG or WebP.",
-                    ));
-                }
-                found.insert(name, format!("data:{};base64,{}", page::media_type(name), BASE64_STANDARD.encode(bytes)));
+    for (name, medium) in &pack.media {
+        let shown = files.display(&medium.file);
+        let bytes = match files.read(&medium.file) {
+            Ok(bytes) => bytes,
+            Err(_) if name.contains("://") => {
+                tell(&warning(&format!("The page asks no network for `{name}`. Put a copy beside the story.")));
+                continue;
             }
-            Err(error) => tell(&warning(&format!("The page lacks the picture `{}`: {error}.", files.display(name)))),
+            Err(error) => {
+                tell(&warning(&format!("The page lacks the {} `{shown}`: {error}.", medium.noun())));
+                continue;
+            }
+        };
+        total += bytes.len();
+        if total > MOST_MEDIA_BYTES {
+            return Err(Failure::new(
+                format!("With `{shown}`, the pictures and sounds pass {} MiB.", MOST_MEDIA_BYTES >> 20),
+                "Scale pictures down or save them as WebP, and save sounds as MP3.",
+            ));
         }
+        found.insert(name.as_str(), format!("data:{};base64,{}", medium.media_type(), BASE64_STANDARD.encode(bytes)));
     }
     Ok(found)
 }

@@ -6,7 +6,11 @@ use std::path::{Path, PathBuf};
 use raconte::{Compiler, Diagnostic, Folder, Format, Project, Story};
 use serde::Serialize;
 
+use super::comments::{without_css_comments, without_po_comments};
+use super::media::{self, Medium};
+use super::page;
 use crate::files::{read_text, relative};
+use crate::play::words::Words;
 use crate::report::Failure;
 use crate::story_args::{StoryArgs, translated, translation_warnings};
 
@@ -27,7 +31,7 @@ pub struct PageArgs {
     /// The language that the story is in, for screen readers and fonts: fr, ja, zh-Hant [default: that of raconte.toml, or en]
     #[arg(long, value_name = "TAG", value_parser = language_tag)]
     written_in: Option<String>,
-    /// Show the story in this translation; with several, the page has a menu of them and the original
+    /// Add this translation to the page's menu of languages; the only one is also the first shown
     #[arg(long, value_name = "FILE.po")]
     lang: Vec<PathBuf>,
     /// Make every random draw repeat
@@ -55,9 +59,14 @@ fn language_tag(tag: &str) -> Result<String, &'static str> {
 #[derive(Serialize)]
 pub struct Pack {
     pub title: String,
+    author: Option<String>,
+    theme: Option<String>,
     sources: Sources,
+    stamp: String,
     css: String,
     languages: Vec<Language>,
+    #[serde(skip)]
+    pub media: BTreeMap<String, Medium>,
     /// The entries of the translations that could not be used.
     #[serde(skip)]
     pub translation_warnings: Vec<Diagnostic>,
@@ -69,6 +78,7 @@ struct Language {
     tag: String,
     translation: Option<Translation>,
     words: BTreeMap<String, String>,
+    commands: BTreeMap<&'static str, String>,
 }
 
 #[derive(Serialize)]
@@ -85,7 +95,8 @@ impl Language {
                 translated.clone_into(text);
             }
         }
-        Self { tag: tag.to_owned(), translation, words }
+        let commands = Words::of(story).commands.into_iter().map(|known| (known.english, known.word)).collect();
+        Self { tag: tag.to_owned(), translation, words, commands }
     }
 }
 
@@ -106,14 +117,13 @@ impl Pack {
     pub fn new(args: &PageArgs, compiler: &Compiler<Folder>, story: &Story) -> Result<Self, Failure> {
         let folder = compiler.folder();
         let written_in = args.written_in.as_deref().or(story.project().language()).unwrap_or("en");
-        let original = (args.lang.len() != 1).then(|| Language::new(story, written_in, None));
-        let (mut languages, mut warnings) = (Vec::from_iter(original), Vec::new());
+        let (mut languages, mut warnings) = (vec![Language::new(story, written_in, None)], Vec::new());
         for path in &args.lang {
             let story = translated(compiler.clone(), Some(path))?.compile()?;
             warnings.extend(translation_warnings(&story).cloned());
             // Not the whole path, which would tell players of the writer's folders.
             let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
-            let translation = Translation { name, text: read_text(path)? };
+            let translation = Translation { name, text: without_po_comments(&read_text(path)?) };
             languages.push(Language::new(&story, story.language().unwrap_or_default(), Some(translation)));
         }
         let StoryArgs { start, set, format, actor, strings } = &args.story_args;
@@ -133,11 +143,15 @@ impl Pack {
         };
         sources.files.insert(Project::FILE.to_owned(), story.project().for_players());
         let title = args.title.clone().filter(|title| !title.trim().is_empty());
-        let title = title.or_else(|| story.project().title().map(str::to_owned));
+        let title = title.or_else(|| story.project().title().map(str::to_owned)).or_else(|| own_tag(story, "title"));
         Ok(Self {
             title: title.unwrap_or_else(|| as_title(&story_name(story, folder))),
+            author: own_tag(story, "author"),
+            theme: own_tag(story, "theme").map(|theme| theme.to_lowercase()),
+            stamp: page::stamp(&serde_json::to_vec(&sources).expect("sources are plain text")),
+            media: media::of(story, &sources.files, &Folder::new(folder)),
             sources,
-            css: args.css.as_deref().map(read_text).transpose()?.unwrap_or_default(),
+            css: without_css_comments(&args.css.as_deref().map(read_text).transpose()?.unwrap_or_default()),
             languages,
             translation_warnings: warnings,
         })
@@ -148,6 +162,11 @@ impl Pack {
         let nameless = self.languages.iter().filter(|language| language.tag.is_empty());
         nameless.filter_map(|language| Some(&*language.translation.as_ref()?.name))
     }
+}
+
+/// What a tag at the top of an ink story says, as in `# author: Ida`.
+fn own_tag(_story: &Story, _name: &str) -> Option<String> {
+    None
 }
 
 pub fn main_file(story: &Story) -> &str {

@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 use std::io;
-use std::path::Path;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use flate2::Compression;
@@ -25,13 +24,23 @@ const SCRIPT: &str = web!(
     "raconte.js",
     "player/dom.js",
     "player/words.js",
+    "player/text.js",
     "player/notices.js",
     "player/storage.js",
+    "player/journal.js",
+    "player/tags.js",
+    "player/frame.js",
+    "player/narrator.js",
+    "player/media.js",
     "player/column.js",
     "player/stage.js",
+    "player/command-line.js",
     "player/prompt.js",
+    "player/taps.js",
+    "player/fold.js",
     "player/screen.js",
     "player/player.js",
+    "player/commands.js",
     "player/saves.js",
     "player/settings.js",
     "player/languages.js",
@@ -48,18 +57,18 @@ struct Parts<'a> {
     body: &'a str,
 }
 
-/// `pictures` has the address of each picture, by its name.
-pub fn exported(pack: &Pack, pictures: &BTreeMap<&str, String>) -> io::Result<String> {
+/// `media` has the address of each picture and sound, by its name.
+pub fn exported(pack: &Pack, media: &BTreeMap<&str, String>) -> io::Result<String> {
     let mut packed = GzEncoder::new(Vec::new(), Compression::default());
     io::Write::write_all(&mut packed, &serde_json::to_vec(pack)?)?;
     // Only `<` can end a script element, and in JSON it stands only within strings.
-    let pictures = serde_json::to_string(pictures)?.replace('<', "\\u003c");
+    let media = serde_json::to_string(media)?.replace('<', "\\u003c");
     Ok(assemble(&Parts {
         title: &pack.title,
-        fetches: "img-src data:",
+        fetches: "img-src data:; media-src data:",
         style: "",
         script: web!("player/exported.js"),
-        body: &[data("pack", &BASE64_STANDARD.encode(packed.finish()?)), data("pictures", &pictures)].concat(),
+        body: &[data("pack", &BASE64_STANDARD.encode(packed.finish()?)), data("media", &media)].concat(),
     }))
 }
 
@@ -67,7 +76,7 @@ pub fn exported(pack: &Pack, pictures: &BTreeMap<&str, String>) -> io::Result<St
 pub fn preview() -> String {
     assemble(&Parts {
         title: "Preview",
-        fetches: "img-src 'self' data:; connect-src 'self'",
+        fetches: "img-src 'self' data:; media-src 'self'; connect-src 'self'",
         style: web!("player/panel.css"),
         script: web!("player/map.js", "player/panel.js", "player/preview.js"),
         body: web!("player/panel.html"),
@@ -77,7 +86,7 @@ pub fn preview() -> String {
 fn assemble(parts: &Parts<'_>) -> String {
     let lines = |text: &'static str, more| text.lines().chain(str::lines(more)).map(str::trim_start);
     let style = lines(STYLE, parts.style).collect::<Vec<_>>().join("\n");
-    let script = lines(SCRIPT, parts.script).filter(|line| !line.starts_with("import ")).collect::<Vec<_>>().join("\n");
+    let script = lines(SCRIPT, parts.script).filter(|line| is_code(line)).collect::<Vec<_>>().join("\n");
     let hash = |text: &str| BASE64_STANDARD.encode(Sha256::digest(text));
     let policy = format!(
         "default-src 'none'; script-src 'sha256-{}' 'wasm-unsafe-eval'; style-src 'sha256-{}'; {}; \
@@ -104,14 +113,15 @@ fn data(id: &str, content: &str) -> String {
     format!("<script type=\"text/plain\" id=\"{id}\">{content}</script>\n")
 }
 
-/// A browser tells the other kinds of picture apart by their bytes.
-pub fn media_type(picture: &str) -> &'static str {
-    match Path::new(picture).extension().unwrap_or_default().to_ascii_lowercase().to_str() {
-        Some("svg") => "image/svg+xml",
-        Some("jpg" | "jpeg") => "image/jpeg",
-        Some("gif") => "image/gif",
-        Some("webp") => "image/webp",
-        Some("avif") => "image/avif",
-        _ => "image/png",
-    }
+/// The sources are formatted so that an import or a comment starts its line.
+fn is_code(line: &str) -> bool {
+    let is_comment = line.starts_with("//") || line.starts_with("* ") || ["", "*", "/**", "*/"].contains(&line);
+    let is_short_comment = line.starts_with("/**") && line.find("*/") == Some(line.len() - 2);
+    !(line.starts_with("import ") || is_comment || is_short_comment)
+}
+
+/// A short name for these sources on this engine. While it stays the same, so does the way that a turn goes.
+pub fn stamp(sources: &[u8]) -> String {
+    let digest = Sha256::new().chain_update(sources).chain_update(ENGINE.len().to_string()).finalize();
+    BASE64_STANDARD.encode(&digest[..9])
 }

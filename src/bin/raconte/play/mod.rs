@@ -11,7 +11,7 @@ mod replay;
 mod saves;
 mod session;
 mod terminal;
-mod words;
+pub mod words;
 
 use std::path::Path;
 use std::process::ExitCode;

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::UNIX_EPOCH;
 
-use raconte::{Compiler, Folder, Story};
+use raconte::{Compiler, Diagnostic, Folder, Story};
 use serde::Serialize;
 use tokio::sync::watch::{Receiver, Sender};
 
@@ -20,11 +20,14 @@ const MOST_PROBLEMS: usize = 50;
 
 /// The `Draft` of `web/player/preview.js`.
 #[derive(Clone, Default, Serialize)]
+#[serde(rename_all = "camelCase")]
 pub struct Draft {
     /// It grows with each change.
     pub number: u64,
     /// What keeps the files, as they are now, from being played.
     problems: Vec<String>,
+    /// Of `good`. They are shown at once, since a mistyped name is the commonest slip.
+    broken_links: Vec<Diagnostic>,
     /// The stamp of `good`, which the page fetches only when it is new.
     stamp: Option<String>,
     /// Of `good`, once they are done.
@@ -38,13 +41,10 @@ pub struct Draft {
 #[derive(Serialize)]
 pub struct Version {
     pub pack: Pack,
-    /// The address of each picture that is there.
-    pictures: BTreeMap<String, String>,
+    /// The address of each picture and sound that is there. It has the rank of its name in the pack.
+    media: BTreeMap<String, String>,
     /// What tells this story from others that are served at the same port.
     home: String,
-    /// The pictures, as their addresses number them.
-    #[serde(skip)]
-    pub picture_names: Vec<String>,
     #[serde(skip)]
     pub folder: Folder,
 }
@@ -53,6 +53,8 @@ pub struct Desk {
     args: PageArgs,
     compiler: Compiler<Folder>,
     files: Vec<PathBuf>,
+    /// That of the first good version, so that the place outlasts a renaming of the main file.
+    home: Option<String>,
     drafts: Sender<Draft>,
 }
 
@@ -66,7 +68,7 @@ impl Desk {
         // A page that outlives one server must not take the next one's first draft for one that it has seen.
         let number = UNIX_EPOCH.elapsed().map_or(1, |time| time.as_millis() as u64);
         let first = Draft { number, ..Draft::default() };
-        Ok(Self { files: args.other_files().cloned().collect(), args, compiler, drafts: Sender::new(first) })
+        Ok(Self { files: args.other_files().cloned().collect(), args, compiler, home: None, drafts: Sender::new(first) })
     }
 
     pub fn folder(&self) -> &Path {
@@ -91,21 +93,19 @@ impl Desk {
     }
 
     fn compile(&mut self) -> Result<(Story, Version), Failure> {
+        // A folder may stand for other files than it did.
+        self.compiler = self.args.compiler()?;
         let (story, folder) = (self.compiler.compile()?, self.compiler.folder());
-        let names = story.sources().map(|(name, _)| name).chain(story.pictures());
+        let pack = Pack::new(&self.args, &self.compiler, &story)?;
+        let names = story.sources().map(|(name, _)| name).chain(pack.media.values().map(|medium| &*medium.file));
         self.files = names.map(|name| folder.join(name)).chain(self.args.other_files().cloned()).collect();
-        let picture_names: Vec<_> = story.pictures().map(str::to_owned).collect();
-        let pictures = picture_names.iter().enumerate().filter_map(|(index, name)| {
-            let file = folder.join(name).metadata().ok()?;
-            Some((name.clone(), format!("/pictures/{index}?{}", stamp((name, file.len(), file.modified().ok())))))
+        let media = pack.media.iter().enumerate().filter_map(|(index, (name, medium))| {
+            let file = folder.join(&medium.file).metadata().ok()?;
+            let stamp = stamp((name, file.len(), file.modified().ok()));
+            Some((name.clone(), format!("/{}s/{index}?{stamp}", medium.noun())))
         });
-        let version = Version {
-            pack: Pack::new(&self.args, &self.compiler, &story)?,
-            pictures: pictures.collect(),
-            home: stamp(folder.join(main_file(&story)).canonicalize().ok()),
-            picture_names,
-            folder: Folder::new(folder),
-        };
+        let home = self.home.get_or_insert_with(|| stamp(folder.join(main_file(&story)).canonicalize().ok()));
+        let version = Version { media: media.collect(), pack, home: home.clone(), folder: Folder::new(folder) };
         Ok((story, version))
     }
 
@@ -117,9 +117,11 @@ impl Desk {
             }
             return;
         }
+        let broken = story.warnings().iter().filter(|found| found.code == "broken-link");
+        let broken_links = broken.take(MOST_PROBLEMS).cloned().collect();
         publish(&self.drafts, |draft| {
-            *draft =
-                Draft { number: draft.number, stamp: stamp.clone(), good: Some(version.into()), ..Draft::default() };
+            let (number, stamp, good) = (draft.number, stamp.clone(), Some(version.into()));
+            *draft = Draft { number, broken_links, stamp, good, ..Draft::default() };
         });
         let drafts = self.drafts.clone();
         std::thread::spawn(move || {
@@ -142,7 +144,7 @@ impl Desk {
     fn reject(&self, failure: Failure) {
         let drawn: Vec<_> = match failure {
             Failure::Diagnostics(found) => {
-                found.iter().take(MOST_PROBLEMS).map(raconte::Diagnostic::coloured).collect()
+                found.iter().take(MOST_PROBLEMS).map(Diagnostic::coloured).collect()
             }
             other => vec![other.drawn()],
         };

@@ -27,7 +27,8 @@ pub fn serve(listener: TcpListener, drafts: Receiver<Draft>) -> io::Result<()> {
         .route("/", get(async || Html(page::preview())))
         .route("/draft/{seen}", get(next_draft))
         .route("/story", get(story))
-        .route("/pictures/{index}", get(picture))
+        .route("/pictures/{index}", get(medium))
+        .route("/sounds/{index}", get(medium))
         .with_state(drafts)
         .layer(middleware::from_fn(only_local));
     listener.set_nonblocking(true)?;
@@ -60,12 +61,12 @@ async fn story(State(drafts): Drafts) -> Response {
     json(&drafts.borrow().good)
 }
 
-async fn picture(State(drafts): Drafts, Path(index): Path<usize>) -> Result<Response, StatusCode> {
+async fn medium(State(drafts): Drafts, Path(index): Path<usize>) -> Result<Response, StatusCode> {
     let version = drafts.borrow().good.clone().ok_or(StatusCode::NOT_FOUND)?;
-    let name = version.picture_names.get(index).ok_or(StatusCode::NOT_FOUND)?;
-    let bytes = version.folder.read(name).map_err(|_| StatusCode::NOT_FOUND)?;
+    let medium = version.pack.media.values().nth(index).ok_or(StatusCode::NOT_FOUND)?;
+    let bytes = version.folder.read(&medium.file).map_err(|_| StatusCode::NOT_FOUND)?;
     // An SVG that is opened in a tab of its own could otherwise run a script.
-    Ok(([(CONTENT_TYPE, page::media_type(name)), (CONTENT_SECURITY_POLICY, "sandbox")], bytes).into_response())
+    Ok(([(CONTENT_TYPE, medium.media_type()), (CONTENT_SECURITY_POLICY, "sandbox")], bytes).into_response())
 }
 
 fn json(value: &impl serde::Serialize) -> Response {

@@ -1,0 +1,36 @@
+// Keeps a second tap from landing on whatever the first one brought up.
+
+/** Nobody reads something new and answers it more quickly. In milliseconds. */
+const QUICK = 400;
+/** In pixels. */
+const NEAR = 48;
+/** What cannot be taken for a mere wish to go on. */
+const ANSWERS = "#prompt button, .chip, #save-list button";
+
+export class Taps {
+  #last = { time: -Infinity, x: 0, y: 0, wasAnswer: false };
+  #appeared = -Infinity;
+
+  constructor() {
+    document.addEventListener("click", (event) => this.#judge(event), true);
+  }
+
+  /** Says that options have come up by themselves, perhaps under a finger that was already on its way. */
+  noteAppearance() {
+    this.#appeared = performance.now();
+  }
+
+  /** @param {MouseEvent} event */
+  #judge(event) {
+    const { target, timeStamp: time, clientX: x, clientY: y } = event;
+    // A click that comes from the keyboard has no count.
+    if (event.detail === 0 || !(target instanceof Element)) return;
+    const isAnswer = target.closest(ANSWERS) !== null;
+    if (!isAnswer && !target.closest("#stage, #column, #more")) return;
+    const last = this.#last;
+    const isRepeat = time - last.time < QUICK && Math.hypot(x - last.x, y - last.y) < NEAR;
+    const isSlip = isAnswer ? isRepeat || time - this.#appeared < QUICK : isRepeat && last.wasAnswer;
+    this.#last = { time, x, y, wasAnswer: isAnswer && !isSlip };
+    if (isSlip) event.stopPropagation();
+  }
+}
