@@ -62,7 +62,8 @@ pub fn of(story: &Story, sources: &BTreeMap<String, String>, folder: &Folder) ->
     let beside = &main[..main.rfind('/').map_or(0, |slash| slash + 1)];
     for (written, is_sound) in sources.values().flat_map(|text| text.lines()).flat_map(tagged) {
         let names = if written.contains('{') { fitting(&written, beside, sources, folder) } else { vec![written] };
-        found.extend(names.into_iter().map(|name| (name.clone(), Medium { file: format!("{beside}{name}"), is_sound })));
+        found
+            .extend(names.into_iter().map(|name| (name.clone(), Medium { file: format!("{beside}{name}"), is_sound })));
     }
     found
 }
@@ -77,7 +78,8 @@ fn tagged(line: &str) -> impl Iterator<Item = (String, bool)> {
             _ => return None,
         };
         // The tag may end where the option, the branch or the line's text does.
-        let ends: &[&str] = if rest.contains('{') { &["[", "]", "//", "/*"] } else { &["[", "]", "//", "/*", "->", "|", "}"] };
+        let ends: &[&str] =
+            if rest.contains('{') { &["[", "]", "//", "/*"] } else { &["[", "]", "//", "/*", "->", "|", "}"] };
         let end = ends.iter().filter_map(|end| rest.find(end)).min().unwrap_or(rest.len());
         let written = rest[..end].trim().replace('\\', "");
         // A game may use the same tags for names of its own, as in `# background: forest`.

@@ -68,7 +68,13 @@ impl Desk {
         // A page that outlives one server must not take the next one's first draft for one that it has seen.
         let number = UNIX_EPOCH.elapsed().map_or(1, |time| time.as_millis() as u64);
         let first = Draft { number, ..Draft::default() };
-        Ok(Self { files: args.other_files().cloned().collect(), args, compiler, home: None, drafts: Sender::new(first) })
+        Ok(Self {
+            files: args.other_files().cloned().collect(),
+            args,
+            compiler,
+            home: None,
+            drafts: Sender::new(first),
+        })
     }
 
     pub fn folder(&self) -> &Path {
@@ -143,9 +149,7 @@ impl Desk {
 
     fn reject(&self, failure: Failure) {
         let drawn: Vec<_> = match failure {
-            Failure::Diagnostics(found) => {
-                found.iter().take(MOST_PROBLEMS).map(Diagnostic::coloured).collect()
-            }
+            Failure::Diagnostics(found) => found.iter().take(MOST_PROBLEMS).map(Diagnostic::coloured).collect(),
             other => vec![other.drawn()],
         };
         let problems: Vec<_> = drawn.iter().map(|text| anstream::adapter::strip_str(text).to_string()).collect();
