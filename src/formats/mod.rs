@@ -1,6 +1,7 @@
 //! The story formats. Each parses its files and lowers them to the common instructions.
 
 mod editing;
+mod ink;
 pub(crate) mod intfic;
 mod loader;
 mod scenario;
@@ -19,8 +20,14 @@ use crate::source::{Source, Span};
 use crate::story::{Addr, Builder, Naming};
 
 /// Where two share an extension, the first that recognises the text takes it.
-static FORMATS: &[&Definition] =
-    &[&intfic::DEFINITION, &yack::DEFINITION, &tagd::DEFINITION, &scenes::DEFINITION, &scenario::DEFINITION];
+static FORMATS: &[&Definition] = &[
+    &intfic::DEFINITION,
+    &yack::DEFINITION,
+    &tagd::DEFINITION,
+    &scenes::DEFINITION,
+    &scenario::DEFINITION,
+    &ink::DEFINITION,
+];
 
 /// All that the rest of the engine knows of a format.
 pub(crate) struct Definition {

@@ -207,6 +207,11 @@ impl Builder {
         self.story.exprs.push(expr)
     }
 
+    /// How many operators and operands it may take to work the expression out.
+    pub fn size_of(&self, expr: ExprId) -> u32 {
+        self.measures[expr].1
+    }
+
     pub fn constant(&mut self, value: impl Into<Value>) -> ExprId {
         self.expr(Expr::Constant(value.into()))
     }

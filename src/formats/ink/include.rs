@@ -1,0 +1,93 @@
+//! Reads the main file, and all that it includes, into one script.
+
+use std::sync::Arc;
+
+use foldhash::HashSet;
+
+use super::parse::parse;
+use super::syntax::{Divert, DivertKind, Flow, Part, Place, PlaceKind, Script, Statement, TOP};
+use crate::formats::Loader;
+use crate::source::names::fold_case;
+use crate::source::{Fault, Source, Span, resolve};
+use crate::story::Builder;
+
+/// Lowering recurses on it, on top of each file's own nesting.
+const DEEPEST_INCLUDE: usize = 16;
+
+pub(super) fn read(main: &Source, builder: &mut Builder, loader: &mut Loader<'_>) -> Script {
+    let mut script = Script::default();
+    script.places.push(Place { name: main.range(0, 0), kind: PlaceKind::Top, parent: TOP, parameters: 0..0 });
+    script.flows.push(Flow { place: TOP, body: Vec::new() });
+    let mut top = parse(main, &mut script, builder);
+
+    // Unlike a knot, the top of the story ends by itself.
+    let end = match top.last() {
+        Some(Statement::Words(span) | Statement::Line(span, _)) => *span,
+        Some(Statement::Choice(choice)) => choice.span,
+        _ => main.range(0, 0),
+    };
+    let done = Divert { span: end, kind: DivertKind::Plain, target: None, arguments: Vec::new() };
+    top.extend([Statement::Gather(end, None), Statement::Line(end, vec![Part::Divert(Box::new(done))])]);
+    script.flows[0].body = top;
+
+    let includes = 0..script.includes.len();
+    let mut reader = Reader { main, script, builder, loader, read: HashSet::from_iter([main.id]) };
+    includes.for_each(|include| reader.include(include, 1));
+    reader.script
+}
+
+struct Reader<'a, 'l> {
+    main: &'a Source,
+    script: Script,
+    builder: &'a mut Builder,
+    loader: &'a mut Loader<'l>,
+    read: HashSet<crate::source::FileId>,
+}
+
+impl Reader<'_, '_> {
+    fn include(&mut self, include: usize, depth: usize) {
+        let span = self.script.includes[include].file;
+        if depth > DEEPEST_INCLUDE {
+            let fault = Fault::error(span, format!("Files include each other more than {DEEPEST_INCLUDE} deep here."));
+            return self.builder.report(fault.hint("Include this one from the main file."));
+        }
+        let Some(source) = self.load(span) else { return };
+        if !self.read.insert(source.id) {
+            let fault = Fault::warning(span, format!("`{}` is already a part of the story.", source.shown));
+            return self.builder.report(fault.hint("Delete this line: every file can use what any other defines."));
+        }
+        let first = self.script.includes.len();
+        self.script.includes[include].body = parse(&source, &mut self.script, self.builder);
+        (first..self.script.includes.len()).for_each(|inner| self.include(inner, depth + 1));
+    }
+
+    fn load(&mut self, span: Span) -> Option<Arc<Source>> {
+        let written = self.builder.story.sources.text(span).to_owned();
+        let Some(mut name) = resolve(&self.main.name, &written) else {
+            let fault = Fault::error(span, format!("`{written}` lies outside the story's folder."));
+            self.builder.report(fault.hint("Move that file into the folder of the story's main file."));
+            return None;
+        };
+        if !self.loader.files.exists(&name)
+            && let Some(real) = self.in_any_case(&name)
+        {
+            let fault = Fault::warning(span, format!("This file is called `{real}`, with other capitals."));
+            self.builder.report(fault.hint("Spell it so here: other programs may not find it, on Linux and the web."));
+            name = real;
+        }
+        self.loader.require(self.builder, &name, span)
+    }
+
+    /// The file's real name, if each of its folders and the file itself are there in some letter case.
+    fn in_any_case(&self, name: &str) -> Option<String> {
+        let mut real = String::new();
+        for part in name.split('/') {
+            let (siblings, wanted) = (self.loader.files.siblings(&format!("{real}{part}")), fold_case(part));
+            let parts = siblings.iter().filter_map(|sibling| sibling.strip_prefix(&real)?.split('/').next());
+            let found = parts.filter(|own| fold_case(own) == wanted).min_by_key(|own| (*own != part, *own))?;
+            real = format!("{real}{found}/");
+        }
+        real.pop();
+        Some(real)
+    }
+}

@@ -1,0 +1,48 @@
+//! ink 1.2, inkle's language.
+//!
+//! All files are parsed into one script; its names are resolved; the whole is surveyed for what must be counted and
+//! what can be left out; and then it is lowered.
+
+mod builtin;
+mod include;
+mod lower;
+mod names;
+mod parse;
+mod resolve;
+mod survey;
+mod syntax;
+
+use super::{Definition, Editing, Loader};
+use crate::source::{Source, Sources, Span};
+use crate::story::{Builder, Naming};
+
+pub(super) static DEFINITION: Definition = Definition {
+    name: "ink",
+    extensions: &["ink"],
+    recognises: |_| true,
+    naming: Naming {
+        noun: "knot",
+        how_to_define: |name| format!("To start that part of the story, write `=== {name} ===` on its own line."),
+        canonical: |name| name,
+    },
+    editing: Editing { endings: &["}", ")", ")}", ": x}"], ..Editing::PLAIN },
+    comments,
+    compile,
+};
+
+fn compile(main: &Source, builder: &mut Builder, loader: &mut Loader<'_>) {
+    let script = include::read(main, builder, loader);
+    // The builder changes while the script's texts are borrowed.
+    let sources = Sources(builder.story.sources.0.clone());
+    let names = names::Names::new(&script, &sources, &mut builder.faults);
+    let meanings = resolve::resolve(&names, &mut builder.faults);
+    lower::lower(&survey::Survey::new(&names, &meanings), main, builder);
+}
+
+fn comments(source: &Source) -> Vec<Span> {
+    let words = |comment| match str::strip_prefix(comment, "/*") {
+        Some(rest) => rest.strip_suffix("*/").unwrap_or(rest),
+        None => &comment[2..],
+    };
+    parse::comments(&source.text).map(|comment| source.span(words(comment))).collect()
+}
