@@ -36,7 +36,7 @@ pub(super) fn cover(story: &Story, search: &mut Search<'_, '_>) -> Coverage {
             shown_at.iter().find_map(|&at| search.explorer.tour(at, wanted.clone(), &mut |_| budget.poll().is_ok()));
         let Some(route) = tour.or_else(|| search.route_to(shown_at)) else { continue };
         let mut ran = Vec::new();
-        let note = |at| {
+        let note = |&crate::machine::Core { next: at, .. }: &_| {
             ran.extend(wanted[at].then_some(at));
             false
         };

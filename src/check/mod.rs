@@ -47,7 +47,7 @@ use crate::analysis::Analysis;
 use crate::source::Diagnostic;
 use crate::story::{BlockId, Story};
 
-/// Asks one question of a story. It fails only where a goal names nothing, or where there is no answer to give.
+/// Asks one question of a story. It fails only where a goal names nothing, where a rule cannot be worked out, or where there is no answer to give.
 #[must_use]
 pub struct Checker<'a> {
     story: &'a Story,
@@ -58,7 +58,7 @@ pub struct Checker<'a> {
 }
 
 impl<'a> Checker<'a> {
-    /// With no goal, no limit of time, and 2 GiB of memory.
+    /// With the goals of `raconte.toml`, no limit of time, and 2 GiB of memory.
     pub fn new(story: &'a Story) -> Self {
         Self { story, goals: Vec::new(), repeats: false, limits: Limits::default(), method: Method::Either }
     }
@@ -103,7 +103,9 @@ impl<'a> Checker<'a> {
     /// All that is wrong with the story, the warnings of compiling it included, and its endings.
     pub fn check(mut self) -> Result<Report, Box<Diagnostic>> {
         let (starts, budget) = (targets::starts(&self.story.compiled), std::mem::take(&mut self.limits).start());
-        self.search(&budget, &starts, false, findings::report)
+        let report = self.search(&budget, &starts, false, findings::report)?;
+        findings::refuse_failing_rules(&self.story.compiled, &report)?;
+        Ok(Report { goals: self.named_goals(), ..report })
     }
 
     /// A shortest way to a goal, or with no goals to an ending. It sets out from the story's own start if it can.
@@ -134,6 +136,11 @@ impl<'a> Checker<'a> {
         })
     }
 
+    fn named_goals(&self) -> Vec<String> {
+        let of_the_project = || self.story.compiled.project.goals.iter().map(|goal| goal.text.clone()).collect();
+        if self.goals.is_empty() { of_the_project() } else { self.goals.clone() }
+    }
+
     fn search<T>(
         &self,
         budget: &Budget<'a>,
@@ -142,7 +149,8 @@ impl<'a> Checker<'a> {
         tell: impl FnOnce(&Story, &mut Search<'_, 'a>) -> T,
     ) -> Result<T, Box<Diagnostic>> {
         let story = &*self.story.compiled;
-        let goals = self.goals.iter().map(|goal| targets::find(story, goal)).collect::<Result<Vec<_>, _>>()?.concat();
+        let goals =
+            self.named_goals().iter().map(|goal| targets::find(story, goal)).collect::<Result<Vec<_>, _>>()?.concat();
         let repeats = self.repeats || targets::are_several_conversations(story, starts);
         let question = Question { story, starts, goals: &goals, repeats };
         let analysis = Analysis::new(story, if repeats { starts } else { &[] });

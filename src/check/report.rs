@@ -27,6 +27,12 @@ pub struct Report {
     pub endings: Vec<Ending>,
     /// Errors and then warnings, each in the order of the source; but `no-ending` and `incomplete` come last.
     pub findings: Vec<Finding>,
+    /// The targets that counted as the way out. With none, any ending did.
+    pub goals: Vec<String>,
+    /// The rules and the calls of `assert` that no playthrough breaks, as they are written.
+    pub rules_proved: Vec<String>,
+    /// Those that were not seen broken, but might be.
+    pub rules_unknown: Vec<String>,
     /// The blocks that no playthrough enters, as `FILE#NAME`.
     pub unreached_blocks: Vec<String>,
     /// The variables that the story reads but never sets, and that were therefore taken to be the game's.
@@ -55,7 +61,7 @@ pub struct Ending {
 #[non_exhaustive]
 pub struct Finding {
     /// What and where. Besides those of compiling, its code is `trap`, `endless-loop`, `runtime-error`,
-    /// `never-shown`, `no-ending` or `incomplete`.
+    /// `broken-rule`, `never-shown`, `misspelt`, `no-ending` or `incomplete`.
     #[serde(flatten)]
     pub diagnostic: Diagnostic,
     /// The block that it stands in, as `FILE#NAME`.

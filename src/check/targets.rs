@@ -5,10 +5,16 @@ use foldhash::HashSet;
 use crate::source::{Diagnostic, Severity, Source, Span};
 use crate::story::{Addr, BlockId, BlockKind, Compiled, Control, Effects, Outside, Scope};
 
-/// The story's own start comes first. Unless that was chosen, each file that no link leads into starts too,
+/// The story's own start comes first. The project file may list the others. Or else, unless the start was chosen,
+/// each file that no link leads into starts too,
 /// and so does each block of it that a game may begin at and that no link names.
 pub(super) fn starts(story: &Compiled) -> Vec<BlockId> {
     let mut starts = vec![story.start];
+    if !story.project.starts.is_empty() {
+        let listed = story.project.starts.iter().filter_map(|start| story.find_target(start).ok());
+        starts.extend(listed.filter(|&start| start != story.start));
+        return starts;
+    }
     if story.units[0].start != Some(story.start) {
         return starts;
     }

@@ -7,6 +7,7 @@ use serde::Serialize;
 
 use super::survey::Route;
 use super::targets;
+use crate::machine::Core;
 use crate::play::{Begin, Error, Event, Playthrough};
 use crate::source::Diagnostic;
 use crate::story::{Addr, Outside, Story, Value};
@@ -122,11 +123,11 @@ impl<'a> Driver<'a> {
     }
 
     /// Pulls one event, and answers it. It gives a prompt or an ending for which nothing is left.
-    fn next(&mut self, play: &mut Playthrough, mut watch: impl FnMut(Addr)) -> Result<Option<Rest>, Error> {
+    fn next(&mut self, play: &mut Playthrough, mut watch: impl FnMut(&Core)) -> Result<Option<Rest>, Error> {
         let mut last = Addr(0);
-        let watch = |at| {
-            last = at;
-            watch(at);
+        let watch = |core: &Core| {
+            last = core.next;
+            watch(core);
         };
         let words = match play.next_event_watching(watch)? {
             Event::Options(options) => {
@@ -159,8 +160,8 @@ pub(super) struct Replay {
     pub last_turn: Vec<Addr>,
 }
 
-/// `None` if the route does not fit the story. `is_target` is told of each instruction that runs.
-pub(super) fn replay(story: &Story, route: &Route, mut is_target: impl FnMut(Addr) -> bool) -> Option<Replay> {
+/// `None` if the route does not fit the story. `is_target` sees the state before each instruction.
+pub(super) fn replay(story: &Story, route: &Route, mut is_target: impl FnMut(&Core) -> bool) -> Option<Replay> {
     let mut walkthrough = spell(story, route);
     let mut play = Playthrough::with_seed(story, 1);
     let mut driver = Driver::new(&walkthrough, &mut play).ok()?;
@@ -168,9 +169,10 @@ pub(super) fn replay(story: &Story, route: &Route, mut is_target: impl FnMut(Add
     let mut last_turn = Vec::new();
     let rest = loop {
         let left = driver.left();
-        let watch = |at| {
+        let watch = |core: &Core| {
+            let at = core.next;
             last_turn.push(at);
-            arrival = arrival.or(is_target(at).then_some(events));
+            arrival = arrival.or(is_target(core).then_some(events));
             draws |= match story.compiled.effects(at).consults {
                 Some(Outside::Script(script)) => story.compiled[story.compiled[script].code].contains("random"),
                 consults => consults == Some(Outside::Chance),

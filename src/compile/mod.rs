@@ -3,6 +3,7 @@
 mod comments;
 pub(crate) mod paths;
 pub(crate) mod project;
+mod rules;
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -12,7 +13,7 @@ use std::{fmt, io};
 use crate::formats::{Format, Loader, Options, is_story_file};
 use crate::source::names::nfc;
 use crate::source::{Diagnostic, Fault, Files, Severity, Source, Span, resolve};
-use crate::story::{Builder, Compiled, Id, LinkId, Project, Scope, Setting, Story, Value, VarId};
+use crate::story::{Builder, Compiled, Entry, Id, LinkId, Project, Scope, Setting, Story, Value, VarId};
 use crate::translate;
 
 /// Past this many missing files, no more folders are searched for a near name.
@@ -44,6 +45,8 @@ pub struct Compiler<F> {
     start: Option<String>,
     actor: Option<String>,
     options: Options,
+    /// `None` unless the story is compiled to be checked.
+    rules: Option<Vec<String>>,
     /// The name and the text of a PO file.
     translation: Option<(String, String)>,
 }
@@ -53,7 +56,16 @@ impl<F: Files> Compiler<F> {
     /// [`raconte.toml`](Project) among them does.
     pub fn new(files: F) -> Self {
         let options = Options::default();
-        Self { files, roots: Vec::new(), format: None, start: None, actor: None, options, translation: None }
+        Self {
+            files,
+            roots: Vec::new(),
+            format: None,
+            start: None,
+            actor: None,
+            options,
+            rules: None,
+            translation: None,
+        }
     }
 
     /// Adds a file, and all that it links to. The first one is the main file.
@@ -104,6 +116,14 @@ impl<F: Files> Compiler<F> {
         Self { translation: Some((name.to_owned(), po_text.to_owned())), ..self }
     }
 
+    /// Has a check prove that none of these conditions is ever true at a line, a prompt or an ending. With none given,
+    /// they are those of `raconte.toml`. Each is in the main file's own language, or else in yack's, and may ask
+    /// `at("TARGET")`. One that cannot be read, or names nothing, is an error with the code `bad-rule`.
+    /// The story plays as without them, only more slowly.
+    pub fn rules(self, never: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        Self { rules: Some(never.into_iter().map(Into::into).collect()), ..self }
+    }
+
     /// Reads and compiles the files. It may be called again after they have changed.
     pub fn compile(&self) -> Result<Story, CompileError> {
         let mut story = self.build()?;
@@ -132,7 +152,14 @@ impl<F: Files> Compiler<F> {
         } else if project.files.is_empty() {
             return Err(CompileError::of(("There is no story to compile.".into(), "Name at least one file.".into())));
         }
-        let mut followed = 0;
+        let never: Vec<Entry> = match self.rules.as_deref() {
+            None => Vec::new(),
+            Some([]) => project.rules.clone(),
+            Some(given) => {
+                given.iter().map(|text| Entry { text: nfc(text).into_owned(), ..Entry::default() }).collect()
+            }
+        };
+        let (mut followed, mut main_format) = (0, None);
         let formatted = resolve("", self.roots.first().unwrap_or(&project.files[0].text));
         for entry in &project.files {
             let root = &entry.text;
@@ -144,7 +171,13 @@ impl<F: Files> Compiler<F> {
             }
             let format = self.format.filter(|_| formatted.as_ref() == Some(&name));
             match loader.load(&mut builder, &name).map_err(|error| loader.explain(&name, &error)) {
-                Ok(Some(source)) => compile_unit(&source, format, &mut builder, &mut loader),
+                Ok(Some(source)) => {
+                    if builder.story.units.is_empty() && main_format.is_none() {
+                        main_format = format.or_else(|| Format::of(&source.name, &source.text));
+                        rules::load(if main_format.is_some() { &never } else { &[] }, &mut builder);
+                    }
+                    compile_unit(&source, format, &mut builder, &mut loader);
+                }
                 Ok(None) => {}
                 Err(unread) if entry.span == Span::default() => return Err(CompileError::of(unread)),
                 Err((message, hint)) => errors.push(project.error(entry, message, hint)),
@@ -155,7 +188,11 @@ impl<F: Files> Compiler<F> {
             return Err(CompileError(errors));
         }
         self.apply_settings(&mut builder)?;
+        if let Some(format) = main_format {
+            rules::lower(format, &mut builder, &loader);
+        }
         let mut story = builder.finish();
+        rules::blame(&never, &project, &mut story.warnings);
         project::attach(project, errors, &mut story);
         Ok(story)
     }

@@ -17,7 +17,7 @@ pub(crate) use loader::{Loader, Options, TextTable};
 
 use crate::source::names::did_you_mean;
 use crate::source::{Source, Span};
-use crate::story::{Addr, Builder, Naming};
+use crate::story::{Addr, Builder, ExprId, Naming};
 
 /// Where two share an extension, the first that recognises the text takes it.
 static FORMATS: &[&Definition] = &[
@@ -43,6 +43,9 @@ pub(crate) struct Definition {
     /// Reports the file's faults to the builder, and opens at least one block unless there is an error.
     /// Its last instruction must not fall through.
     pub compile: fn(&Source, &mut Builder, &mut Loader<'_>),
+    /// Emits what a rule's expression needs, and gives whether it holds. It is called once all files are compiled,
+    /// for the rules that `compile` has not lowered itself; see [`Builder::begin_rule`].
+    pub rule: fn(&Source, &mut Builder, &Loader<'_>) -> ExprId,
 }
 
 /// A story format. Parse one from its name: `"yack".parse()`.

@@ -92,6 +92,7 @@ fn endless(story: &Compiled, from: &Core, at: Addr, repeats: bool) -> Fault {
             break;
         }
     }
+    passed.retain(|&addr| story.rule_sources().all(|rule| rule != story.sources[story.spans[addr].file].name));
     let lines = name_lines(story, story.spans[at], passed.into_iter().map(|addr| story.spans[addr]));
     let message = match repeats {
         true => format!("The story goes round for ever without asking the player anything, through {lines}."),
@@ -120,8 +121,8 @@ pub(crate) fn name_lines(story: &Compiled, here: Span, spans: impl Iterator<Item
     if names.is_empty() { format!("{noun}{last}") } else { format!("{noun}{} and {last}", names.join(", ")) }
 }
 
-/// A world that answers nothing, so that tracing a loop does not call the game.
-struct Idle(u64);
+/// A world that answers nothing, so that tracing a loop does not call the game. It holds the seed of its draws.
+pub(crate) struct Idle(pub u64);
 
 impl Surroundings for Idle {
     fn draw(&mut self, chance: Chance) -> Value {

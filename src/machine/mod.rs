@@ -11,7 +11,7 @@ mod state;
 mod step;
 
 pub(crate) use eval::evaluate;
-pub(crate) use loops::{LoopGuard, MOST_STEPS, name_lines};
+pub(crate) use loops::{Idle, LoopGuard, MOST_STEPS, name_lines};
 pub(crate) use output::Output;
 pub(crate) use random::Random;
 pub(crate) use state::{Core, Frames, Offered, Said, constant};

@@ -154,6 +154,11 @@ pub(crate) enum Slot {
 impl Compiled {
     #[inline]
     pub fn effects(&self, at: Addr) -> Effects {
+        self.effects_of(self[at])
+    }
+
+    #[inline]
+    pub(super) fn effects_of(&self, op: Op) -> Effects {
         let none = Effects {
             write: Write::Nothing,
             control: Control::Next,
@@ -170,7 +175,7 @@ impl Compiled {
             keeps: self[choice].keeps,
             ..none
         };
-        match self[at] {
+        match op {
             Op::Say(line) => Effects { event: Some(EventKind::Line), shows: Some(line), ..none },
             Op::Compose(variable, line) => Effects { shows: Some(line), ..stores(variable, Origin::Words) },
             Op::Echo(_) => Effects { event: Some(EventKind::Echo), ..none },

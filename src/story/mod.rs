@@ -17,6 +17,7 @@ mod note;
 mod op;
 mod project;
 mod prompt;
+mod rule;
 mod setting;
 mod store;
 mod value;
@@ -47,6 +48,7 @@ pub use project::Project;
 pub(crate) use project::{Allowance, Entry};
 pub use prompt::Suggests;
 pub(crate) use prompt::{Choice, Commands, Fit, Matching, Menu, Phrase, PhraseTable, WordList};
+pub(crate) use rule::{Rule, RuleRoutine};
 pub use setting::Setting;
 pub(crate) use store::Store;
 pub(crate) use value::{DEEPEST_TABLE, LONGEST_STRING, MOST_TEXT};
@@ -159,6 +161,8 @@ pub(crate) struct Compiled {
     pub choices: List<ChoiceId, Choice>,
     pub menus: List<MenuId, Menu>,
     pub commands: List<CommandsId, Commands>,
+
+    pub rules: Vec<Rule>,
 
     pub variables: List<VarId, Variable>,
     pub variable_ids: HashMap<Arc<str>, VarId>,

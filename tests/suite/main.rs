@@ -13,6 +13,7 @@ mod odd_files;
 mod outputs;
 mod project;
 mod publish;
+mod rules;
 mod saves;
 mod scenario;
 mod scenes;

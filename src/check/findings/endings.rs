@@ -11,7 +11,7 @@ use crate::check::report::Ending;
 use crate::check::survey::MOST_WALKTHROUGHS;
 use crate::check::walkthrough::{Replay, Rest, Walkthrough};
 use crate::source::Span;
-use crate::story::{Addr, Compiled, Control, Slot};
+use crate::story::{Addr, Compiled, Control, Scope, Slot};
 
 /// For each place that stops the story, a way through each place at which a visit ends just before.
 type Ways = BTreeMap<Span, BTreeMap<Option<Span>, Walkthrough>>;
@@ -77,10 +77,13 @@ impl Teller<'_, '_, '_> {
     /// The instructions that set the variable on which a game of typed commands ends here.
     fn causes(&self, end: Addr) -> Vec<Addr> {
         let (story, analysis) = (&*self.story.compiled, self.search.analysis);
-        let mut block = story.ops.within(story.ops_of(story.block_at(end)));
-        if block.any(|(at, _)| matches!(story.effects(at).control, Control::Command(_)))
-            && let Some(&test) = analysis.flow.predecessors(end).first()
-            && let [Slot::Variable(variable)] = story.slots_read(test)[..]
+        let block = story.ops_of(story.block_at(end));
+        let tested = |(at, _)| match story.slots_read(at)[..] {
+            [Slot::Variable(variable)] if story[variable].scope == Scope::Story => Some((at, variable)),
+            _ => None,
+        };
+        if story.ops.within(block.clone()).any(|(at, _)| matches!(story.effects(at).control, Control::Command(_)))
+            && let Some((test, variable)) = story.ops.within(block.start..end).rev().find_map(tested)
         {
             let writers = analysis.writers(test, variable).iter().copied();
             return writers.filter(|&at| self.search.has_run(at)).take(MOST_WALKTHROUGHS).collect();

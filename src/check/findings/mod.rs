@@ -6,12 +6,14 @@ mod causes;
 mod endings;
 mod faults;
 mod reasons;
+mod rules;
 mod slips;
 mod teller;
 mod traps;
 mod unseen;
 mod verdict;
 
+pub(super) use rules::refuse_failing_rules;
 pub(super) use verdict::NO_ENDING;
 
 use self::blocks::Blocks;
@@ -32,6 +34,7 @@ pub(super) fn report(story: &Story, search: &mut Search<'_, '_>) -> Report {
 
     let mut teller = Teller::new(story, search, findings);
     teller.tell_faults();
+    teller.tell_broken_rules();
     if no_way_out.is_none() {
         teller.tell_traps();
     }
@@ -56,7 +59,11 @@ pub(super) fn report(story: &Story, search: &mut Search<'_, '_>) -> Report {
     let is_unreached = |start: Addr| might_run.0.get(start.0 as usize) == Some(&false);
     let unreached =
         compiled.blocks.iter().filter(|(_, block)| block.kind != BlockKind::Hidden && is_unreached(block.start));
+    let [rules_proved, rules_unknown] = rules::proved_and_unknown(compiled, &has_run, &might_run);
     Report {
+        goals: Vec::new(),
+        rules_proved,
+        rules_unknown,
         complete,
         states: search.states(),
         lines: lines.0.len(),
@@ -75,7 +82,7 @@ pub(super) fn report(story: &Story, search: &mut Search<'_, '_>) -> Report {
 pub(super) fn solution(story: &Story, search: &mut Search<'_, '_>) -> Result<Walkthrough, Box<Diagnostic>> {
     let (targets, must_end) = (search.ways_out(), search.question.goals.is_empty());
     if let Some(route) = search.route_to(&targets)
-        && let Some(played) = replay(story, &route, |at| !must_end && targets.contains(&at))
+        && let Some(played) = replay(story, &route, |core| !must_end && targets.contains(&core.next))
         && (played.has_arrived || (must_end && matches!(played.rest, Rest::End(_))))
     {
         return Ok(played.walkthrough);

@@ -2,6 +2,7 @@
 //! `RACONTE_CASES=5000 cargo test --release --lib check::` tries more of them.
 
 mod brute;
+mod rules;
 pub(super) mod stories;
 
 use std::collections::BTreeMap;

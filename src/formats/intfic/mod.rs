@@ -26,6 +26,7 @@ pub(super) static DEFINITION: Definition = Definition {
         ..Editing::PLAIN
     },
     comments: |_| Vec::new(),
+    rule: super::yack::rule,
     compile: |source, builder, _| {
         let mut lowering = lower::Lowering::new(source, builder);
         let mut parser = parse::Parser::new(source);

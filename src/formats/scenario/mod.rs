@@ -18,5 +18,6 @@ pub(super) static DEFINITION: Definition = Definition {
     },
     editing: Editing { links_to_files_plainly: true, ..Editing::PLAIN },
     comments: |_| Vec::new(),
+    rule: super::yack::rule,
     compile: |source, builder, _| lower::lower(source, &parse::parse(source, &mut builder.faults), builder),
 };

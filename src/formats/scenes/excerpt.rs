@@ -31,6 +31,11 @@ impl<'a> Excerpt<'a> {
         Self::decode(source, range, &['&', '<'])
     }
 
+    /// A whole source that is no XML.
+    pub fn plain(source: &'a Source) -> Self {
+        Self::decode(source, 0..source.text.len(), &[])
+    }
+
     fn decode(source: &'a Source, range: Range<usize>, special: &[char]) -> Self {
         let (span, mut rest) = (source.range(range.start, range.end), &source.text[range]);
         if !rest.contains(special) {

@@ -33,6 +33,7 @@ pub(super) static DEFINITION: Definition = Definition {
         ..Editing::PLAIN
     },
     comments: comments::comments,
+    rule: code::rule,
     compile: |source, builder, loader| {
         let scenes = parse::parse(source, &mut builder.faults);
         lower::lower(source, &scenes, builder, loader);

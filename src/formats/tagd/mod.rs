@@ -23,6 +23,7 @@ pub(super) static DEFINITION: Definition = Definition {
     },
     editing: Editing { endings: &[", 0", ")!", "=0)#", ", 0;)$", ";)$"], ..Editing::PLAIN },
     comments: parse::comments,
+    rule: super::yack::rule,
     compile: |source, builder, loader| {
         let world = parse::read(source, builder, loader);
         let atlas = atlas::Atlas::new(&world, builder);

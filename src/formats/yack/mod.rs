@@ -16,7 +16,7 @@ mod tidy;
 
 use super::{Definition, Editing, Loader, TextTable};
 use crate::source::{Fault, Faults, Source};
-use crate::story::{Builder, Naming};
+use crate::story::{Builder, ExprId, Naming};
 
 pub(super) static DEFINITION: Definition = Definition {
     name: "yack",
@@ -34,8 +34,15 @@ pub(super) static DEFINITION: Definition = Definition {
         ..Editing::PLAIN
     },
     comments: comments::comments,
+    rule,
     compile,
 };
+
+/// It also serves the formats that have no expressions of their own.
+pub(super) fn rule(source: &Source, builder: &mut Builder, loader: &Loader<'_>) -> ExprId {
+    let options = super::Options { host_runs_all_code: false, ..loader.options.clone() };
+    lower::Lowering::new(source, builder, &options, Default::default(), None).rule()
+}
 
 /// The file is skimmed and then parsed, so that a long one's syntax is never all in memory.
 fn compile(source: &Source, builder: &mut Builder, loader: &mut Loader<'_>) {

@@ -1,7 +1,7 @@
 //! Runs a playthrough from one event to the next.
 
 use super::Playthrough;
-use crate::machine::{Said, Stop};
+use crate::machine::{Core, Said, Stop};
 use crate::play::error::Error;
 use crate::play::event::{Event, Input, Options};
 use crate::play::host::Live;
@@ -29,15 +29,15 @@ impl Playthrough {
         self.next_event_watching(|_| {})
     }
 
-    /// The same, with word of each instruction before it runs.
+    /// The same, with a look at the state before each instruction.
     #[inline(always)]
-    pub(crate) fn next_event_watching(&mut self, watch: impl FnMut(Addr)) -> Result<Event<'_>, Error> {
+    pub(crate) fn next_event_watching(&mut self, watch: impl FnMut(&Core)) -> Result<Event<'_>, Error> {
         let news = self.advance(watch);
         self.event(news)
     }
 
     #[inline(never)]
-    fn advance(&mut self, watch: impl FnMut(Addr)) -> News {
+    fn advance(&mut self, watch: impl FnMut(&Core)) -> News {
         if self.failure.is_some() {
             return News::Failure;
         }
@@ -69,12 +69,12 @@ impl Playthrough {
 
     /// Runs to the next stop, or until a subroutine returns to this address.
     #[inline(always)]
-    pub(super) fn drive(&mut self, until: Option<Addr>, mut watch: impl FnMut(Addr)) -> Result<Stop, Error> {
+    pub(super) fn drive(&mut self, until: Option<Addr>, mut watch: impl FnMut(&Core)) -> Result<Stop, Error> {
         let (story, state) = (&*self.story.compiled, &mut self.state);
         let mut world =
             Live { story, host: &mut self.host, random: &mut state.random, outcomes_used: &mut state.outcomes_used };
         let fault = loop {
-            watch(state.core.next);
+            watch(&state.core);
             match self.guard.step(story, &mut state.core, &mut world) {
                 Ok(None) if until == Some(state.core.next) => return Ok(Stop::Prompt),
                 Ok(None) => {}

@@ -9,6 +9,7 @@ use crate::story::{Access, Addr, BlockKind, Compiled, Cue, Id, Link, LinkId, Op,
 impl Builder {
     /// Resolves links and labels. The story may be played only if none of its `warnings` is an error.
     pub fn finish(mut self) -> Compiled {
+        self.close_rules();
         self.resolve_links();
         self.settle_undeclared();
         if !self.unless_linked.is_empty() {

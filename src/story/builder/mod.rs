@@ -4,6 +4,7 @@
 //! are pushed to directly, as `builder.story.choices.push(…)`. [`Builder::finish`] turns labels into addresses.
 
 mod finish;
+mod rules;
 
 use std::collections::hash_map::Entry;
 use std::sync::Arc;
@@ -52,6 +53,7 @@ pub(crate) struct Builder {
     undeclared: Vec<(VarId, Value, Fault, usize)>,
     /// For each unit, the index of its first mention of a variable.
     first_mentions: Vec<usize>,
+    rules: Option<Box<rules::Rules>>,
 }
 
 impl Builder {
@@ -68,6 +70,7 @@ impl Builder {
             skips: Vec::new(),
             undeclared: Vec::new(),
             first_mentions: Vec::new(),
+            rules: None,
         };
         builder.name("");
         builder.style(Style::default(), None);
@@ -149,7 +152,9 @@ impl Builder {
 
     /// See [`Scope::Temporary`]. All formats share them, so count from 0 again in each statement.
     pub fn temporary(&mut self, index: usize) -> VarId {
-        self.intern_variable(&format!("##{index}"), Scope::Temporary)
+        // A rule is tested between a line's code and the line.
+        let owner = if self.is_in_a_rule() { "rules: " } else { "" };
+        self.intern_variable(&format!("##{owner}{index}"), Scope::Temporary)
     }
 
     pub fn intern_variable(&mut self, name: &str, scope: Scope) -> VarId {
@@ -229,6 +234,13 @@ impl Builder {
     }
 
     pub fn emit(&mut self, op: Op) {
+        if let Op::CallHost(call) = op {
+            self.test_assertion(call);
+        }
+        if self.rules.is_some() { self.emit_watched(op) } else { self.push(op) }
+    }
+
+    fn push(&mut self, op: Op) {
         self.story.ops.push(op);
         self.story.spans.push(self.at);
     }
@@ -242,6 +254,7 @@ impl Builder {
     /// Makes the label mean the next instruction.
     pub fn place(&mut self, label: Addr) {
         self.labels[label.index()] = self.story.ops.next_id();
+        self.rules_may_have_changed();
     }
 
     /// A label for the next instruction.

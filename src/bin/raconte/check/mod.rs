@@ -29,6 +29,9 @@ pub struct Args {
     /// Count only reaching this as a way out: NAME, FILE#NAME or FILE:LINE
     #[arg(long, value_name = "TARGET")]
     goal: Vec<String>,
+    /// Prove that this is never true at a line, a prompt or an ending: 'gold < 0'
+    #[arg(long, value_name = "RULE", allow_hyphen_values = true)]
+    never: Vec<String>,
     /// Print the report as JSON
     #[arg(long)]
     json: bool,
@@ -43,7 +46,7 @@ pub struct Args {
 
 pub fn run(args: Args) -> Outcome {
     let compiled = match args.story_args.compiler(&args.stories) {
-        Ok(compiler) => compiler.compile(),
+        Ok(compiler) => compiler.rules(&args.never).compile(),
         Err(Failure::Diagnostics(_)) if let Err(error) = raconte::Compiler::for_paths(&args.stories) => Err(error),
         Err(failure) => return Err(failure),
     };
@@ -52,6 +55,9 @@ pub fn run(args: Args) -> Outcome {
             Ok(report) => report,
             Err(unknown) => return Ok(wrong_usage(&unknown)),
         },
+        Err(error) if let Some(bad) = error.diagnostics().iter().find(|found| found.code == "bad-rule") => {
+            return Ok(wrong_usage(bad));
+        }
         Err(error) => Report::from(error),
     };
     let others = args.stories[1..].iter().map(|path| path.to_string_lossy().into_owned());
@@ -64,7 +70,7 @@ pub fn run(args: Args) -> Outcome {
     let mut out = anstream::stdout().lock();
     let printed = match args.json {
         true => writeln!(out, "{}", serde_json::to_string_pretty(&report).map_err(std::io::Error::from)?),
-        false => text::write(&mut out, &report, &args.stories[0], compiled.is_ok(), !args.goal.is_empty()),
+        false => text::write(&mut out, &report, &args.stories[0], compiled.is_ok()),
     };
     // The verdict stands even if nobody reads to the end.
     printed.or_else(|error| if error.kind() == std::io::ErrorKind::BrokenPipe { Ok(()) } else { Err(error) })?;

@@ -11,11 +11,12 @@ use raconte::{Place, Severity, printable};
 const MOST_STEPS: usize = 30;
 /// Nobody reads more of one kind at a time. `--json` has them all.
 const MOST_OF_A_KIND: usize = 100;
+const MOST_RULES: usize = 30;
 const MOST_NAMES: usize = 8;
 /// How many unknown lines are named by their numbers.
 const MOST_UNKNOWN: usize = 60;
 
-pub fn write(out: &mut impl Write, report: &Report, story: &Path, was_played: bool, has_goal: bool) -> io::Result<()> {
+pub fn write(out: &mut impl Write, report: &Report, story: &Path, was_played: bool) -> io::Result<()> {
     let mut kinds = std::collections::BTreeMap::new();
     for finding in &report.findings {
         let shown = kinds.entry(finding.diagnostic.code).or_insert(0);
@@ -37,7 +38,7 @@ pub fn write(out: &mut impl Write, report: &Report, story: &Path, was_played: bo
     for (code, more) in kinds.into_keys().map(|code| (code, hidden(code))).filter(|(_, more)| *more > 0) {
         writeln!(out, "{more} more of the kind `{code}` are left out here; `--json` lists them.\n")?;
     }
-    summary(out, report, was_played, has_goal)
+    summary(out, report, was_played)
 }
 
 fn way_there(out: &mut impl Write, walkthrough: &Walkthrough, story: &Path) -> io::Result<()> {
@@ -74,7 +75,7 @@ fn way_there(out: &mut impl Write, walkthrough: &Walkthrough, story: &Path) -> i
     writeln!(out)
 }
 
-fn summary(out: &mut impl Write, report: &Report, was_played: bool, has_goal: bool) -> io::Result<()> {
+fn summary(out: &mut impl Write, report: &Report, was_played: bool) -> io::Result<()> {
     let (errors, warnings) = (report.count(Severity::Error), report.count(Severity::Warning));
     let tally = format!("{}, {}", counted(errors, "error").replacen("no", "No", 1), counted(warnings, "warning"));
     let colour = if errors > 0 {
@@ -102,12 +103,17 @@ fn summary(out: &mut impl Write, report: &Report, was_played: bool, has_goal: bo
         )?,
     }
     if report.complete && errors == 0 && !has("no-ending") {
-        let proved = if has_goal {
+        let proved = if !report.goals.is_empty() {
             "At every prompt, the goal can still be reached"
         } else {
             "The player can always reach an ending"
         };
         writeln!(out, "{proved}.")?;
+    }
+    for (heading, rules) in [("Proved never broken", &report.rules_proved), ("Not settled", &report.rules_unknown)] {
+        if !rules.is_empty() {
+            writeln!(out, "{heading}: {}.", listed(rules, MOST_RULES))?;
+        }
     }
     games_variables(out, &report.games_variables)?;
     report.not_explored.iter().try_for_each(|sentence| writeln!(out, "{sentence}"))?;
@@ -150,9 +156,13 @@ fn games_variables(out: &mut impl Write, names: &[String]) -> io::Result<()> {
     if names.is_empty() {
         return Ok(());
     }
-    let named: Vec<_> = names.iter().take(MOST_NAMES).map(|name| format!("`{}`", printable(&brief(name)))).collect();
-    let more = if names.len() > MOST_NAMES { format!(" and {} more", names.len() - MOST_NAMES) } else { String::new() };
-    writeln!(out, "The story never sets {}{more}, so I tried what a game might give.", named.join(", "))
+    writeln!(out, "The story never sets {}, so I tried what a game might give.", listed(names, MOST_NAMES))
+}
+
+fn listed(names: &[String], most: usize) -> String {
+    let named: Vec<_> = names.iter().take(most).map(|name| format!("`{}`", printable(&brief(name)))).collect();
+    let more = if names.len() > most { format!(" and {} more", names.len() - most) } else { String::new() };
+    named.join(", ") + &more
 }
 
 fn counted(number: usize, noun: &str) -> String {

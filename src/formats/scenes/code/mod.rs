@@ -1,10 +1,12 @@
 //! A story's Lua: checked when the story is loaded, and made into plain instructions or else into a script.
 
 mod layout;
+mod rule;
 mod simple;
 mod tokens;
 mod uses;
 
+pub(super) use self::rule::rule;
 pub(super) use self::tokens::comment_words;
 
 use self::simple::Simple;

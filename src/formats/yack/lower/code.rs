@@ -88,6 +88,17 @@ impl Lowering<'_> {
         self.evaluate(term, &origin, Purpose::Condition)
     }
 
+    /// Lowers the whole source as a rule.
+    pub fn rule(mut self) -> ExprId {
+        let code = self.source.text.trim();
+        if code.is_empty() {
+            self.builder.report(
+                Fault::error(self.builder.at, "This rule is empty.").hint("Write a condition, such as `gold < 0`."),
+            );
+        }
+        self.condition(code)
+    }
+
     /// What `$code` gives, which is written as `raw`. The result must be used by the next instruction.
     pub(super) fn text_value(&mut self, code: &str, raw: &str) -> Shown {
         let escapes = scan::escapes(raw).filter(|_| code.len() < raw.len());
@@ -307,6 +318,11 @@ impl Lowering<'_> {
     fn call(&mut self, call: &Call<'_>, origin: &Origin<'_>, is_statement: bool) -> Option<ExprId> {
         if let Some(value) = self.pinned(call.written) {
             return Some(self.builder.constant(value));
+        }
+        if let ("at", [Term::Literal(Value::String(target))], true) =
+            (call.function, &call.arguments[..], self.builder.is_in_a_rule())
+        {
+            return Some(self.builder.at_target(target, origin.span(call.written)));
         }
         let arguments = self.arguments(&call.arguments, origin);
         if let Some(value) = self.built_in(call.function, &arguments, origin.span(call.written)) {
