@@ -100,3 +100,14 @@ fn an_unbound_assert_is_a_rule() {
     let report = report(&[("s.yack", source)], &[]);
     assert_eq!((broken(&report), &report["rules_proved"]), (json!([[3, ["1", "1"]]]), &json!(["assert(n > 0)"])));
 }
+
+#[test]
+fn a_rule_of_an_ink_story_is_in_ink() {
+    let source = "LIST bag = (rope), lamp\nVAR gold = 1\n-> hub\n=== hub\n+ [Pay] -> pay\n+ [Cave] -> cave.deep\n* [Stop] -> END\n\
+        === pay\n~ bag -= rope\n~ gold = 0\nPaid.\n-> hub\n=== cave\n= deep\nDark.\n-> hub";
+    let rules = ["at(\"cave\") and bag !? rope", "pay > 0 && gold > 0", "bag ? lamp"];
+    let report = report(&[("s.ink", source)], &rules);
+    assert_eq!((broken(&report), &report["rules_proved"]), (json!([[6, ["1", "2"]]]), &json!(rules[1..])));
+    let ran = raconte(folder(&[("s.ink", source)]).path(), &["check", "s.ink", "--never", "glod < 0"], "");
+    assert!(ran.status == 2 && ran.stderr.contains("Did you mean `gold`?"), "{}", ran.stderr);
+}

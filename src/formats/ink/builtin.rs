@@ -23,6 +23,8 @@ pub(super) enum Builtin {
     ListInvert,
     ListRange,
     ListRandom,
+    /// Only a rule has it.
+    At,
 }
 
 /// Each with its name and its parameters.

@@ -27,11 +27,16 @@ pub(super) static DEFINITION: Definition = Definition {
     },
     editing: Editing { endings: &["}", ")", ")}", ": x}"], ..Editing::PLAIN },
     comments,
+    rule: super::yack::rule,
     compile,
 };
 
 fn compile(main: &Source, builder: &mut Builder, loader: &mut Loader<'_>) {
-    let script = include::read(main, builder, loader);
+    let mut script = include::read(main, builder, loader);
+    // Only the main file's language is that of the rules.
+    if builder.story.units.len() == 1 {
+        builder.waiting_rules().iter().for_each(|rule| parse::rule(rule, &mut script, builder));
+    }
     // The builder changes while the script's texts are borrowed.
     let sources = Sources(builder.story.sources.0.clone());
     let names = names::Names::new(&script, &sources, &mut builder.faults);

@@ -113,6 +113,9 @@ impl Resolver<'_> {
 
     fn called(&self, arguments: usize) -> Resolved {
         let (names, path) = (self.names, self.path);
+        if path == "at" && names.script.rules.iter().any(|&(file, _)| file == self.reference.path.file) {
+            return self.check_count(arguments, ["\"knot\""].into_iter()).map(|()| Meaning::Builtin(Builtin::At));
+        }
         if let Some((builtin, parameters)) = Builtin::named(path) {
             self.check_count(arguments, parameters.iter().copied())?;
             return Ok(Meaning::Builtin(builtin));

@@ -2,7 +2,7 @@
 //!
 //! Whatever defines or uses a name is also in a flat table, so that names are resolved without a walk of the tree.
 
-use crate::source::Span;
+use crate::source::{FileId, Span};
 
 /// An index into [`Script::places`].
 pub(super) type PlaceId = usize;
@@ -24,6 +24,8 @@ pub(super) struct Script {
     pub globals: Vec<Global>,
     pub lists: Vec<ListDefinition>,
     pub externals: Vec<External>,
+    /// What a check must prove never to be true, each with its source. `None` after an error.
+    pub rules: Vec<(FileId, Option<Expression>)>,
     pub has_threads: bool,
     /// Whether any `->->` names where to go.
     pub has_onward_targets: bool,

@@ -11,6 +11,7 @@ impl<'a> Lowering<'a> {
         match (builtin, arguments) {
             (Builtin::ReadCount, [target]) => return self.count_of_target(target, Count::Visits),
             (Builtin::TurnsSince, [target]) => return self.count_of_target(target, Count::Age),
+            (Builtin::At, [target]) => return self.at_target(target),
             _ => {}
         }
         let values = self.each_of(arguments, Self::operand);

@@ -12,6 +12,7 @@ mod declarations;
 mod diverts;
 mod expression;
 mod flows;
+mod rules;
 mod text;
 mod weave;
 
@@ -160,6 +161,7 @@ pub(super) fn lower<'a>(survey: &'a Survey<'a>, main: &'a Source, builder: &'a m
     };
     lowering.declare();
     lowering.flows();
+    lowering.rules();
 }
 
 impl<'a> Lowering<'a> {

@@ -42,6 +42,25 @@ struct Parser<'a> {
 
 /// Adds the file's knots and declarations to the script, and gives the lines before its first knot.
 pub(super) fn parse(source: &Source, script: &mut Script, builder: &mut Builder) -> Weave {
+    parse_with(source, script, builder, |parser| {
+        let top = parser.flow_body();
+        parser.flows();
+        top
+    })
+}
+
+/// Adds a source that is one expression to the script's rules.
+pub(super) fn rule(source: &Source, script: &mut Script, builder: &mut Builder) {
+    const HINT: &str = "A rule is one condition, such as `gold < 0`. To compare, write `==`.";
+    let rule = parse_with(source, script, builder, |parser| {
+        let rule = parser.spaces().required_expression(HINT);
+        parser.end_line(HINT);
+        rule
+    });
+    script.rules.push((source.id, rule));
+}
+
+fn parse_with<T>(source: &Source, script: &mut Script, builder: &mut Builder, read: fn(&mut Parser<'_>) -> T) -> T {
     let bytes = cursor::without_comments(source, builder);
     let mut parser = Parser {
         source,
@@ -59,11 +78,10 @@ pub(super) fn parse(source: &Source, script: &mut Script, builder: &mut Builder)
         in_string: false,
         readings: HashMap::default(),
     };
-    let top = parser.flow_body();
-    parser.flows();
+    let parsed = read(&mut parser);
     parser.faults.into_iter().for_each(|fault| builder.report(fault));
     parser.notes.into_iter().flatten().for_each(|(span, note)| builder.note(span, note));
-    top
+    parsed
 }
 
 impl Parser<'_> {
