@@ -27,7 +27,7 @@
 
 /**
  * A part of a line's words, without markup. A colour is a name or `#rrggbb`.
- * @typedef {{text: string, colour: string | null, emphasis: ("italic" | "bold" | "underline" | "strike")[]}} Run
+ * @typedef {{text: string, colour: string | null, italic: boolean, bold: boolean, underlined: boolean, struck: boolean}} Run
  */
 
 /**
@@ -228,6 +228,33 @@ export class Game {
    */
   begin(target, { init, keepMarks = false, actor, arguments: values = [] } = {}) {
     this.#link.call({ begin: { target, init, marks: keepMarks, actor, arguments: values.map(toWire) } });
+  }
+
+  /**
+   * Runs one of an ink story's functions. Play stays where it is.
+   * @param {string} name
+   * @param {Value[]} values Its arguments.
+   * @returns {{value: Value, text: string}} What it returns, and what it prints.
+   */
+  call(name, ...values) {
+    const { value, text } = this.#link.call({ call: [name, values.map(toWire)] });
+    return { value: fromWire(value), text };
+  }
+
+  /**
+   * @param {string} target An ink knot, stitch or label, or a Yarn node.
+   * @returns {number | null} How often play has come there. Null if there is no such place.
+   */
+  visits(target) {
+    return this.#link.call({ visits: target });
+  }
+
+  /**
+   * @param {string} target An ink knot or stitch, or a Yarn node. The default is the story itself.
+   * @returns {string[]} The tags at its head.
+   */
+  tags(target = "") {
+    return this.#link.call({ tags: target });
   }
 
   /** @returns {boolean} Whether `override` has named a label, to which play has now skipped. */

@@ -29,8 +29,9 @@ export class Fold {
     this.#height = byId("column").clientHeight;
     more.hidden = !scroller;
     if (!scroller) return;
-    const { left, width, bottom } = scroller.getBoundingClientRect();
-    Object.assign(more.style, { left: `${left + width / 2}px`, top: `${bottom}px` });
+    const { right, bottom } = scroller.getBoundingClientRect();
+    const text = scroller.id === "message" ? right : byId("prompt").getBoundingClientRect().right;
+    Object.assign(more.style, { left: `${text}px`, top: `${bottom}px` });
   }
 
   /** @returns {boolean} Whether there was more to show. */

@@ -20,6 +20,7 @@
  * @property {Line | null} box The line in the message box.
  * @property {Extract<Told, {type: "heading"}> | null} card
  * @property {string[]} sounds Those since the last wait.
+ * @property {boolean} hushes Whether they cut earlier ones short, as ink's do.
  * @property {number} beats How many lines, titles and pauses of the latest turn it has come through.
  * @property {Told} [last] The latest of them.
  * @property {number | null} wait For how many seconds play waits here, unless the reader goes on.
@@ -62,6 +63,7 @@ export function frameOf(passages, skipsPauses = false) {
     box: null,
     card: null,
     sounds: [],
+    hushes: false,
     beats: 0,
     wait: null,
     prompt: null,
@@ -79,6 +81,7 @@ export function frameOf(passages, skipsPauses = false) {
  */
 function readPassage(frame, { turn, telling }, isLatest, skipsPauses) {
   const { log } = frame;
+  frame.hushes = false;
   Object.assign(frame, { fresh: log.length, newest: log.length, sounds: [], beats: 0, last: undefined, prompt: null });
   if (telling.echo) log.push(telling.echo);
   // A save made in the midst of a turn shows its last line again.
@@ -182,6 +185,9 @@ function apply(frame, event) {
       break;
     case "decor":
       frame.decor = { wallpaper: event.wallpaper ?? frame.decor.wallpaper, loop: event.loop ?? frame.decor.loop };
+      break;
+    case "hush":
+      Object.assign(frame, { sounds: [], hushes: true });
       break;
     case "sound":
       frame.sounds.push(event.sound);

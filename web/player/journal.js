@@ -30,6 +30,7 @@
 export const MOST_TURNS = 200;
 /** More saves would crowd named ones out of the browser's few megabytes. Playing the turns again gives the others. */
 const STORED_SAVES = 5;
+const MOST_STORED_SIZE = 1 << 20;
 
 /** @param {Turn} turn */
 export function opensPlay({ move }) {
@@ -107,11 +108,14 @@ export class Journal {
   }
 
   store() {
-    const turns = this.turns.map((turn, index, all) => {
+    const turns = [...this.turns];
+    for (let [index, size] = [turns.length - 1, 0]; index >= 0; index--) {
+      const turn = turns[index];
       // Where the story changed between two turns, only the save tells how the later one began.
-      const isNeeded = index >= all.length - STORED_SAVES || all[index + 1].stamp !== turn.stamp;
-      return isNeeded ? turn : { ...turn, reached: undefined };
-    });
+      const isWanted = index >= turns.length - STORED_SAVES || turns[index + 1].stamp !== turn.stamp;
+      if (isWanted && size < MOST_STORED_SIZE) size += turn.reached?.length ?? 0;
+      else turns[index] = { ...turn, reached: undefined };
+    }
     this.#time = Math.max(Date.now(), this.#time + 1);
     this.#shelf.write("game", JSON.stringify({ time: this.#time, turns }));
   }

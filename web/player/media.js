@@ -68,7 +68,6 @@ export class Media {
     }
   }
 
-  /** For a step back, after which they belong to nothing on screen. */
   stopSounds() {
     for (const audio of this.#effects) audio.pause();
     this.#effects.clear();

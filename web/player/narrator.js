@@ -27,6 +27,7 @@ import { withTagsObeyed } from "./tags.js";
  * @property {import("../raconte.js").Diagnostic[]} notices
  * @property {RaconteError} [failure] What stopped the story after these events.
  * @property {RaconteError} [misfit] Why the turn cannot be played in this version at all.
+ * @property {boolean} [isRecalled] Whether it is only the text that its save holds.
  * @property {() => void} [rewind] Takes the engine back to before the first event.
  */
 
@@ -105,7 +106,10 @@ export class Narrator {
     for (const turn of turns.slice(Math.max(0, turns.findLastIndex(opensPlay)))) {
       let telling = this.#told.get(turn);
       const isCutShort = telling && !telling.reached && !telling.failure && !telling.misfit;
-      if (!telling || isCutShort) telling = this.#tellOrRecall(turn, passages.at(-1));
+      const mayStray = this.#isDraft && turn === turns.at(-1);
+      if (!telling || isCutShort || (mayStray && telling.isRecalled)) {
+        telling = this.#tellOrRecall(turn, passages.at(-1), mayStray);
+      }
       this.#told.set(turn, telling);
       turn.move = telling.picked ?? turn.move;
       turn.reached ??= telling.reached;
@@ -135,14 +139,15 @@ export class Narrator {
   /**
    * Where an edit has taken a turn's way away, the prompt that it led to may still be there.
    * @param {Turn} turn
-   * @param {import("./frame.js").Passage} [before]
+   * @param {import("./frame.js").Passage | undefined} before
+   * @param {boolean} mayStray Whether it may now lead elsewhere.
    */
-  #tellOrRecall(turn, before) {
+  #tellOrRecall(turn, before, mayStray) {
     const told = this.#tell(turn, before);
-    const hasStrayed = !this.#isDraft && turn.stamp !== this.stamp && turn.block && turn.block !== told.block;
+    const hasStrayed = !mayStray && turn.stamp !== this.stamp && turn.block && turn.block !== told.block;
     if (!turn.isRead || !turn.reached || !(told.misfit || told.failure || hasStrayed)) return told;
     const recalled = this.#tell({ ...turn, move: { type: "load", save: turn.reached } });
-    if (isAtPrompt(recalled)) return { ...recalled, echo: told.echo, failure: told.failure };
+    if (isAtPrompt(recalled)) return { ...recalled, echo: told.echo, failure: told.failure, isRecalled: true };
     return told.misfit && recalled.misfit ? recalled : told;
   }
 

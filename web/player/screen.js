@@ -77,8 +77,8 @@ export class StoryScreen {
     this.#column.draw(frame, isNews);
     this.#stage.draw(frame, isNews ? letterTime : 0);
     this.#media.playMusic(frame.stage.music ?? frame.decor.loop);
+    if (!isNews || frame.hushes) this.#media.stopSounds();
     if (isNews) this.#media.playSounds(frame.sounds);
-    else this.#media.stopSounds();
 
     this.#home = this.#prompt.draw(frame, suggestions, canUndo);
     byId("advance").hidden = frame.wait !== Infinity || frame.look !== "stage";

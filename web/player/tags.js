@@ -3,6 +3,7 @@
 /**
  * @typedef {{type: "illustration", picture: string}
  *   | {type: "decor"} & import("./journal.js").Decor
+ *   | {type: "hush"}
  *   | {type: "clear"}
  *   | {type: "restart"}
  * } TagEvent
@@ -41,7 +42,7 @@ export function withTagsObeyed(event, isRecap = false) {
     if (name === "IMAGE") events.push({ type: "illustration", picture: value });
     if (name === "BACKGROUND") events.push({ type: "decor", wallpaper: value });
     if (name === "AUDIOLOOP") events.push({ type: "decor", loop: value });
-    if (name === "AUDIO" && !isRecap) events.push({ type: "sound", sound: value, plain: "" });
+    if (name === "AUDIO" && !isRecap) events.push({ type: "hush" }, { type: "sound", sound: value, plain: "" });
     if (name === "CLEAR") events.push({ type: "clear" });
     if (name === "RESTART" && !isRecap) return [...events, { type: "restart" }];
   }

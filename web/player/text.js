@@ -2,19 +2,24 @@
 
 import { byId, make } from "./dom.js";
 
-/** @type {Record<string, "em" | "strong" | "u" | "s">} */
-const EMPHASES = { italic: "em", bold: "strong", underline: "u", strike: "s" };
+const EMPHASES = /** @type {const} */ ([
+  ["italic", "em"],
+  ["bold", "strong"],
+  ["underlined", "u"],
+  ["struck", "s"],
+]);
 const RIGHT_TO_LEFT = /[\p{sc=Arabic}\p{sc=Hebrew}\p{sc=Syriac}\p{sc=Thaana}\p{sc=Nko}\p{sc=Adlam}]/u;
 const RIGHT_TO_LEFT_LANGUAGE = /^(ar|he|fa|ur|ps|sd|ug|yi|dv|ckb|syr)\b/i;
 
 /** @param {{text: string} & Partial<import("../raconte.js").Line>} line */
-export function styled({ text, runs = [{ text, colour: null, emphasis: [] }] }) {
+export function styled({ text, runs }) {
   const parts = new DocumentFragment();
-  for (const { text: words, colour, emphasis = [] } of runs) {
+  if (!runs) parts.append(text);
+  for (const run of runs ?? []) {
     /** @type {HTMLElement | string} */
-    let part = words;
-    for (const kind of emphasis) part = make(EMPHASES[kind] ?? "span", {}, part);
-    parts.append(colour ? tint(make("span", {}, part), colour) : part);
+    let part = run.text;
+    for (const [emphasis, tag] of EMPHASES) if (run[emphasis]) part = make(tag, {}, part);
+    parts.append(run.colour ? tint(make("span", {}, part), run.colour) : part);
   }
   return parts;
 }

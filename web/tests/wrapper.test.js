@@ -2,9 +2,10 @@
 
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { Game, loadEngine } from "../raconte.js";
+import { Game, List, Target, loadEngine } from "../raconte.js";
 import { root } from "./support.js";
 
 const engine = await loadEngine();
@@ -117,4 +118,49 @@ test("a game's own language gets the code and the variables", () => {
     return variables.n % 2 === 0;
   });
   assert.deepEqual([game.next().text, game.variables()], ["Even.", { n: 6 }]);
+});
+
+test("an ink game has lists, targets, arguments, functions, visit counts and tags", () => {
+  const game = open(
+    "a.ink",
+    `# author: Ida
+LIST Mood = calm, (tired), cross
+VAR way = -> well
+-> END
+=== well(depth) ===
+# wet
+{depth} feet down, and {Mood}.
+-> END
+=== function twice(n) ===
+Doubled.
+~ return n * 2`,
+  );
+  assert.deepEqual([game.variable("Mood"), game.variable("way")], [new List(["Mood.tired"]), new Target("well")]);
+  game.setVariable("Mood", new List(["calm", "Mood.cross"]));
+  assert.throws(() => game.setVariable("Mood", new List(["glad"])), { kind: "misuse", message: /glad/ });
+  game.begin("well", { arguments: [30] });
+  assert.equal(game.next().text, "30 feet down, and calm, cross.");
+  assert.deepEqual(game.call("twice", 21), { value: 42, text: "Doubled." });
+  assert.deepEqual([game.visits("well"), game.tags(), game.tags("well")], [1, ["author: Ida"], ["wet"]]);
+});
+
+test("a Yarn game has commands, markup and unavailable options", () => {
+  const node =
+    "title: Start\n---\n<<wave {1 + 1}>>\nIda: 🙂 [slow by=2]So[/slow].\n-> Fly <<if false>>\n-> Walk\n===\n";
+  const game = open("a.yarn", node);
+  assert.equal(game.next().text, "wave 2");
+  const { text, markup } = game.next();
+  const { start, end, properties } = markup.find(({ name }) => name === "slow");
+  assert.deepEqual([text.slice(start, end), properties], ["So", { by: 2 }]);
+  const { options, unavailable } = game.next();
+  assert.deepEqual([options[0].text, unavailable[0].text, unavailable[0].position], ["Walk", "Fly", 0]);
+});
+
+test("the manual's examples play", () => {
+  const printed = ["docs/javascript.md", "web/README.md"].map((name) => {
+    const [, example] = /```js\n([^]*?)```/.exec(readFileSync(join(root, name), "utf8"));
+    const input = example.replace('"raconte"', JSON.stringify(new URL("../raconte.js", import.meta.url)));
+    return execFileSync(process.execPath, ["--input-type=module"], { input, encoding: "utf8" });
+  });
+  assert.deepEqual(printed, ["Pie is 3 coins.\nBuy it.\n", "The door is ajar.\nGo in.\nIt is warm.\n"]);
 });

@@ -1,6 +1,6 @@
 //! Each request, as a call of the library.
 
-use raconte::{Begin, Playthrough, Value};
+use raconte::{Begin, Playthrough, Story, Value};
 use serde::Deserialize;
 use serde_json::{Value as Json, json};
 
@@ -19,6 +19,9 @@ pub enum Request {
     OptionFor(String),
     Suggestions,
     Begin(Beginning),
+    Call(String, Vec<Json>),
+    Visits(String),
+    Tags(String),
     Skip,
     StillWaiting,
     Bind(String),
@@ -49,6 +52,7 @@ pub struct Beginning {
     init: Option<bool>,
     marks: bool,
     actor: Option<String>,
+    arguments: Vec<Json>,
 }
 
 pub fn serve(game: &mut Option<Playthrough>, request: Request) -> Result<Json, Json> {
@@ -69,6 +73,12 @@ pub fn serve(game: &mut Option<Playthrough>, request: Request) -> Result<Json, J
         Request::OptionFor(typed) => play.option_for(&typed).into(),
         Request::Suggestions => json!(play.suggestions()),
         Request::Begin(beginning) => begin(play, &beginning)?.into(),
+        Request::Call(name, arguments) => {
+            let returned = play.call(&name, &values(&arguments, &story)?).map_err(json::error)?;
+            json!({ "value": json::value(&returned.value), "text": returned.text })
+        }
+        Request::Visits(target) => play.visits(&target).into(),
+        Request::Tags(target) => story.tags(&target).into(),
         Request::Skip => play.skip().into(),
         Request::StillWaiting => play.still_waiting().map_err(json::error)?.into(),
         Request::Bind(name) => play.bind(&name, host::function(name.clone(), story)).into(),
@@ -82,7 +92,9 @@ pub fn serve(game: &mut Option<Playthrough>, request: Request) -> Result<Json, J
         }
         Request::Block => play.block().into(),
         Request::Blocks => story.blocks().collect(),
-        Request::Media => json!({ "pictures": story.pictures().collect::<Json>(), "sounds": [] }),
+        Request::Media => {
+            json!({ "pictures": story.pictures().collect::<Json>(), "sounds": story.sounds().collect::<Json>() })
+        }
         Request::Stage => play.stage().map(|event| json!(event)).collect(),
         Request::Recap => play.recap().map(|event| json!(event)).collect(),
         Request::Notices => json::diagnostics(&play.take_notices()),
@@ -95,12 +107,16 @@ pub fn serve(game: &mut Option<Playthrough>, request: Request) -> Result<Json, J
     })
 }
 
-fn begin(play: &mut Playthrough, Beginning { target, init, marks, actor }: &Beginning) -> Result<(), Json> {
-    let mut how = Begin::default();
+fn begin(play: &mut Playthrough, Beginning { target, init, marks, actor, arguments }: &Beginning) -> Result<(), Json> {
+    let mut how = Begin::default().arguments(values(arguments, play.story())?);
     how = init.iter().copied().fold(how, Begin::init);
     how = actor.as_deref().into_iter().fold(how, Begin::actor);
     if *marks {
         how = how.keep_marks();
     }
     play.begin_with(target, how).map_err(json::error)
+}
+
+fn values(wires: &[Json], story: &Story) -> Result<Vec<Value>, Json> {
+    wires.iter().map(|wire| json::to_value(wire, story).map_err(misuse)).collect()
 }

@@ -22,6 +22,11 @@ pub fn value(held: &Value) -> Json {
                 TableKey::String(name) => (name.to_string(), value(inner)),
             })
             .collect(),
+        Value::List(list) => {
+            let names: Json = list.items().iter().map(|item| format!("{}.{}", item.list(), item.name())).collect();
+            json!(["list", names])
+        }
+        Value::Target(name) => json!(["target", **name]),
         _ => Json::Null,
     }
 }
@@ -44,6 +49,11 @@ pub fn to_value(wire: &Json, story: &Story) -> Result<Value, String> {
         Json::Array(tagged) => match tagged.as_slice() {
             [kind, Json::String(digits)] if kind == "integer" => {
                 Value::Integer(digits.parse().map_err(|_| format!("{digits} does not fit in 64 bits."))?)
+            }
+            [kind, Json::String(name)] if kind == "target" => Value::Target(name.as_str().into()),
+            [kind, Json::Array(names)] if kind == "list" => {
+                let list = story.list(names.iter().map(|name| name.as_str().unwrap_or_default()));
+                Value::List(list.map_err(|name| format!("`{name}` is not the name of one item of the story's lists."))?)
             }
             _ => return Err(format!("A story cannot hold {wire}.")),
         },

@@ -51,7 +51,7 @@ fn known_type(file: &str) -> Option<&'static str> {
 
 /// Each by the name that the story's events give it. `sources` have no comments, in which a tag would mean nothing.
 pub fn of(story: &Story, sources: &BTreeMap<String, String>, folder: &Folder) -> BTreeMap<String, Medium> {
-    let staged = story.pictures().map(|name| (name, false));
+    let staged = story.pictures().map(|name| (name, false)).chain(story.sounds().map(|name| (name, true)));
     let mut found: BTreeMap<_, _> =
         staged.map(|(name, is_sound)| (name.to_owned(), Medium { file: name.to_owned(), is_sound })).collect();
     if !sources.iter().any(|(name, text)| Format::of(name, text).is_some_and(|format| format.name() == "ink")) {

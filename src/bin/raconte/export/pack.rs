@@ -165,8 +165,10 @@ impl Pack {
 }
 
 /// What a tag at the top of an ink story says, as in `# author: Ida`.
-fn own_tag(_story: &Story, _name: &str) -> Option<String> {
-    None
+fn own_tag(story: &Story, name: &str) -> Option<String> {
+    let mut tags = story.tags("").iter().filter_map(|tag| tag.split_once(':'));
+    let (_, value) = tags.rfind(|(own, value)| own.trim().eq_ignore_ascii_case(name) && !value.trim().is_empty())?;
+    Some(value.trim().to_owned())
 }
 
 pub fn main_file(story: &Story) -> &str {
