@@ -246,6 +246,7 @@ impl Walk<'_, '_> {
             | Binary::Remainder
             | Binary::Equivalent
             | Binary::Narrow(_)
+            | Binary::Single(_)
             | Binary::List(_) => (Demand::exact(), Demand::exact()),
             Binary::Less => of_comparison(&left, operator, Binary::Greater, &right),
             Binary::Greater => of_comparison(&left, operator, Binary::Less, &right),
@@ -314,7 +315,7 @@ impl Walk<'_, '_> {
     fn causes_in_binary(&mut self, whole: ExprId, operator: Binary, a: ExprId, b: ExprId) -> Vec<(ExprId, Demand)> {
         match operator {
             Binary::Equal | Binary::NotEqual | Binary::Same | Binary::Equivalent => Vec::new(),
-            Binary::Narrow(_) | Binary::List(_) => vec![(a, Demand::exact()), (b, Demand::exact())],
+            Binary::Narrow(_) | Binary::Single(_) | Binary::List(_) => vec![(a, Demand::exact()), (b, Demand::exact())],
             Binary::Add | Binary::Subtract | Binary::Multiply | Binary::Divide
                 if self.values.of(whole).may_overflow() =>
             {

@@ -188,7 +188,7 @@ impl ValueSet {
             | Binary::SpeltAlike
             | Binary::Equivalent
             | Binary::Same => return Self::flag(),
-            Binary::Narrow(_) | Binary::List(_) => return Self::ANY,
+            Binary::Narrow(_) | Binary::Single(_) | Binary::List(_) => return Self::ANY,
         };
         Self { listed: None, kinds, numbers, size }
     }

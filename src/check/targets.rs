@@ -30,10 +30,14 @@ pub(super) fn starts(story: &Compiled) -> Vec<BlockId> {
     starts
 }
 
-/// Whether the starts lie in several files that a game begins. It may then hold them in any order.
+/// Whether the starts lie in several files that a game begins, or in one of several conversations.
+/// It may then hold them in any order.
 pub(super) fn are_several_conversations(story: &Compiled, starts: &[BlockId]) -> bool {
     let files = || starts.iter().map(|&block| story[block].unit);
-    files().any(|file| file != story[starts[0]].unit) && files().any(|file| is_a_conversation(story, file))
+    let are_several = files().any(|file| file != story[starts[0]].unit);
+    files()
+        .filter_map(|file| story.unit(file))
+        .any(|unit| unit.is_held_again || (are_several && !unit.entrances.is_empty()))
 }
 
 pub(super) fn is_a_conversation(story: &Compiled, file: crate::source::FileId) -> bool {

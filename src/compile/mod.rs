@@ -160,6 +160,7 @@ impl<F: Files> Compiler<F> {
             }
         };
         let (mut followed, mut main_format) = (0, None);
+        loader.roots.extend(project.files.iter().filter_map(|entry| resolve("", &entry.text)));
         let formatted = resolve("", self.roots.first().unwrap_or(&project.files[0].text));
         for entry in &project.files {
             let root = &entry.text;
@@ -222,7 +223,8 @@ impl<F: Files> Compiler<F> {
             }
             let is_pin = name.ends_with(')') && !builder.story.variable_ids.contains_key(&**name);
             if !is_pin && !name.starts_with('#') {
-                let id = builder.intern_variable(name, Scope::Story);
+                let id =
+                    builder.story.writers_variable(name).unwrap_or_else(|| builder.intern_variable(name, Scope::Story));
                 let variable = &mut builder.story.variables[id];
                 (variable.initial, variable.may_be_the_games) = (value.clone(), false);
             }

@@ -3,7 +3,7 @@
 use std::path::{Component, Path, PathBuf};
 
 use super::{CompileError, Compiler, project};
-use crate::formats::is_story_file;
+use crate::formats::{Format, is_story_file};
 use crate::source::Folder;
 use crate::story::Project;
 
@@ -16,13 +16,16 @@ impl Compiler<Folder> {
         // The list is read anew for each compilation, so that a preview follows its edits.
         if let [folder] = &paths[..]
             && let (project, errors) = project::open(&Folder::new(folder))
-            && (!project.files.is_empty() || (!errors.is_empty() && story_file(folder).is_err()))
+            && (!project.files.is_empty() || (!errors.is_empty() && story_files(folder).is_err()))
         {
             return Ok(Compiler::new(Folder::new(folder)));
         }
-        let paths = paths.iter().map(|path| story_file(path)).collect::<Result<Vec<_>, _>>()?;
+        let named_folders: Vec<_> = paths.iter().filter(|path| Path::new(".").join(path).is_dir()).collect();
+        let paths = paths.iter().map(|path| story_files(path)).collect::<Result<Vec<_>, _>>()?.concat();
         let mut folders = paths.first().into_iter().flat_map(|main| main.ancestors().skip(1));
-        let folder = folders.find(|folder| paths.iter().all(|path| path.starts_with(folder))).unwrap_or(Path::new(""));
+        let folder = folders
+            .find(|folder| paths.iter().chain(named_folders.clone()).all(|path| path.starts_with(folder)))
+            .unwrap_or(Path::new(""));
         let names: Vec<_> = paths.iter().map(|path| path.strip_prefix(folder).unwrap_or(path)).collect();
         let (folder, way_down) = story_folder(folder, names.first().copied().unwrap_or(folder));
         let compiler = Compiler::new(Folder::new(folder));
@@ -69,11 +72,11 @@ pub(crate) fn story_folder(folder: &Path, main: &Path) -> (PathBuf, PathBuf) {
     (if real(&named).as_ref() == Some(&above) { named } else { above }, way_down)
 }
 
-fn story_file(plain: &Path) -> Result<PathBuf, CompileError> {
+fn story_files(plain: &Path) -> Result<Vec<PathBuf>, CompileError> {
     let (path, plain) = (if plain.as_os_str().is_empty() { Path::new(".") } else { plain }, plain.to_owned());
     if !path.is_dir() {
         // The user named this link, so the story's folder is where it leads.
-        return Ok(if path.is_symlink() { path.canonicalize().unwrap_or(plain) } else { plain });
+        return Ok(vec![if path.is_symlink() { path.canonicalize().unwrap_or(plain) } else { plain }]);
     }
     let refuse = |message: String, hint: String| Err(CompileError::of((message, hint)));
     let shown = path.display();
@@ -88,15 +91,24 @@ fn story_file(plain: &Path) -> Result<PathBuf, CompileError> {
         let has_stem = |name: &&String| name.rsplit_once('.').is_some_and(|(own, _)| own.eq_ignore_ascii_case(stem));
         Some(names.iter().filter(has_stem).cloned().collect::<Vec<_>>()).filter(|found| !found.is_empty())
     };
-    match called("main").or_else(|| called("story")).as_deref().unwrap_or(&names) {
-        [only] => Ok(plain.join(only)),
+    let main = called("main").or_else(|| called("story"));
+    // Beside a format's own files, a `.txt` is more likely a licence than a story.
+    let is_rival = |name: &String, own: Format| match Format::of(name, "") {
+        Some(other) => other != own && (main.is_some() || !name.to_ascii_lowercase().ends_with(".txt")),
+        None => false,
+    };
+    let candidates = main.as_ref().unwrap_or(&names);
+    let unrivalled = Format::all().filter(|&format| !candidates.iter().any(|name| is_rival(name, format)));
+    let found = unrivalled.map(|format| (format.0.in_folder)(&Folder::new(path))).find(|stories| !stories.is_empty());
+    match &found.unwrap_or_else(|| candidates.iter().map(|name| vec![name.clone()]).collect())[..] {
+        [only] => Ok(only.iter().map(|name| plain.join(name)).collect()),
         [] => refuse(
             format!("There is no story in `{shown}`."),
             "Name a story's file, or the folder that holds it.".into(),
         ),
         several => refuse(
-            format!("I can't tell which story in `{shown}` to start with: {}.", several.join(", ")),
-            format!("Name one, as in `{}`; or call just one of them `main`.", plain.join(&several[0]).display()),
+            format!("I can't tell which story in `{shown}` to start with: {}.", several.concat().join(", ")),
+            format!("Name one, as in `{}`; or call just one of them `main`.", plain.join(&several[0][0]).display()),
         ),
     }
 }

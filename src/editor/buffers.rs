@@ -30,4 +30,8 @@ impl Files for Overlay<'_> {
     fn siblings(&self, name: &str) -> Vec<String> {
         Folder::new(self.folder).siblings(name)
     }
+
+    fn all(&self) -> Vec<String> {
+        Folder::new(self.folder).all()
+    }
 }

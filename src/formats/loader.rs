@@ -25,6 +25,8 @@ pub(crate) struct TextTable(pub HashMap<Box<str>, Box<str>>);
 pub(crate) struct Loader<'a> {
     pub files: &'a dyn Files,
     pub options: &'a Options,
+    /// The files that were named as the story's, read yet or not.
+    pub roots: Vec<String>,
     /// What [`Options::text_table`] names, once a file has needed it.
     pub text_table: Option<Arc<TextTable>>,
     /// `None` for a file that is no text.
@@ -33,7 +35,7 @@ pub(crate) struct Loader<'a> {
 
 impl<'a> Loader<'a> {
     pub fn new(files: &'a dyn Files, options: &'a Options) -> Self {
-        Self { files, options, text_table: None, loaded: HashMap::default() }
+        Self { files, options, roots: Vec::new(), text_table: None, loaded: HashMap::default() }
     }
 
     pub fn has_loaded(&self, name: &str) -> bool {

@@ -8,6 +8,7 @@ mod scenario;
 mod scenes;
 mod tagd;
 pub(crate) mod yack;
+mod yarn;
 
 use std::fmt;
 use std::str::FromStr;
@@ -16,8 +17,8 @@ pub(crate) use editing::{Editing, saved_like};
 pub(crate) use loader::{Loader, Options, TextTable};
 
 use crate::source::names::did_you_mean;
-use crate::source::{Source, Span};
 use crate::story::{Addr, Builder, ExprId, Naming};
+use crate::source::{Files, Source, Span};
 
 /// Where two share an extension, the first that recognises the text takes it.
 static FORMATS: &[&Definition] = &[
@@ -27,6 +28,7 @@ static FORMATS: &[&Definition] = &[
     &scenes::DEFINITION,
     &scenario::DEFINITION,
     &ink::DEFINITION,
+    &yarn::DEFINITION,
 ];
 
 /// All that the rest of the engine knows of a format.
@@ -38,6 +40,8 @@ pub(crate) struct Definition {
     pub recognises: fn(&str) -> bool,
     pub naming: Naming,
     pub editing: Editing,
+    /// The stories that a folder holds, each as its files. With none, it stands for its main file or its only one.
+    pub in_folder: fn(&dyn Files) -> Vec<Vec<String>>,
     /// The words of each comment, without its marks. It is asked of every file that compiling has read.
     pub comments: fn(&Source) -> Vec<Span>,
     /// Reports the file's faults to the builder, and opens at least one block unless there is an error.

@@ -8,8 +8,8 @@ use super::state::{Core, Offered, Said, constant};
 use crate::script::{Chance, Code, ScriptError, Surroundings, Variables};
 use crate::source::Fault;
 use crate::story::{
-    Addr, ChoiceId, Compiled, CueId, Draw, HostCall, Language, LineId, MOST_TEXT, Op, Purpose, Script, Text, Trouble,
-    Value, VarId,
+    Addr, ChoiceId, Compiled, CueId, Draw, ExprId, HostCall, Language, LineId, MOST_TEXT, Op, Purpose, Script, Text,
+    Trouble, Value, VarId,
 };
 
 /// Only conversations that visit each other for ever reach this.
@@ -21,6 +21,11 @@ pub(crate) const DEEPEST_CALL: usize = 10_000;
 pub(crate) trait World: Surroundings {
     /// The answer of a host's function, or `None` if there is no answer to be had.
     fn call(&mut self, at: Addr, call: &HostCall, arguments: &[Value]) -> Option<Result<Value, ScriptError>>;
+
+    /// Whether the next draw comes from the generator.
+    fn is_left_to_chance(&self) -> bool {
+        false
+    }
 
     /// Whether the call would reach a function of the host, which should first hear of the line before it.
     fn is_bound(&self, _: &HostCall) -> bool {
@@ -94,6 +99,12 @@ pub(crate) fn step(story: &Compiled, core: &mut Core, world: &mut impl World) ->
             }
         }
         Op::Forget(group) => core.pairs.retain(|&(thing, _)| story[thing].group != group),
+        Op::Draw(variable, draw)
+            if world.is_left_to_chance()
+                && let Some(ranks) = story.leanings.get(&draw) =>
+        {
+            core.store.values[variable] = world.draw(favourites(story, core, ranks).map_err(failed)?)
+        }
         Op::Draw(variable, draw) => {
             core.store.values[variable] = world.draw(chance(story, core, story[draw]).map_err(failed)?)
         }
@@ -243,6 +254,13 @@ pub(crate) fn chance(story: &Compiled, core: &Core, draw: Draw) -> Result<Chance
         }
         Draw::Between(a, b) => between(&evaluate(story, core, a)?, &evaluate(story, core, b)?)?,
     })
+}
+
+fn favourites(story: &Compiled, core: &Core, ranks: &[ExprId]) -> Result<Chance, Box<Failure>> {
+    let ranks = ranks.iter().map(|&rank| Ok(evaluate(story, core, rank)?.count()?));
+    let ranks = ranks.collect::<Result<Vec<_>, Box<Failure>>>()?;
+    let lowest = ranks.iter().min();
+    Ok(Chance::Among((1..).zip(&ranks).filter(|&(_, rank)| Some(rank) == lowest).map(|(number, _)| number).collect()))
 }
 
 pub(crate) fn between(a: &Value, b: &Value) -> Result<Chance, Trouble> {

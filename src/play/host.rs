@@ -107,6 +107,10 @@ impl World for Live<'_> {
         self.unanswered(at, &story[call.function], hint)
     }
 
+    fn is_left_to_chance(&self) -> bool {
+        *self.outcomes_used >= self.host.outcomes.len()
+    }
+
     fn is_bound(&self, call: &HostCall) -> bool {
         self.host.functions.contains_key(&self.story[call.function])
     }

@@ -28,6 +28,11 @@ pub trait Files {
         Vec::new()
     }
 
+    /// Every file, in subfolders too. A story that names its files by a pattern finds them so.
+    fn all(&self) -> Vec<String> {
+        self.siblings("")
+    }
+
     /// The file as messages name it.
     fn display(&self, name: &str) -> String {
         name.to_owned()
@@ -92,6 +97,19 @@ impl Files for Folder {
         entries.map(|entry| format!("{folder}{}", entry.file_name().to_string_lossy())).collect()
     }
 
+    /// All but what is hidden.
+    fn all(&self) -> Vec<String> {
+        let root = Path::new(".").join(&self.0);
+        let is_shown = |entry: &walkdir::DirEntry| !entry.file_name().as_encoded_bytes().starts_with(b".");
+        let entries = walkdir::WalkDir::new(&root).min_depth(1).into_iter().filter_entry(is_shown).flatten();
+        let files = entries.filter(|entry| !entry.file_type().is_dir());
+        files
+            .filter_map(|file| {
+                Some(file.path().strip_prefix(&root).ok()?.to_str()?.replace(std::path::MAIN_SEPARATOR, "/"))
+            })
+            .collect()
+    }
+
     fn display(&self, name: &str) -> String {
         self.0.join(name).display().to_string()
     }
@@ -128,6 +146,10 @@ impl<T: Files + ?Sized> Files for &T {
 
     fn siblings(&self, name: &str) -> Vec<String> {
         (**self).siblings(name)
+    }
+
+    fn all(&self) -> Vec<String> {
+        (**self).all()
     }
 
     fn display(&self, name: &str) -> String {

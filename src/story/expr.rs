@@ -125,6 +125,8 @@ pub(crate) enum Binary {
     Equivalent,
     /// In 32 bits.
     Narrow(Arithmetic),
+    /// On fractions of 32 bits, with the result as [`Value::single`] has it. `Add` also joins strings.
+    Single(Arithmetic),
     List(ListBinary),
 }
 
@@ -238,6 +240,7 @@ impl Binary {
                 (Value::String(text), other) | (other, Value::String(text)) => **text == other.narrow_text(),
                 _ => equal(left, right),
             })),
+            Binary::Single(operator) => operator.on_singles(left, right),
             Binary::Narrow(operator) => operator.apply(left, right),
             Binary::List(operator) => operator.apply(left, right),
         }

@@ -83,6 +83,11 @@ pub(crate) trait Wording: Send + Sync {
     fn finish(&self, text: String) -> Finished {
         Finished { text, ..Finished::default() }
     }
+
+    /// The wording for a translation, if it depends on the language.
+    fn in_language(&self, _language: &str) -> Option<Box<dyn Wording>> {
+        None
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]

@@ -17,6 +17,10 @@ pub(crate) struct Unit {
     pub start: Option<BlockId>,
     /// The blocks at which a game may begin a conversation. Empty for a file that is played from its start alone.
     pub entrances: Vec<BlockId>,
+    /// Whether those are conversations of their own, which a game holds in any order and again.
+    pub is_held_again: bool,
+    /// Other files that were compiled with it, and whose names lead to its blocks as its own does.
+    pub members: Vec<FileId>,
 }
 
 /// How one format speaks of its blocks, and compares their names.
@@ -66,7 +70,8 @@ impl Unit {
 impl Compiled {
     pub fn unit(&self, file: FileId) -> Option<&Unit> {
         // Each unit's file is read just before it is compiled, so both are in the same order.
-        self.units.binary_search_by_key(&file, |unit| unit.file).ok().map(|index| &self.units[index])
+        let unit = self.units[..self.units.partition_point(|unit| unit.file <= file)].last()?;
+        (unit.file == file || unit.members.binary_search(&file).is_ok()).then_some(unit)
     }
 
     pub fn unit_named(&self, name: &str) -> Option<&Unit> {

@@ -142,6 +142,8 @@ pub(crate) struct Compiled {
     pub blind_to_numbers: Vec<FunctionId>,
     pub switches: List<SwitchId, HashMap<NameId, Addr>>,
     pub draws: List<DrawId, Draw>,
+    /// For a draw of a number from 1, the rank of each. The generator gives one of the lowest; a script may give any.
+    pub leanings: HashMap<DrawId, Box<[ExprId]>>,
     pub cues: List<CueId, Cue>,
     pub host_calls: List<HostCallId, HostCall>,
     pub kept: List<KeptId, Box<[VarId]>>,

@@ -36,6 +36,14 @@ impl Arithmetic {
         }
     }
 
+    /// See [`Binary::Single`](super::Binary::Single).
+    pub fn on_singles(self, left: &Value, right: &Value) -> Result<Value, Trouble> {
+        if self == Arithmetic::Add && left.as_str().or(right.as_str()).is_some() {
+            return join(left, right);
+        }
+        Value::single(self.on_floats(left.number()? as f32, right.number()? as f32)?.number()? as f32)
+    }
+
     fn on_integers(self, a: i32, b: i32) -> Result<Value, Trouble> {
         Ok(Value::from(match self {
             Arithmetic::Divide | Arithmetic::Remainder if b == 0 => return Err(Trouble::DivisionByZero),
@@ -72,6 +80,18 @@ fn join(left: &Value, right: &Value) -> Result<Value, Trouble> {
 }
 
 impl Value {
+    /// Up to here, a fraction of 32 bits holds every whole number.
+    pub(crate) const EXACT_SINGLE: i64 = 1 << 24;
+
+    /// An integer if it is whole and no larger than that. Any other is the float that is spelt the same, so that a
+    /// story's `0.1` is the host's.
+    pub(crate) fn single(x: f32) -> Result<Value, Trouble> {
+        if x.fract() == 0.0 && x.abs() <= Self::EXACT_SINGLE as f32 {
+            return Ok(Value::Integer(x as i64));
+        }
+        x.to_string().parse().ok().filter(|x: &f64| x.is_finite()).map(Value::Float).ok_or(Trouble::Overflow)
+    }
+
     /// Appends it as it displays, but null as nothing, and a float with only the digits that 32 bits hold.
     pub(crate) fn write_narrow(&self, text: &mut String) {
         // Writing to a string cannot fail.

@@ -59,7 +59,9 @@ impl Store {
 }
 
 impl Compiled {
-    fn writers_variable(&self, name: &str) -> Option<VarId> {
-        self.variable_ids.get(name).copied().filter(|&id| self[id].scope == Scope::Story)
+    /// A `$` before the name is allowed, since some formats write one.
+    pub fn writers_variable(&self, name: &str) -> Option<VarId> {
+        let found = self.variable_ids.get(name).or_else(|| self.variable_ids.get(name.strip_prefix('$')?));
+        found.copied().filter(|&id| self[id].scope == Scope::Story)
     }
 }

@@ -35,7 +35,7 @@ pub(super) fn decode(name: &str, po_text: &str) -> (Source, Faults) {
 }
 
 pub(super) fn is_a_hosts(id: &str) -> bool {
-    id.contains(':') && !id.contains('#')
+    id.contains(':') && !id.contains('#') && !id.starts_with("line:")
 }
 
 /// The whole file, and its live entries. `None` if it has errors, which are reported.

@@ -109,6 +109,8 @@ fn translate_line(story: &mut Compiled, line: LineId, entry: &Entry, faults: &mu
         Text::Constant(_) => Text::Constant(story.keep(&parts.map(Part::words).collect::<String>())),
         Text::Computed(template) => {
             let Template { pieces, wording } = story[template].clone();
+            let own = story.language.as_deref().and_then(|language| story[wording].in_language(language));
+            let wording = own.map_or(wording, |own| story.wordings.push(own));
             let piece = |part| match part {
                 Part::Words(words) => Piece::Words(story.keep(words)),
                 Part::Placeholder(index) => pieces[index],

@@ -23,3 +23,4 @@ mod tagd;
 mod terminal;
 mod translation;
 mod yack;
+mod yarn;

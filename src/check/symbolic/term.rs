@@ -234,6 +234,7 @@ fn in_bits(operator: Binary, left: &Atom, right: &Atom, sets: &Sets<'_>) -> Opti
         | Binary::Remainder
         | Binary::Equivalent
         | Binary::Narrow(_)
+        | Binary::Single(_)
         | Binary::List(_) => return None,
         Binary::Less => difference().below(0, sets),
         Binary::LessOrEqual => difference().below(1, sets),

@@ -26,6 +26,7 @@ pub(super) static DEFINITION: Definition = Definition {
         canonical: |name| name,
     },
     editing: Editing { endings: &["}", ")", ")}", ": x}"], ..Editing::PLAIN },
+    in_folder: |_| Vec::new(),
     comments,
     rule: super::yack::rule,
     compile,

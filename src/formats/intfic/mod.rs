@@ -25,6 +25,7 @@ pub(super) static DEFINITION: Definition = Definition {
         links_to_files_plainly: true,
         ..Editing::PLAIN
     },
+    in_folder: |_| Vec::new(),
     comments: |_| Vec::new(),
     rule: super::yack::rule,
     compile: |source, builder, _| {

@@ -17,6 +17,7 @@ pub(super) static DEFINITION: Definition = Definition {
         canonical: with_plain_spaces,
     },
     editing: Editing { links_to_files_plainly: true, ..Editing::PLAIN },
+    in_folder: |_| Vec::new(),
     comments: |_| Vec::new(),
     rule: super::yack::rule,
     compile: |source, builder, _| lower::lower(source, &parse::parse(source, &mut builder.faults), builder),

@@ -32,6 +32,7 @@ pub(super) static DEFINITION: Definition = Definition {
         is_foreign: |text| !text.contains("<Scene"),
         ..Editing::PLAIN
     },
+    in_folder: |_| Vec::new(),
     comments: comments::comments,
     rule: code::rule,
     compile: |source, builder, loader| {

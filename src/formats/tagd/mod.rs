@@ -22,6 +22,7 @@ pub(super) static DEFINITION: Definition = Definition {
         canonical: |name| syntax::room_key(&name).into(),
     },
     editing: Editing { endings: &[", 0", ")!", "=0)#", ", 0;)$", ";)$"], ..Editing::PLAIN },
+    in_folder: |_| Vec::new(),
     comments: parse::comments,
     rule: super::yack::rule,
     compile: |source, builder, loader| {

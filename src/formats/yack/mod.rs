@@ -33,6 +33,7 @@ pub(super) static DEFINITION: Definition = Definition {
         tidy: editing::tidied,
         ..Editing::PLAIN
     },
+    in_folder: |_| Vec::new(),
     comments: comments::comments,
     rule,
     compile,

@@ -269,7 +269,15 @@ impl Builder {
         self.at = source.range(0, 0);
         self.first_mentions.push(self.story.mentions.len());
         let names = HashMap::default();
-        self.story.units.push(Unit { file: source.id, naming, names, start: None, entrances: Vec::new() });
+        self.story.units.push(Unit {
+            file: source.id,
+            naming,
+            names,
+            start: None,
+            entrances: Vec::new(),
+            is_held_again: false,
+            members: Vec::new(),
+        });
     }
 
     /// The unit being compiled.

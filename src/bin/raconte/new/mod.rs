@@ -26,6 +26,7 @@ const STARTERS: &[(&str, &[File])] = &[
     starter!("tagd": "story.tagd", "story.transcript"),
     starter!("scenes": "story.xml", "story.transcript", "night.svg"),
     starter!("scenario": "story.scenario", "story.transcript"),
+    starter!("yarn": "story.yarn", "story.transcript"),
 ];
 
 /// Start a story, from a small one that teaches its format
@@ -35,7 +36,7 @@ pub struct Args {
     /// A new or empty folder
     #[arg(value_hint = clap::ValueHint::DirPath)]
     folder: PathBuf,
-    /// intfic (prose with choices), yack (conversations), tagd (rooms and typed commands), scenes (a visual novel) or
+    /// intfic (prose with choices), yack (conversations), yarn (Yarn Spinner's dialogue), tagd (rooms and typed commands), scenes (a visual novel) or
     /// scenario (the simplest)
     #[arg(long, value_name = "NAME", default_value = "intfic")]
     format: Format,

@@ -1,0 +1,3 @@
+//! Yarn beyond its transcripts.
+
+mod plans;
