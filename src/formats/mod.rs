@@ -17,8 +17,8 @@ pub(crate) use editing::{Editing, saved_like};
 pub(crate) use loader::{Loader, Options, TextTable};
 
 use crate::source::names::did_you_mean;
-use crate::story::{Addr, Builder, ExprId, Naming};
 use crate::source::{Files, Source, Span};
+use crate::story::{Addr, Builder, ExprId, Naming};
 
 /// Where two share an extension, the first that recognises the text takes it.
 static FORMATS: &[&Definition] = &[
