@@ -11,6 +11,9 @@ mod syntax;
 mod titles;
 mod types;
 
+use std::sync::Arc;
+
+use self::syntax::Expression;
 use self::titles::Titles;
 use self::types::Declarations;
 use super::{Definition, Editing, Loader};
@@ -48,8 +51,11 @@ fn compile(main: &Source, builder: &mut Builder, loader: &mut Loader<'_>) {
         };
         builder.report(Fault::error(main.range(0, 0), message).hint(hint));
     }
+    // Only the main file's language is that of the rules.
+    let rules = if builder.story.units.len() == 1 { builder.waiting_rules() } else { Vec::new() };
+    let rules = parse_rules(&rules, builder);
     let declarations = Declarations::of(&nodes, builder);
-    let typed = types::infer(&nodes, &declarations, builder, &loader.options.settings);
+    let typed = types::infer(&nodes, &rules, &declarations, builder, &loader.options.settings);
     let titles = Titles::of(&nodes, builder);
     let known = lower::Known {
         titles: &titles,
@@ -58,7 +64,17 @@ fn compile(main: &Source, builder: &mut Builder, loader: &mut Loader<'_>) {
         language: &project.language,
         settings: &loader.options.settings,
     };
-    lower::lower(known, builder);
+    lower::lower(known, &rules, builder);
+}
+
+/// Rules that are not Yarn and have no `$` are left to the language that the other formats share.
+fn parse_rules<'a>(sources: &'a [Arc<Source>], builder: &mut Builder) -> Vec<Expression<'a>> {
+    sources.iter().map(|source| parse::expression(source)).collect::<Result<_, _>>().unwrap_or_else(|fault| {
+        if sources.iter().any(|source| source.text.contains('$')) {
+            builder.report(*fault);
+        }
+        Vec::new()
+    })
 }
 
 fn tokens(source: &Source) -> Vec<(Span, Note)> {

@@ -7,7 +7,7 @@ use crate::formats::yarn::functions::{Builtin, Pure};
 use crate::formats::yarn::syntax::{Expression, Kind, Operator, Term};
 use crate::source::names::{did_you_mean, nfc};
 use crate::source::{Fault, Span};
-use crate::story::{Arithmetic, Binary, Draw, Expr, ExprId, Function, HostCall, Note, Op, Unary, Value};
+use crate::story::{Access, Arithmetic, Binary, Draw, Expr, ExprId, Function, HostCall, Note, Op, Unary, Value};
 
 /// Smart variables and `has_any_content` within each other. Lowering recurses on them.
 const DEEPEST_EXPANSION: usize = 32;
@@ -67,13 +67,23 @@ impl<'a> Lowering<'_, 'a> {
             Kind::Variable(name) => match self.known.declarations.smart(name) {
                 Some(index) => self.expand(Shared::Smart(index)),
                 None => {
-                    let variable = self.variable(name);
+                    let variable = if self.builder.is_in_a_rule() {
+                        self.builder.variable(name, span, Access::Read)
+                    } else {
+                        self.variable(name)
+                    };
                     self.builder.read(variable)
                 }
             },
             Kind::Not => self.builder.unary(Unary::Not, operands[0].0),
             Kind::Negate => self.builder.unary(Unary::Negate, operands[0].0),
             Kind::Binary(operator) => self.operation(operator, operands[0].0, operands[1].0),
+            Kind::Call("at", 1)
+                if self.builder.is_in_a_rule()
+                    && let Expr::Constant(target) = &self.builder.story[operands[0].0] =>
+            {
+                self.builder.at_target(&target.to_string(), operands[0].1)
+            }
             Kind::Call(name, count) => match Builtin::named(name) {
                 Some((builtin, parameters, _)) if parameters.len() == count => {
                     self.builtin(name, builtin, operands, span)
@@ -159,11 +169,8 @@ impl<'a> Lowering<'_, 'a> {
     }
 
     fn host_call(&mut self, name: &str, arguments: &[(ExprId, Span)], span: Span) -> HostCall {
-        // Of calls within each other, each would otherwise copy all the rest.
-        let code = match self.node.source.id == span.file {
-            true => self.builder.str(&self.node.source.text[span.start as usize..span.end as usize]),
-            false => self.builder.str(&self.builder.story.sources.text(span).to_owned()),
-        };
+        let source = self.builder.story.sources.0[span.file.0 as usize].clone();
+        let code = self.builder.str(&source.text[span.start as usize..span.end as usize]);
         let (function, arguments) = (self.builder.str(&nfc(name)), arguments.iter().map(|it| it.0).collect());
         HostCall { function, arguments, result: None, code, unbound: None, has_fallback: false }
     }

@@ -13,7 +13,7 @@ use self::flow::Detours;
 use self::saliency::Candidate;
 use self::visits::Visits;
 use super::markup::{Marked, Part};
-use super::syntax::{Action, Branch, Condition, Item, Node, Statement, Target};
+use super::syntax::{Action, Branch, Condition, Expression, Item, Node, Statement, Target};
 use super::titles::Titles;
 use super::types::{Declarations, Typed};
 use crate::source::Span;
@@ -56,7 +56,7 @@ struct Lowering<'l, 'a> {
     temporaries: usize,
 }
 
-pub(super) fn lower(known: Known<'_, '_>, builder: &mut Builder) {
+pub(super) fn lower<'a>(known: Known<'_, 'a>, rules: &[Expression<'a>], builder: &mut Builder) {
     let Some(first) = known.titles.groups.first() else { return };
     let wording = |part| builder.story.wordings.push(Box::new(Marked::new(part, known.language)));
     let mut lowering = Lowering {
@@ -76,6 +76,13 @@ pub(super) fn lower(known: Known<'_, '_>, builder: &mut Builder) {
         builder,
     };
     lowering.story();
+    for rule in rules {
+        // A rule is tested between a line's values and the line, so it must leave their temporaries alone.
+        lowering.temporaries = usize::MAX / 2;
+        lowering.builder.begin_rule();
+        let is_broken = lowering.expression(rule);
+        lowering.builder.end_rule(is_broken);
+    }
 }
 
 impl<'l, 'a> Lowering<'l, 'a> {

@@ -24,10 +24,9 @@ pub(super) fn parse<'a>(source: &'a Source, faults: &mut Faults) -> Vec<Node<'a>
     std::iter::from_fn(|| parser.node()).collect()
 }
 
-/// An expression that is the whole of `text`, which is a slice of the source.
-#[cfg_attr(not(feature = "check"), allow(dead_code))]
-pub(super) fn expression<'a>(source: &'a Source, text: &'a str) -> Parsed<Expression<'a>> {
-    let mut cursor = Cursor { source, rest: text, tokens: None };
+/// A source that is one expression.
+pub(super) fn expression(source: &Source) -> Parsed<Expression<'_>> {
+    let mut cursor = Cursor { source, rest: &source.text, tokens: None };
     let expression = cursor.expression()?;
     if cursor.is_at_end() { Ok(expression) } else { cursor.expected("the end", "Join conditions with `and` or `or`.") }
 }

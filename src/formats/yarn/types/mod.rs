@@ -46,6 +46,7 @@ pub(super) struct Typed {
 /// Reports each clash of types, and gives the story's variables their mentions and starting values.
 pub(super) fn infer<'a>(
     nodes: &[Node<'a>],
+    rules: &[Expression<'a>],
     declarations: &Declarations<'_, 'a>,
     builder: &mut Builder,
     settings: &[Setting],
@@ -53,6 +54,7 @@ pub(super) fn infer<'a>(
     let mut inference = Inference {
         // A line that could not be read may be the one that tells a type.
         is_whole: !builder.faults.has_errors(),
+        is_in_rules: false,
         declarations,
         builder,
         slots: Slots::default(),
@@ -74,6 +76,8 @@ pub(super) fn infer<'a>(
         node.when.iter().for_each(|condition| inference.condition(condition));
         walk(&node.body, &mut |statement| inference.statement(statement));
     }
+    inference.is_in_rules = true;
+    rules.iter().for_each(|rule| inference.expect(rule, Type::Bool));
     let typed = inference.settle();
     inference.start_variables(&typed, settings);
     typed
@@ -86,6 +90,7 @@ struct Inference<'i, 'a> {
     declarations: &'i Declarations<'i, 'a>,
     builder: &'i mut Builder,
     is_whole: bool,
+    is_in_rules: bool,
     slots: Slots,
     variables: HashMap<VarId, Use>,
     /// The game's, as their first calls have them: the parameters and the result.
@@ -165,6 +170,10 @@ impl<'a> Inference<'_, 'a> {
         let id = if self.declarations.smart(name).is_some() && !self.builder.takes_notes() {
             // It holds nothing, so only an editor should find it among the story's variables.
             self.builder.intern_variable(&format!("##${}", nfc(name)), Scope::Temporary)
+        } else if self.is_in_rules {
+            // A rule makes no variable. Lowering it tells of one that is missing.
+            let known = self.builder.story.writers_variable(&nfc(name)).and_then(|id| self.variables.get(&id));
+            return known.map_or_else(|| self.slots.unknown(), |known| known.slot);
         } else {
             self.builder.variable(name, span, access)
         };
