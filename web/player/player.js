@@ -5,7 +5,7 @@ import { byId } from "./dom.js";
 import { frameOf, isBeat } from "./frame.js";
 import { MOST_TURNS, isAside, newTurn, opensPlay } from "./journal.js";
 import { pickOf } from "./narrator.js";
-import { clearNotices, notify, notifyFailure, refusalOf } from "./notices.js";
+import { clearNotices, notify, notifyFailure } from "./notices.js";
 import { StoryScreen } from "./screen.js";
 import { word } from "./words.js";
 
@@ -107,23 +107,15 @@ export class Player {
 
   /**
    * @param {Place} place
-   * @returns {string | null} Why it was refused. The game is then as it was.
+   * @param {string} [block] Where to play from, with that place's variables.
+   * @returns {RaconteError | undefined} Why it was refused. The game is then as it was.
    */
-  load({ save, decor }) {
-    const turn = newTurn({ type: "load", save, decor }, this.#narrator.stamp);
+  load({ save, decor }, block) {
+    const turn = newTurn({ type: "load", save, decor, begin: block ? [block] : undefined }, this.#narrator.stamp);
     const { misfit } = this.#narrator.tell([turn])[0].telling;
-    if (misfit) return refusalOf(misfit);
+    if (misfit) return misfit;
     this.#catchUp();
-    this.#act(() => this.#append(turn), false);
-    return null;
-  }
-
-  /**
-   * Plays from this block on, with the variables as they are.
-   * @param {string} block
-   */
-  jump(block) {
-    this.#act(() => this.#open({ type: "load", ...this.place, begin: [block] }, this.#view.passage.turn.rig));
+    this.#act(() => this.#append(turn), block !== undefined);
   }
 
   /**

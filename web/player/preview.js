@@ -27,7 +27,14 @@ byId("notices").before(problems);
 /** @type {{edition: Edition, home: string, stamp: string} | null} */
 let playing = null;
 
-const panel = new Panel(walk, (block) => playing?.edition.player.jump(block));
+const panel = new Panel(walk, jump);
+
+/** @param {string} block */
+function jump(block) {
+  const player = playing?.edition.player;
+  const refusal = player?.load(player.place, block);
+  if (refusal) notify("note", `Play cannot begin there. ${refusal.diagnostics[0]?.message ?? refusal.message}`);
+}
 
 /**
  * @param {string[]} answers

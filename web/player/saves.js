@@ -1,7 +1,7 @@
 // Named saves, and saves as files. A save is never looked into here: only the engine reads one.
 
 import { button, byId, dialogById, inputById, make } from "./dom.js";
-import { notify } from "./notices.js";
+import { notify, refusalOf } from "./notices.js";
 import { word } from "./words.js";
 
 /** Far above any real save, and far below what would hang the page. */
@@ -103,8 +103,8 @@ export class Saves {
   /** @param {import("./player.js").Place} place */
   #load(place) {
     const refusal = this.#player.load(place);
-    if (refusal === null) this.#dialog.close();
-    else this.#tell(refusal);
+    if (refusal) this.#tell(refusalOf(refusal));
+    else this.#dialog.close();
   }
 
   async #upload() {

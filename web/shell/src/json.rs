@@ -77,6 +77,7 @@ pub fn failure(kind: &str, message: &dyn Display, found: &[Diagnostic]) -> Json 
 pub fn error(error: Error) -> Json {
     match &error {
         Error::Story(diagnostic) => failure("story", &error, std::slice::from_ref(diagnostic)),
+        Error::NoSuchTarget(diagnostic) => failure("misuse", &error, std::slice::from_ref(diagnostic)),
         _ => misuse(error),
     }
 }
