@@ -40,6 +40,19 @@ pub(super) struct Sequel {
     pub keeps_marks: bool,
 }
 
+impl Sequel {
+    /// Every way to begin anew at the block.
+    pub fn all(start: BlockId) -> [Sequel; 4] {
+        [0, 1, 2, 3].map(|way| Sequel { start, runs_setup: way & 1 == 1, keeps_marks: way & 2 == 2 })
+    }
+
+    /// How the host tells the story of it.
+    pub fn settings(self) -> [(VarId, Value); 2] {
+        let flags = [(VarId::RUN_SETUP, self.runs_setup), (VarId::KEEP_MARKS, self.keeps_marks)];
+        flags.map(|(variable, is_set)| (variable, if is_set { true.into() } else { Value::Null }))
+    }
+}
+
 /// The input after which no way out is left.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(super) enum Fatal {

@@ -1,10 +1,10 @@
-//! The story as a graph: its nodes are places in the code, each with the states that may be there, and its edges change states.
+//! The story as a symbolic transition system. A node is a place in the code, and an edge a relation on the other state.
 
 use std::sync::Arc;
 
-use super::layout::Field;
-use super::sets::{Bit, Change, Set, Sets};
-use super::term::Atom;
+use super::encoding::Field;
+use super::sets::{Bit, Relation, Set, Sets};
+use super::term::Leaf;
 use crate::check::limits::Held;
 use crate::check::survey::{Fatal, Sequel};
 use crate::story::{Addr, BlockId, Value, VarId};
@@ -33,73 +33,81 @@ pub(super) struct Edge {
     pub from: usize,
     pub to: usize,
     pub step: Step,
-    pub change: Change,
+    pub relation: Relation,
     /// The first bit of each field that it writes, sorted.
     pub fields: Vec<Bit>,
 }
 
 /// What happens on the way from a node to the next ones.
-pub(super) enum Happening {
-    Runs(Vec<Addr>),
-    Ends(Addr),
-    Fails(Addr),
-    /// The field gets a value that its bits cannot hold. What follows is not known.
-    Outgrows(Field, Atom),
-    /// There are more cases or outcomes than can be tried. What follows is not known.
-    Unknown,
-}
-
-impl Happening {
-    /// Whether what follows it is not known.
-    pub fn is_open(&self) -> bool {
-        matches!(self, Happening::Outgrows(..) | Happening::Unknown)
-    }
-
-    /// Whether no edge goes on from it.
-    pub fn stops(&self) -> bool {
-        !matches!(self, Happening::Runs(_))
-    }
-}
-
 pub(super) struct Event {
     /// The node's states in which it happens, if the step is taken.
     pub when: Set,
     pub step: Step,
-    pub what: Happening,
+    pub kind: EventKind,
+}
+
+pub(super) enum EventKind {
+    Runs(Vec<Addr>),
+    Ends(Addr),
+    Fails(Addr),
+    /// The field gets a value that its bits cannot hold.
+    Outgrows(Field, Leaf),
+    /// There are more cases or outcomes than can be tried.
+    Unknown,
+}
+
+impl EventKind {
+    /// Whether play goes on from it in ways that the graph lacks.
+    pub fn is_open(&self) -> bool {
+        matches!(self, EventKind::Outgrows(..) | EventKind::Unknown)
+    }
 }
 
 pub(super) struct Node {
     pub addr: Addr,
     /// The bits that tell its states apart, sorted.
     pub bits: Vec<Bit>,
-    /// The states that lead to a prompt without passing another node or a draw.
+    /// The states that come to a prompt without passing another node or a draw.
     pub prompts: Set,
     pub events: Vec<Event>,
     /// The edges that leave it and those that arrive at it, by [`Direction`].
     pub edges: [Vec<usize>; 2],
     /// Each stands for any number of inputs that come back here, so they are no part of a path.
-    pub shortcuts: Vec<Edge>,
-    pub _weight: Held,
+    pub accelerated: Vec<Edge>,
+    pub _held: Held,
 }
 
 impl Node {
     /// How many of these states are at a prompt.
     pub fn count(&self, states: &Set, sets: &Sets<'_>) -> f64 {
         let count = sets.and(states, &self.prompts).count(&self.bits);
-        sets.check().map_or(0.0, |()| count)
+        sets.budget.check().map_or(0.0, |()| count)
+    }
+
+    /// The states in which one of these things can happen.
+    pub fn states_with(&self, is_wanted: impl Fn(&EventKind) -> bool, sets: &Sets<'_>) -> Set {
+        sets.any(self.events.iter().filter(|event| is_wanted(&event.kind)).map(|event| event.when.clone()))
     }
 }
 
+pub(super) struct Start {
+    pub block: BlockId,
+    pub node: usize,
+    /// A set of one state.
+    pub state: Set,
+}
+
 /// Nodes are in the order of the code.
+#[derive(Default)]
 pub(super) struct Graph {
     pub nodes: Vec<Node>,
     pub edges: Vec<Edge>,
-    /// Each start, with its node and its one state.
-    pub starts: Vec<(BlockId, usize, Set)>,
+    pub starts: Vec<Start>,
 }
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Default, PartialEq)]
 pub(super) enum Direction {
+    #[default]
     Forward,
     Backward,
 }
@@ -116,10 +124,10 @@ impl Edge {
         if direction == Direction::Forward { (self.from, self.to) } else { (self.to, self.from) }
     }
 
-    pub fn follow(&self, states: &Set, direction: Direction, sets: &Sets<'_>) -> Set {
+    pub fn image(&self, states: &Set, direction: Direction, sets: &Sets<'_>) -> Set {
         match direction {
-            Direction::Forward => sets.after(states, &self.change),
-            Direction::Backward => sets.before(states, &self.change),
+            Direction::Forward => sets.image(states, &self.relation),
+            Direction::Backward => sets.preimage(states, &self.relation),
         }
     }
 }

@@ -1,7 +1,7 @@
-//! The order of the state's parts, which decides how large the diagrams get.
+//! The variable order, which decides how large the diagrams get, and nothing else.
 //!
-//! A diagram stays small if parts that depend on each other are near. So the parts are joined into a tree by their strongest
-//! ties, and the order follows the tree. A format's own variables, such as the room, bear on everything and come first.
+//! A diagram stays small if parts that depend on each other are near. So the parts are joined into a maximum spanning
+//! tree by how often they are used together, and the order follows the tree. What bears on everything comes first.
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
@@ -9,9 +9,9 @@ use std::collections::BTreeMap;
 use foldhash::HashMap;
 use petgraph::unionfind::UnionFind;
 
-use super::regions::Regions;
+use super::cuts::Cuts;
 use crate::analysis::Analysis;
-use crate::story::{Addr, ChoiceId, Compiled, List, Op, Scope, Slot, ThingId, VarId};
+use crate::story::{Addr, ChoiceId, Compiled, Control, List, Scope, Slot, Thing, ThingId, VarId, Write};
 
 /// How many of the parts that were used just before it a part is tied to.
 const NEIGHBOURS: usize = 4;
@@ -31,16 +31,17 @@ pub(super) struct Order {
 }
 
 impl Order {
-    pub fn new(story: &Compiled, analysis: &Analysis, regions: &Regions) -> Order {
+    pub fn new(story: &Compiled, analysis: &Analysis, cuts: &Cuts) -> Order {
         let mut firsts = HashMap::default();
-        let first = |(id, thing): (ThingId, &crate::story::Thing)| match thing.mark {
+        let first = |(id, thing): (ThingId, &Thing)| match thing.mark {
             None => *firsts.entry((thing.unit, &story[thing.name])).or_insert(id),
             Some(_) => id,
         };
         let namesakes = story.things.iter().map(first).collect();
-        let mut ties = Ties::new(story, analysis, regions, &namesakes);
-        let own = story.variables.iter().filter(|(_, variable)| variable.scope != Scope::Story);
-        let mut parts: Vec<Part> = own.map(|(id, _)| Part::Variable(id)).collect();
+        let leads: List<VarId, bool> = story.variables.0.iter().map(|it| it.scope != Scope::Story).collect();
+        let mut ties = Ties::new(story, analysis, cuts, &namesakes, &leads);
+        let mut parts: Vec<Part> =
+            leads.iter().filter(|(_, leads)| **leads).map(|(id, _)| Part::Variable(id)).collect();
         parts.extend(ties.offers.remove(&None).unwrap_or_default());
         for index in ties.along_the_tree() {
             parts.push(ties.parts[index]);
@@ -62,52 +63,60 @@ struct Ties {
 }
 
 impl Ties {
-    fn new(story: &Compiled, analysis: &Analysis, regions: &Regions, namesakes: &List<ThingId, ThingId>) -> Ties {
+    fn new(
+        story: &Compiled,
+        analysis: &Analysis,
+        cuts: &Cuts,
+        namesakes: &List<ThingId, ThingId>,
+        leads: &List<VarId, bool>,
+    ) -> Ties {
         let mut ties = Ties::default();
-        // What each region has used last, and what each temporary was worked out from.
+        // What each block has used last, and what each temporary was worked out from.
         let (mut recent, mut sources): (HashMap<Addr, Vec<usize>>, HashMap<VarId, Vec<usize>>) = Default::default();
-        for (at, &op) in story.ops.iter() {
-            let mut index = |slot| match slot {
-                Slot::Variable(id) if story[id].scope != Scope::Story => Err(id),
-                Slot::Variable(id) => Ok(ties.index(Part::Variable(id))),
-                Slot::Thing(thing) => Ok(ties.index(Part::Thing(namesakes[thing]))),
-            };
+        for (at, effects) in story.all_effects() {
             let mut reads = Vec::new();
-            for read in analysis.reads(at).map(&mut index) {
-                match read {
-                    Ok(part) => reads.push(part),
-                    Err(own) => reads.extend(sources.get(&own).into_iter().flatten().rev().take(NEIGHBOURS)),
+            for slot in analysis.reads(at) {
+                match slot {
+                    Slot::Variable(id) if leads[id] => {
+                        reads.extend(sources.get(&id).into_iter().flatten().rev().take(NEIGHBOURS))
+                    }
+                    Slot::Variable(id) => reads.push(ties.index(Part::Variable(id))),
+                    Slot::Thing(thing) => reads.push(ties.index(Part::Thing(namesakes[thing]))),
                 }
             }
             reads.dedup();
-            let target = match op {
-                Op::Put(pair) | Op::Remove(pair) if analysis.thing_matters(pair.thing) => Some(Slot::Thing(pair.thing)),
-                _ => story
-                    .effects(at)
-                    .variable()
-                    .filter(|&id| analysis.demand_on_stored(at, id).matters())
-                    .map(Slot::Variable),
-            };
-            let (target, used) = (target.map(index), recent.entry(regions.heads[at]).or_default());
-            (1..reads.len()).for_each(|count| ties.tie(reads[count], &reads[..count], 1.0 / reads.len() as f64));
-            if let Some(Err(own)) = target {
-                sources.extend((story[own].scope == Scope::Temporary).then_some((own, reads)));
-                continue;
+            for count in 1..reads.len() {
+                ties.tie(reads[count], &reads[..count], 1.0 / reads.len() as f64);
             }
-            for part in reads.into_iter().chain(target.and_then(Result::ok)) {
+            let stored = effects.variable().filter(|&id| analysis.demand_on_stored(at, id).matters());
+            let target = match (stored, effects.write) {
+                (Some(id), _) if leads[id] => {
+                    if story[id].scope == Scope::Temporary {
+                        sources.insert(id, reads);
+                    }
+                    continue;
+                }
+                (Some(id), _) => Some(ties.index(Part::Variable(id))),
+                (None, Write::Put(pair) | Write::Remove(pair)) if analysis.thing_matters(pair.thing) => {
+                    Some(ties.index(Part::Thing(namesakes[pair.thing])))
+                }
+                (None, _) => None,
+            };
+            let used = recent.entry(cuts.heads[at]).or_default();
+            for part in reads.into_iter().chain(target) {
                 used.retain(|&other| other != part);
                 used.drain(..used.len().saturating_sub(NEIGHBOURS));
                 used.push(part);
             }
-            if let Some(Ok(part)) = target {
+            if let Some(part) = target {
                 ties.tie(part, &used[..used.len() - 1], 1.0);
             }
-            if let Op::Jump(to) = op
-                && !regions.cuts(to)
+            if let Control::Jump(to) = effects.control
+                && !cuts.has(to)
             {
                 let used = used.clone();
-                recent.entry(regions.heads[to]).or_insert(used);
-            } else if let Op::Offer(choice) = op {
+                recent.entry(cuts.heads[to]).or_insert(used);
+            } else if let Some(choice) = effects.offered() {
                 // An option's conditions bear on what picking it does.
                 let conditions = std::mem::take(used);
                 ties.offers.entry(conditions.last().copied()).or_default().push(Part::Pending(choice));
@@ -135,39 +144,49 @@ impl Ties {
     fn along_the_tree(&self) -> Vec<usize> {
         let count = self.parts.len();
         let mut totals = vec![0.0; count];
-        self.weights.iter().for_each(|(&(a, b), weight)| [a, b].into_iter().for_each(|part| totals[part] += weight));
+        for (&(a, b), weight) in &self.weights {
+            totals[a] += weight;
+            totals[b] += weight;
+        }
         // A part that is tied to everything says little of where another belongs.
         let pull = |(&(a, b), weight): (&(usize, usize), &f64)| (weight / f64::sqrt(totals[a] * totals[b]), a, b);
         let mut ties: Vec<_> = self.weights.iter().map(pull).collect();
         ties.sort_by(|a, b| b.0.total_cmp(&a.0));
         let (mut trees, mut branches) = (UnionFind::new(count), vec![Vec::new(); count]);
-        for (_, a, b) in ties.into_iter().filter(|&(_, a, b)| trees.union(a, b)) {
-            branches[a].push(b);
-            branches[b].push(a);
+        for (_, a, b) in ties {
+            if trees.union(a, b) {
+                branches[a].push(b);
+                branches[b].push(a);
+            }
         }
 
-        let (mut roots, mut root_of) = (Vec::new(), HashMap::default());
+        let (mut roots, mut root_indices) = (Vec::new(), HashMap::default());
         for part in 0..count {
-            let root = *root_of.entry(trees.find(part)).or_insert(roots.len());
-            roots.extend((root == roots.len()).then_some(part));
-            roots[root] = if totals[part] > totals[roots[root]] { part } else { roots[root] };
-        }
-        let walk = |branches: &mut [Vec<usize>]| {
-            let (mut due, mut order): (Vec<usize>, _) = (roots.iter().rev().copied().collect(), Vec::new());
-            while let Some(part) = due.pop() {
-                order.push(part);
-                for branch in branches[part].clone() {
-                    branches[branch].retain(|&other| other != part);
-                    due.push(branch);
-                }
+            let index = *root_indices.entry(trees.find(part)).or_insert(roots.len());
+            if index == roots.len() {
+                roots.push(part);
+            } else if totals[part] > totals[roots[index]] {
+                roots[index] = part;
             }
-            order
-        };
+        }
         let mut sizes = vec![1; count];
-        for part in walk(&mut branches).into_iter().rev() {
+        for part in preorder(&roots, &mut branches).into_iter().rev() {
             sizes[part] += branches[part].iter().map(|&branch| sizes[branch]).sum::<usize>();
             branches[part].sort_by_key(|&branch| Reverse((sizes[branch], branch)));
         }
-        walk(&mut branches)
+        preorder(&roots, &mut branches)
     }
+}
+
+/// Takes each part's last branch first. It also drops the branches that lead back towards a root.
+fn preorder(roots: &[usize], branches: &mut [Vec<usize>]) -> Vec<usize> {
+    let (mut due, mut order): (Vec<usize>, _) = (roots.iter().rev().copied().collect(), Vec::new());
+    while let Some(part) = due.pop() {
+        order.push(part);
+        for branch in branches[part].clone() {
+            branches[branch].retain(|&other| other != part);
+            due.push(branch);
+        }
+    }
+    order
 }

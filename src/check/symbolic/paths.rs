@@ -1,7 +1,7 @@
-//! Finds a path with the fewest inputs, by spreading from the starts and from the targets until the two meet.
+//! Finds a path with the fewest inputs, by breadth-first search from the starts and from the targets until the two meet.
 //!
-//! One of the two is usually far cheaper, and which one depends on the story, so the cheaper one goes next.
-//! Where both grow too large, the spread from the targets goes on with a part of its states.
+//! One of the two is usually far cheaper, and which one depends on the story, so the cheaper one goes next. Where both
+//! grow too large, the search from the targets goes on with a part of its frontier, and the path may be longer.
 
 use std::collections::BTreeMap;
 
@@ -12,10 +12,11 @@ use super::sets::{Bit, Set, Sets};
 use crate::check::limits::Stopped;
 use crate::story::BlockId;
 
-/// How many steps the search for a shortest path may take, about two seconds' worth, and once that is used up.
-const STEPS_FOR_THE_SHORTEST: [u64; 2] = [60_000_000, 4_000_000];
-/// After that, only a part of the rim with so many nodes is followed.
-const NARROW_RIM: usize = 512;
+/// What the searches for shortest paths may take in all, about two seconds; and what each may take beyond that.
+const WORK_FOR_ALL: u64 = 60_000_000;
+const WORK_FOR_EACH: u64 = 4_000_000;
+/// After that, only a part of the frontier with so many nodes is followed.
+const NARROW_FRONTIER: usize = 512;
 
 /// Some states of a node, and a last step to take from them.
 #[derive(Clone)]
@@ -26,7 +27,7 @@ pub(super) struct Target {
 }
 
 /// A node, and the bits that are set in one of its states.
-pub(super) type State = (usize, Vec<Bit>);
+pub(super) type Point = (usize, Vec<Bit>);
 
 pub(super) struct Path {
     pub start: BlockId,
@@ -34,27 +35,28 @@ pub(super) struct Path {
     pub steps: Vec<Step>,
     /// Which target it reaches, and in which state.
     pub target: usize,
-    pub end: State,
+    pub end: Point,
 }
 
 /// States that were found together.
 struct Ring {
     /// How many inputs away they are.
     distance: usize,
-    /// Each state has a neighbour in a ring of a lower number, unless the spread began with it.
+    /// Each state has a neighbour in a ring of a lower number, unless the search began with it.
     number: usize,
     states: Set,
 }
 
-/// The states around some first ones, by their distance.
-pub(super) struct Spread {
+/// The onion rings of a breadth-first search: the states around some first ones, by their distance.
+#[derive(Default)]
+pub(super) struct Rings {
     direction: Direction,
     rings: HashMap<usize, Vec<Ring>>,
     ring_count: usize,
     seen: HashMap<usize, Set>,
     /// The states at the greatest distance so far.
-    rim: BTreeMap<usize, Set>,
-    /// What was cut from the rim, to go on from if the rest comes to nothing.
+    frontier: BTreeMap<usize, Set>,
+    /// What was cut from the frontier, to go on from if the rest comes to nothing.
     set_aside: Vec<(usize, Set)>,
     has_resumed: bool,
     /// How many distances are done.
@@ -63,20 +65,9 @@ pub(super) struct Spread {
     cost: u64,
 }
 
-impl Spread {
+impl Rings {
     pub fn new(direction: Direction) -> Self {
-        let (rings, seen, rim) = Default::default();
-        Self {
-            direction,
-            rings,
-            ring_count: 0,
-            seen,
-            rim,
-            set_aside: Vec::new(),
-            has_resumed: false,
-            depth: 0,
-            cost: 0,
-        }
+        Self { direction, ..Self::default() }
     }
 
     /// The states of the node that it has come to.
@@ -84,53 +75,57 @@ impl Spread {
         self.seen.get(&node).cloned().unwrap_or_default()
     }
 
-    /// Adds the next distance: these states, those one input from the rim, and all that need no further input.
+    /// Adds the next distance: these states, those one input from the frontier, and all that need no further input.
     /// It keeps within the `reachable` states. After an error it is of no more use.
-    pub fn widen(
+    pub fn grow(
         &mut self,
         first: impl IntoIterator<Item = (usize, Set)>,
         graph: &Graph,
         reachable: &[Set],
         sets: &Sets<'_>,
     ) -> Result<(), Stopped> {
-        let (began, direction) = (sets.steps(), self.direction);
+        let (began, direction) = (sets.budget.work(), self.direction);
         let mut due: BTreeMap<usize, Vec<Set>> = BTreeMap::new();
         let follow = |due: &mut BTreeMap<usize, Vec<Set>>, node, states: &Set, by_input| {
             for edge in graph.leaving(node, direction).filter(|edge| edge.step.is_input() == by_input) {
-                due.entry(edge.ends(direction).1).or_default().push(edge.follow(states, direction, sets));
+                due.entry(edge.ends(direction).1).or_default().push(edge.image(states, direction, sets));
             }
         };
         first.into_iter().for_each(|(node, states)| due.entry(node).or_default().push(states));
-        std::mem::take(&mut self.rim).iter().for_each(|(&node, states)| follow(&mut due, node, states, true));
+        std::mem::take(&mut self.frontier).iter().for_each(|(&node, states)| follow(&mut due, node, states, true));
         while let Some((node, found)) = if direction == Direction::Forward { due.pop_first() } else { due.pop_last() } {
             let states = sets.minus(&sets.and(&sets.any(found), &reachable[node]), &self.seen(node));
-            sets.spend(1)?;
+            sets.budget.spend(1)?;
             if !states.is_empty() {
                 follow(&mut due, node, &states, false);
-                for all in [self.seen.entry(node).or_default(), self.rim.entry(node).or_default()] {
+                for all in [self.seen.entry(node).or_default(), self.frontier.entry(node).or_default()] {
                     *all = sets.or(all, &states);
                 }
-                self.rings.entry(node).or_default().push(Ring {
-                    distance: self.depth,
-                    number: self.ring_count,
-                    states,
-                });
+                let ring = Ring { distance: self.depth, number: self.ring_count, states };
+                self.rings.entry(node).or_default().push(ring);
                 self.ring_count += 1;
             }
         }
-        (self.depth, self.cost) = (self.depth + 1, sets.steps() - began);
-        sets.check()
+        (self.depth, self.cost) = (self.depth + 1, sets.budget.work() - began);
+        sets.budget.check()
     }
 
-    /// Cuts the rim down to the states that are most like a start, which has few bits set.
+    /// Cuts the frontier down to the states that are most like a start, which has few bits set.
     fn narrow(&mut self, graph: &Graph, sets: &Sets<'_>) {
-        for (&node, states) in &mut self.rim {
+        for (&node, states) in &mut self.frontier {
             let all = states.clone();
             for &bit in graph.nodes[node].bits.iter().rev() {
-                let fewer = if states.size() > NARROW_RIM { sets.minus(states, &sets.bit(bit)) } else { break };
-                *states = if fewer.is_empty() { states.clone() } else { fewer };
+                if states.size() <= NARROW_FRONTIER {
+                    break;
+                }
+                let fewer = sets.minus(states, &sets.bit(bit));
+                if !fewer.is_empty() {
+                    *states = fewer;
+                }
             }
-            self.set_aside.extend((all != *states).then(|| (node, sets.minus(&all, states))));
+            if all != *states {
+                self.set_aside.push((node, sets.minus(&all, states)));
+            }
         }
     }
 
@@ -147,7 +142,7 @@ impl Spread {
     }
 
     /// The steps from a state that it has come to, to one that it began with; and that state.
-    pub fn trace(&self, mut state: State, graph: &Graph, sets: &Sets<'_>) -> Option<(Vec<Step>, State)> {
+    pub fn trace(&self, mut state: Point, graph: &Graph, sets: &Sets<'_>) -> Option<(Vec<Step>, Point)> {
         let (back, mut steps) = (self.direction.reversed(), Vec::new());
         let mut ring = self.rings(state.0).iter().find(|ring| ring.states.contains(&state.1))?;
         loop {
@@ -155,19 +150,19 @@ impl Spread {
             let earlier = graph.leaving(state.0, back).find_map(|edge| {
                 let (_, node) = edge.ends(back);
                 let mut rings = self.rings_before(node, ring, edge.step.is_input().into()).iter().peekable();
-                let neighbours = rings.peek().map(|_| edge.follow(&only, back, sets))?;
+                let neighbours = rings.peek().map(|_| edge.image(&only, back, sets))?;
                 rings.find_map(|ring| Some((&edge.step, ring, (node, sets.and(&neighbours, &ring.states).pick()?))))
             });
-            sets.check().ok()?;
+            sets.budget.check().ok()?;
             let Some((step, earlier, neighbour)) = earlier else { return Some((steps, state)) };
             steps.push(step.clone());
             (ring, state) = (earlier, neighbour);
         }
     }
 
-    /// Of the states of the other's rim, one that is nearest to where this began, with its distance.
-    fn nearest(&self, other: &Spread, sets: &Sets<'_>) -> Option<(usize, State)> {
-        let meetings = other.rim.iter().filter(|&(&node, states)| sets.meet(states, &self.seen(node)));
+    /// Of the states of the other's frontier, one that is nearest to where this began, with its distance.
+    fn nearest(&self, other: &Rings, sets: &Sets<'_>) -> Option<(usize, Point)> {
+        let meetings = other.frontier.iter().filter(|&(&node, states)| sets.overlap(states, &self.seen(node)));
         let nearest = meetings.filter_map(|(&node, states)| {
             self.rings(node)
                 .iter()
@@ -180,30 +175,30 @@ impl Spread {
 /// Keeps what it has found around the starts for the next path.
 pub(super) struct Pathfinder {
     pub reachable: Vec<Set>,
-    from_starts: Spread,
-    /// The steps that all its searches have taken.
+    from_starts: Rings,
+    /// The work that all its searches have taken.
     work: u64,
 }
 
 impl Pathfinder {
     pub fn new(reachable: Vec<Set>) -> Self {
-        Self { reachable, from_starts: Spread::new(Direction::Forward), work: 0 }
+        Self { reachable, from_starts: Rings::new(Direction::Forward), work: 0 }
     }
 
     /// `None` if there is no path, or the budget is spent.
     pub fn find(&mut self, targets: &[Target], graph: &Graph, sets: &Sets<'_>) -> Option<Path> {
-        let mut to_targets = Spread::new(Direction::Backward);
-        let began = sets.steps();
-        let deadline = began + STEPS_FOR_THE_SHORTEST[0].saturating_sub(self.work).max(STEPS_FOR_THE_SHORTEST[1]);
+        let mut to_targets = Rings::new(Direction::Backward);
+        let began = sets.budget.work();
+        let deadline = began + WORK_FOR_ALL.saturating_sub(self.work).max(WORK_FOR_EACH);
         let meeting = self.meet(&mut to_targets, targets, deadline, graph, sets);
-        self.work += sets.steps() - began;
+        self.work += sets.budget.work() - began;
         let Ok(meeting) = meeting else {
-            self.from_starts = Spread::new(Direction::Forward);
+            self.from_starts = Rings::new(Direction::Forward);
             return None;
         };
         let meeting = meeting?;
         let (mut steps, (node, state)) = self.from_starts.trace(meeting.clone(), graph, sets)?;
-        let (start, ..) = *graph.starts.iter().find(|(_, at, only)| *at == node && only.contains(&state))?;
+        let start = graph.starts.iter().find(|start| start.node == node && start.state.contains(&state))?.block;
         let (rest, end) = to_targets.trace(meeting, graph, sets)?;
         let reached = targets.iter().enumerate().filter(|(_, it)| it.node == end.0 && it.states.contains(&end.1));
         let (target, Target { step, .. }) = reached.min_by_key(|(_, it)| it.step.is_input())?;
@@ -212,48 +207,43 @@ impl Pathfinder {
         Some(Path { start, steps, target, end })
     }
 
-    /// A state on a shortest path; or on a short one, if that is not found within the deadline's steps.
+    /// A state on a shortest path; or on a short one, if that is not found by the deadline, which is in work.
     fn meet(
         &mut self,
-        to_targets: &mut Spread,
+        to_targets: &mut Rings,
         targets: &[Target],
         deadline: u64,
         graph: &Graph,
         sets: &Sets<'_>,
-    ) -> Result<Option<State>, Stopped> {
+    ) -> Result<Option<Point>, Stopped> {
         let (from_starts, reachable) = (&mut self.from_starts, &self.reachable);
         if from_starts.depth == 0 {
-            from_starts.widen(
-                graph.starts.iter().map(|(_, node, only)| (*node, only.clone())),
-                graph,
-                reachable,
-                sets,
-            )?;
+            let starts = graph.starts.iter().map(|start| (start.node, start.state.clone()));
+            from_starts.grow(starts, graph, reachable, sets)?;
         }
         // A target whose step is an input lies at distance 1, so only then can the first meeting be trusted.
         let mut best = None;
         for distance in 0..2 {
             let first = targets.iter().filter(|target| usize::from(target.step.is_input()) == distance);
-            to_targets.widen(first.map(|target| (target.node, target.states.clone())), graph, reachable, sets)?;
+            to_targets.grow(first.map(|target| (target.node, target.states.clone())), graph, reachable, sets)?;
             let meeting = from_starts.nearest(to_targets, sets).map(|(rest, state)| (distance + rest, state));
             best = best.into_iter().chain(meeting).min();
         }
-        while best.is_none() && !from_starts.rim.is_empty() && !to_targets.rim.is_empty() {
-            let is_late = sets.steps() > deadline;
+        while best.is_none() && !from_starts.frontier.is_empty() && !to_targets.frontier.is_empty() {
+            let is_late = sets.budget.work() > deadline;
             if is_late {
                 to_targets.narrow(graph, sets);
             }
-            let (near, far) = match from_starts.cost <= to_targets.cost && !is_late {
-                true => (&mut *from_starts, &*to_targets),
-                false => (&mut *to_targets, &*from_starts),
-            };
-            near.widen([], graph, reachable, sets)?;
+            let goes_forward = from_starts.cost <= to_targets.cost && !is_late;
+            let (near, far) =
+                if goes_forward { (&mut *from_starts, &*to_targets) } else { (&mut *to_targets, &*from_starts) };
+            near.grow([], graph, reachable, sets)?;
             best = far.nearest(near, sets);
-            if to_targets.rim.is_empty() {
-                to_targets.rim.extend(to_targets.set_aside.pop());
+            if to_targets.frontier.is_empty() {
+                to_targets.frontier.extend(to_targets.set_aside.pop());
                 to_targets.has_resumed = true;
             }
         }
-        sets.check().map(|()| best.map(|(_, state)| state))
+        sets.budget.check().map(|()| best.map(|(_, state)| state))
     }
 }

@@ -2,8 +2,8 @@
 
 use foldhash::HashMap;
 
-use super::branch::settings_of;
 use super::graph::Step;
+use crate::check::limits::Budget;
 use crate::check::survey::{Fatal, Route};
 use crate::machine::{Core, LoopGuard, Stop, World};
 use crate::play::input::{Answer, apply, interpret};
@@ -12,12 +12,18 @@ use crate::source::Fault;
 use crate::story::{Addr, BlockId, Compiled, HostCall, Value, VarId};
 
 /// The route, and the prompt, ending or fault that it comes to. `None` if the machine does not take these steps.
-pub(super) fn replay(story: &Compiled, start: BlockId, steps: &[Step]) -> Option<(Route, Result<Addr, Fault>)> {
+pub(super) fn replay(
+    story: &Compiled,
+    start: BlockId,
+    steps: &[Step],
+    budget: &Budget<'_>,
+) -> Option<(Route, Result<Addr, Fault>)> {
     let (mut core, mut guard) = (Core::new(story, start), LoopGuard::default());
     let mut route = Route { start, ..Route::default() };
     let mut steps = steps.iter().filter(|step| **step != Step::Silent).peekable();
     let (mut world, mut needed) = (Scripted::default(), 0);
     let end = loop {
+        budget.spend(1).ok()?;
         while let Some(Step::Setting(variable, value)) = steps.next_if(|step| matches!(step, Step::Setting(..))) {
             core.store.values[*variable] = value.clone();
             match world.loosened.get(variable) {
@@ -37,9 +43,9 @@ pub(super) fn replay(story: &Compiled, start: BlockId, steps: &[Step]) -> Option
                 match steps.next() {
                     None => break Ok(core.next),
                     Some(&Step::Begin(sequel)) if stop == Stop::End => {
-                        settings_of(sequel)
-                            .into_iter()
-                            .for_each(|(variable, value)| core.store.values[variable] = value);
+                        for (variable, value) in sequel.settings() {
+                            core.store.values[variable] = value;
+                        }
                         core = Core {
                             next: story[sequel.start].entry,
                             store: core.store,

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use biodivine_lib_bdd::{Bdd, BddNode, BddPointer, BddVariable, op_function};
 
-use crate::check::limits::{Budget, Held, Stopped};
+use crate::check::limits::{Budget, Held};
 
 /// One bit of the state. Its number is its place in the diagrams' order.
 pub(super) type Bit = u16;
@@ -22,7 +22,7 @@ const BYTES_PER_STEP: usize = 40;
 #[derive(Clone, Copy, PartialEq)]
 enum Time {
     Now,
-    /// Between two changes that are being joined.
+    /// Between two steps that are being joined.
     Between,
     Next,
 }
@@ -38,7 +38,7 @@ pub(super) enum Set {
 
 pub(super) struct Diagram {
     bdd: Bdd,
-    _weight: Held,
+    _held: Held,
 }
 
 impl Set {
@@ -60,9 +60,9 @@ impl Set {
         let Some(bdd) = self.bdd() else { return if self.is_empty() { 0.0 } else { (bits.len() as f64).exp2() } };
         let rank = |node| bits.partition_point(|&bit| bit < bit_of(bdd.var_of(node)));
         let mut counts = vec![0.0, 1.0];
-        let below = |counts: &[f64], node: BddPointer, from: usize| match node.is_zero() {
-            true => 0.0,
-            false => counts[node.to_index()] * (rank(node).saturating_sub(from) as f64).exp2(),
+        // Each bit that is skipped on the way down to a node doubles its count.
+        let below = |counts: &[f64], node: BddPointer, from: usize| {
+            if node.is_zero() { 0.0 } else { counts[node.to_index()] * (rank(node).saturating_sub(from) as f64).exp2() }
         };
         for node in bdd.pointers().skip(2) {
             let links = [bdd.low_link_of(node), bdd.high_link_of(node)];
@@ -87,9 +87,12 @@ impl Set {
         let Some(bdd) = self.bdd() else { return (!self.is_empty()).then(Vec::new) };
         let (mut node, mut state) = (bdd.root_pointer(), Vec::new());
         while !node.is_terminal() {
-            let is_set = bdd.low_link_of(node).is_zero();
-            state.extend(is_set.then(|| bit_of(bdd.var_of(node))));
-            node = if is_set { bdd.high_link_of(node) } else { bdd.low_link_of(node) };
+            if bdd.low_link_of(node).is_zero() {
+                state.push(bit_of(bdd.var_of(node)));
+                node = bdd.high_link_of(node);
+            } else {
+                node = bdd.low_link_of(node);
+            }
         }
         Some(state)
     }
@@ -106,7 +109,7 @@ impl From<bool> for Set {
     }
 }
 
-/// Equal diagrams are equal sets. Equal sets may differ in the order of their nodes, so this serves shortcuts only.
+/// Equal diagrams are equal sets. Equal sets may differ in the order of their nodes, so use it only to save work.
 impl PartialEq for Set {
     fn eq(&self, other: &Set) -> bool {
         match (self, other) {
@@ -116,11 +119,9 @@ impl PartialEq for Set {
     }
 }
 
-/// Operations on sets. Once the budget is spent they give nonsense, so [`Sets::check`] before keeping a result.
+/// Operations on sets. Once the budget is spent they give nonsense, so [check](Budget::check) before keeping a result.
 pub(super) struct Sets<'a> {
-    budget: &'a Budget<'a>,
-    /// The states covered so far, for the budget to show.
-    pub covered: Cell<f64>,
+    pub budget: &'a Budget<'a>,
     /// The steps of the operation that is under way, and the tables that they have filled.
     steps: Cell<u64>,
     tables: Held,
@@ -128,26 +129,7 @@ pub(super) struct Sets<'a> {
 
 impl<'a> Sets<'a> {
     pub fn new(budget: &'a Budget<'a>) -> Self {
-        Self { budget, covered: Cell::new(0.0), steps: Cell::new(0), tables: budget.hold(0) }
-    }
-
-    pub fn check(&self) -> Result<(), Stopped> {
-        self.budget.check()
-    }
-
-    /// A measure of the work done, which is the same in every run.
-    pub fn steps(&self) -> u64 {
-        self.budget.work()
-    }
-
-    /// Counts work that is done outside the library.
-    pub fn spend(&self, steps: usize) -> Result<(), Stopped> {
-        self.budget.note_states(self.covered.get());
-        self.budget.spend(steps as u64)
-    }
-
-    pub fn weigh(&self, bytes: usize) -> Held {
-        self.budget.hold(bytes)
+        Self { budget, steps: Cell::new(0), tables: budget.hold(0) }
     }
 
     /// The library asks this of every pair of nodes, so answering `false` for all ends an operation at once.
@@ -171,7 +153,7 @@ impl<'a> Sets<'a> {
         bdd.as_bool().map(Set::from).unwrap_or_else(|| {
             let mut nodes = bdd.size().next_power_of_two() * size_of::<BddNode>();
             nodes += size_of::<Diagram>() + size_of::<[usize; 4]>();
-            Set::Some(Rc::new(Diagram { bdd, _weight: self.weigh(nodes) }))
+            Set::Some(Rc::new(Diagram { bdd, _held: self.budget.hold(nodes) }))
         })
     }
 
@@ -238,7 +220,7 @@ impl<'a> Sets<'a> {
         self.apply(a, b, op_function::iff)
     }
 
-    pub fn meet(&self, a: &Set, b: &Set) -> bool {
+    pub fn overlap(&self, a: &Set, b: &Set) -> bool {
         !self.and(a, b).is_empty()
     }
 
@@ -258,8 +240,8 @@ impl<'a> Sets<'a> {
         in_pairs(sets, |a, b| self.or(&a, &b)).unwrap_or(Set::Empty)
     }
 
-    /// What both sets hold, with these bits left free at this time.
-    fn and_forgetting(&self, a: &Set, b: &Set, time: Time, bits: &[Bit]) -> Set {
+    /// The relational product: what both sets hold, with these bits left free at this time.
+    fn and_exists(&self, a: &Set, b: &Set, time: Time, bits: &[Bit]) -> Set {
         let forgets = |variable| is_among(variable, time, bits);
         let (a, b) = match (a.bdd(), b.bdd()) {
             _ if a.is_empty() || b.is_empty() => return Set::Empty,
@@ -279,44 +261,44 @@ impl<'a> Sets<'a> {
         self.keep(assemble(&nodes))
     }
 
-    /// The states that the change leads to from these.
-    pub fn after(&self, states: &Set, change: &Change) -> Set {
-        let next = self.and_forgetting(states, &change.relation, Time::Now, &change.forgotten);
-        self.renamed(&next, &change.written, Time::Next, Time::Now)
+    /// The states that the relation leads to from these.
+    pub fn image(&self, states: &Set, relation: &Relation) -> Set {
+        let next = self.and_exists(states, &relation.pairs, Time::Now, &relation.quantified);
+        self.renamed(&next, &relation.written, Time::Next, Time::Now)
     }
 
-    /// The states from which the change leads to these.
-    pub fn before(&self, states: &Set, change: &Change) -> Set {
-        let next = self.renamed(states, &change.written, Time::Now, Time::Next);
-        self.and_forgetting(&next, &change.relation, Time::Next, &change.written)
+    /// The states from which the relation leads to these.
+    pub fn preimage(&self, states: &Set, relation: &Relation) -> Set {
+        let next = self.renamed(states, &relation.written, Time::Now, Time::Next);
+        self.and_exists(&next, &relation.pairs, Time::Next, &relation.written)
     }
 
     /// The relation that leaves these bits as they are.
-    pub fn keeping(&self, bits: &[Bit]) -> Set {
+    pub fn identity(&self, bits: &[Bit]) -> Set {
         self.all(bits.iter().map(|&bit| self.agree(&self.bit(bit), &self.next_bit(bit))))
     }
 
     /// The part of a relation that leaves these bits as they are, as one that does not write them.
     pub fn where_kept(&self, relation: &Set, bits: &[Bit]) -> Set {
-        self.and_forgetting(relation, &self.keeping(bits), Time::Next, bits)
+        self.and_exists(relation, &self.identity(bits), Time::Next, bits)
     }
 
     /// Two steps of a relation that writes these bits.
     pub fn twice(&self, relation: &Set, bits: &[Bit]) -> Set {
         let [first, second] = [Time::Next, Time::Now].map(|time| self.renamed(relation, bits, time, Time::Between));
-        self.and_forgetting(&first, &second, Time::Between, bits)
+        self.and_exists(&first, &second, Time::Between, bits)
     }
 }
 
-/// What a step does to a state.
+/// A transition relation. The bits that it does not write keep their values.
 #[derive(PartialEq)]
-pub(super) struct Change {
-    /// Where it applies, and the next values of the bits that it writes.
-    pub relation: Set,
+pub(super) struct Relation {
+    /// Each state in which it applies, with the next values of the written bits.
+    pub pairs: Set,
     /// Sorted.
     pub written: Vec<Bit>,
-    /// The bits that it writes or that no longer matter, sorted.
-    pub forgotten: Vec<Bit>,
+    /// The bits that it writes or that die, sorted. An image forgets their old values.
+    pub quantified: Vec<Bit>,
 }
 
 /// Joins neighbours, then neighbouring pairs and so on, since joining one at a time would copy a growing result.

@@ -1,24 +1,30 @@
-//! A value as it depends on the state. Operators take their meaning from the machine's own, but for wide integers.
+//! A value as it depends on the state: a guarded union, in which each set of states has one leaf.
 
 use foldhash::HashMap;
 
+use super::bitvector::BitVector;
 use super::sets::{Set, Sets, in_pairs};
-use super::word::Word;
-use crate::story::{Binary, Trouble, Unary, Value, VarId};
+use crate::story::{Compiled, NameId, Trouble, Value, VarId};
 
-/// How many combinations of values an operator is tried on where it has no reading in bits. They take under a second.
+/// How many combinations of values are listed for an operator that has no reading in bits. They take under a second.
 pub(super) const MOST_CASES: usize = 1 << 16;
-/// More different integers than this are joined into a word, so that a running total does not multiply the cases.
-const MOST_LISTED_INTEGERS: usize = 4;
+/// More different integers than this are joined into bits, so that a running total does not multiply the cases.
+const MOST_CONSTANTS: usize = 4;
 
 #[derive(Clone, PartialEq)]
-pub(super) enum Atom {
-    Known(Value),
-    Integer(Word),
+pub(super) enum Leaf {
+    Constant(Value),
+    Integer(BitVector),
+    Missing(Missing),
+}
+
+/// Why there is no value.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Missing {
     /// Working it out is a run-time error.
-    Failed,
-    /// It has too many cases to be worked out.
-    Beyond,
+    Error,
+    /// This search cannot work it out.
+    Unknown,
     /// It waits for the game to decide this variable.
     Undecided(VarId),
 }
@@ -28,152 +34,137 @@ pub(super) type Cases<T> = Vec<(Set, T)>;
 
 /// Cases that exclude each other, and that cover the states for which the term is used.
 #[derive(Clone, Default, PartialEq)]
-pub(super) struct Term(pub Vec<(Set, Atom)>);
+pub(super) struct Term(pub Cases<Leaf>);
 
-impl<T: Into<Value>> From<T> for Term {
-    fn from(value: T) -> Term {
-        Term(vec![(Set::Full, Atom::Known(value.into()))])
+impl From<Result<Value, Trouble>> for Leaf {
+    fn from(result: Result<Value, Trouble>) -> Leaf {
+        result.map_or(Leaf::Missing(Missing::Error), Leaf::Constant)
     }
 }
 
-impl From<Result<Value, Trouble>> for Atom {
-    fn from(result: Result<Value, Trouble>) -> Atom {
-        result.map_or(Atom::Failed, Atom::Known)
-    }
-}
-
-impl Atom {
-    pub fn integer(&self) -> Option<Word> {
+impl Leaf {
+    pub fn integer(&self) -> Option<BitVector> {
         match *self {
-            Atom::Integer(ref word) => Some(word.clone()),
-            Atom::Known(Value::Integer(n)) => Some(Word::constant(n.into())),
-            Atom::Known(_) | Atom::Failed | Atom::Beyond | Atom::Undecided(_) => None,
+            Leaf::Integer(ref number) => Some(number.clone()),
+            Leaf::Constant(Value::Integer(n)) => Some(BitVector::constant(n.into())),
+            _ => None,
         }
     }
 
-    /// As arithmetic reads it, if that is as an integer.
-    fn word(&self) -> Option<Word> {
+    /// The name that it spells, if any.
+    pub fn name(&self, story: &Compiled) -> NameId {
+        if let Leaf::Constant(value) = self { story.name_of(value) } else { NameId::NONE }
+    }
+
+    pub fn missing(&self) -> Option<Missing> {
+        if let Leaf::Missing(why) = *self { Some(why) } else { None }
+    }
+
+    /// Its values within these states, one by one.
+    fn values(&self, within: Set, sets: &Sets<'_>) -> Result<Cases<Value>, Missing> {
         match self {
-            Atom::Known(value @ (Value::Null | Value::Bool(_))) => Some(Word::constant(value.is_true().into())),
-            _ => self.integer(),
+            Leaf::Constant(value) => Ok(vec![(within, value.clone())]),
+            Leaf::Integer(number) => {
+                let values = number.values(&within, MOST_CASES, sets).ok_or(Missing::Unknown)?;
+                Ok(values.into_iter().map(|(when, n)| (when, n.into())).collect())
+            }
+            Leaf::Missing(why) => Err(*why),
         }
-    }
-
-    pub fn undecided(&self) -> Option<VarId> {
-        if let Atom::Undecided(variable) = *self { Some(variable) } else { None }
-    }
-
-    pub fn is_value(&self) -> bool {
-        matches!(self, Atom::Known(_) | Atom::Integer(_))
     }
 }
 
 impl Term {
-    pub fn of(atom: Atom) -> Term {
-        Term(vec![(Set::Full, atom)])
+    /// Joins the cases that are alike.
+    pub fn new(cases: impl IntoIterator<Item = (Set, Leaf)>, sets: &Sets<'_>) -> Term {
+        let (mut groups, mut indices) = (Vec::<(Vec<Set>, Leaf)>::new(), HashMap::default());
+        let mut numbers = Vec::new();
+        for (when, leaf) in cases.into_iter().filter(|(when, _)| !when.is_empty()) {
+            let key = match &leaf {
+                Leaf::Constant(value) => Ok(value.clone()),
+                Leaf::Missing(why) => Err(*why),
+                Leaf::Integer(number) => {
+                    numbers.push((when, number.clone()));
+                    continue;
+                }
+            };
+            let index = *indices.entry(key).or_insert(groups.len());
+            if index == groups.len() {
+                groups.push((Vec::new(), leaf));
+            }
+            groups[index].0.push(when);
+        }
+        let mut cases: Cases<Leaf> = groups.into_iter().map(|(whens, leaf)| (sets.any(whens), leaf)).collect();
+        if !numbers.is_empty() || cases.iter().filter_map(|(_, leaf)| leaf.integer()).count() > MOST_CONSTANTS {
+            numbers.extend(cases.iter().filter_map(|(when, leaf)| Some((when.clone(), leaf.integer()?))));
+            cases.retain(|(_, leaf)| leaf.integer().is_none());
+        }
+        let joined =
+            in_pairs(numbers, |(when, a), (rest, b)| (sets.or(&when, &rest), BitVector::choose(&when, &a, &b, sets)));
+        cases.extend(joined.map(|(when, number)| (when, Leaf::Integer(number))));
+        Term(cases)
+    }
+
+    pub fn of(leaf: Leaf) -> Term {
+        Term(vec![(Set::Full, leaf)])
+    }
+
+    pub fn constant(value: impl Into<Value>) -> Term {
+        Term::of(Leaf::Constant(value.into()))
+    }
+
+    pub fn missing(why: Missing) -> Term {
+        Term::of(Leaf::Missing(why))
     }
 
     /// `true` in these states, and `false` in the rest.
     pub fn flag(holds: Set, sets: &Sets<'_>) -> Term {
         let cases = [(sets.not(&holds), false), (holds, true)].into_iter().filter(|(when, _)| !when.is_empty());
-        Term(cases.map(|(when, flag)| (when, Atom::Known(flag.into()))).collect())
+        Term(cases.map(|(when, flag)| (when, Leaf::Constant(flag.into()))).collect())
     }
 
-    /// Joins the cases that are alike.
-    pub fn new(cases: impl IntoIterator<Item = (Set, Atom)>, sets: &Sets<'_>) -> Term {
-        let (mut groups, mut words): (Vec<(Vec<Set>, Atom)>, _) = (Vec::new(), Vec::new());
-        let mut indices = HashMap::default();
-        for (when, atom) in cases.into_iter().filter(|(when, _)| !when.is_empty()) {
-            let key = match &atom {
-                Atom::Integer(word) => {
-                    words.push((when, word.clone()));
-                    continue;
-                }
-                Atom::Known(value) => Ok(value.clone()),
-                Atom::Failed | Atom::Beyond | Atom::Undecided(_) => Err((atom == Atom::Failed, atom.undecided())),
-            };
-            let index = *indices.entry(key).or_insert_with(|| {
-                groups.push((Vec::new(), atom));
-                groups.len() - 1
-            });
-            groups[index].0.push(when);
-        }
-        let mut cases: Vec<_> = groups.into_iter().map(|(whens, atom)| (sets.any(whens), atom)).collect();
-        let is_integer = |(_, atom): &(Set, Atom)| matches!(atom, Atom::Known(Value::Integer(_)));
-        if !words.is_empty() || cases.iter().filter(|case| is_integer(case)).count() > MOST_LISTED_INTEGERS {
-            let listed = cases.extract_if(.., |case| is_integer(case));
-            words.extend(listed.filter_map(|(when, atom)| Some((when, atom.word()?))));
-        }
-        let word = in_pairs(words, |(when, a), (rest, b)| (sets.or(&when, &rest), Word::choose(&when, &a, &b, sets)));
-        cases.extend(word.map(|(when, word)| (when, Atom::Integer(word))));
-        Term(cases)
-    }
-
-    /// Its value, if it has only one.
-    pub fn constant(&self) -> Option<&Atom> {
-        if let [(_, atom @ (Atom::Known(_) | Atom::Undecided(_)))] = &self.0[..] { Some(atom) } else { None }
+    /// Its leaf, if it is the same in all states.
+    pub fn uniform(&self) -> Option<&Leaf> {
+        if let [(_, leaf @ (Leaf::Constant(_) | Leaf::Missing(_)))] = &self.0[..] { Some(leaf) } else { None }
     }
 
     /// The nodes of its diagrams.
     pub fn size(&self) -> usize {
-        let bits = |atom: &Atom| if let Atom::Integer(word) = atom { word.bits.iter().map(Set::size).sum() } else { 0 };
-        self.0.iter().map(|(when, atom)| when.size() + bits(atom)).sum()
+        let bits = |leaf: &Leaf| if let Leaf::Integer(it) = leaf { it.bits.iter().map(Set::size).sum() } else { 0 };
+        self.0.iter().map(|(when, leaf)| when.size() + bits(leaf)).sum()
     }
 
     /// Its cases within these states.
-    pub fn within(&self, states: &Set, sets: &Sets<'_>) -> impl Iterator<Item = (Set, Atom)> {
-        let cases = self.0.iter().map(move |(when, atom)| (sets.and(when, states), atom));
-        cases.filter(|(when, _)| !when.is_empty()).map(|(when, atom)| (when, atom.clone()))
+    pub fn within(&self, states: &Set, sets: &Sets<'_>) -> impl Iterator<Item = (Set, Leaf)> {
+        let cases = self.0.iter().map(move |(when, leaf)| (sets.and(when, states), leaf));
+        cases.filter(|(when, _)| !when.is_empty()).map(|(when, leaf)| (when, leaf.clone()))
     }
 
     /// The states in which it is a value with this truth.
     pub fn truth(&self, wanted: bool, sets: &Sets<'_>) -> Set {
-        sets.any(self.0.iter().map(|(when, atom)| match atom {
-            Atom::Known(value) if value.is_true() == wanted => when.clone(),
-            Atom::Integer(word) => sets.and(when, &sets.differ(&word.equals(0, sets), &wanted.into())),
-            Atom::Known(_) | Atom::Failed | Atom::Beyond | Atom::Undecided(_) => Set::Empty,
+        sets.any(self.0.iter().map(|(when, leaf)| match leaf {
+            Leaf::Constant(value) if value.is_true() == wanted => when.clone(),
+            Leaf::Integer(number) => sets.and(when, &sets.differ(&number.equals(0, sets), &wanted.into())),
+            Leaf::Constant(_) | Leaf::Missing(_) => Set::Empty,
         }))
     }
 
-    /// The cases that are no value.
-    pub fn troubles(&self) -> impl Iterator<Item = (Set, Atom)> {
-        self.0.iter().filter(|(_, atom)| !atom.is_value()).cloned()
+    /// The cases that have a value.
+    pub fn present(&self) -> impl Iterator<Item = &(Set, Leaf)> {
+        self.0.iter().filter(|(_, leaf)| leaf.missing().is_none())
+    }
+
+    /// The cases that have none.
+    pub fn absent(&self) -> impl Iterator<Item = (Set, Leaf)> {
+        self.0.iter().filter(|(_, leaf)| leaf.missing().is_some()).cloned()
     }
 
     /// Replaces each value by what `then` makes of it, given the states that have it.
-    pub fn and_then(&self, sets: &Sets<'_>, mut then: impl FnMut(&Set, &Atom) -> Term) -> Term {
-        let mut cases: Vec<_> = self.troubles().collect();
-        for (when, atom) in self.0.iter().filter(|(_, atom)| atom.is_value()) {
-            cases.extend(then(when, atom).within(when, sets));
+    pub fn and_then(&self, sets: &Sets<'_>, mut then: impl FnMut(&Set, &Leaf) -> Term) -> Term {
+        let mut cases: Cases<Leaf> = self.absent().collect();
+        for (when, leaf) in self.present() {
+            cases.extend(then(when, leaf).within(when, sets));
         }
         Term::new(cases, sets)
-    }
-
-    pub fn unary(&self, operator: Unary, sets: &Sets<'_>) -> Term {
-        self.and_then(sets, |when, atom| match (operator, atom) {
-            (Unary::Not, Atom::Integer(word)) => Term::flag(word.equals(0, sets), sets),
-            (Unary::Flag, Atom::Integer(word)) => Term::flag(sets.not(&word.equals(0, sets)), sets),
-            (Unary::Count | Unary::LenientCount | Unary::Number, Atom::Integer(_)) => Term::of(atom.clone()),
-            (Unary::Present, Atom::Integer(_)) => true.into(),
-            (Unary::Negate, Atom::Integer(_)) => Term::from(0).binary(Binary::Subtract, &Term::of(atom.clone()), sets),
-            _ => Term::apply(&[Term(vec![(when.clone(), atom.clone())])], |values| operator.apply(&values[0]), sets),
-        })
-    }
-
-    pub fn binary(&self, operator: Binary, right: &Term, sets: &Sets<'_>) -> Term {
-        if self.0.len() * right.0.len() > MOST_CASES {
-            return Term::of(Atom::Beyond);
-        }
-        self.and_then(sets, |when, a| {
-            right.and_then(sets, |and_when, b| match (a, b) {
-                (Atom::Known(a), Atom::Known(b)) => Term::of(operator.apply(a, b).into()),
-                _ => in_bits(operator, a, b, sets).unwrap_or_else(|| {
-                    let operands =
-                        [(when, a), (and_when, b)].map(|(when, atom)| Term(vec![(when.clone(), atom.clone())]));
-                    Term::apply(&operands, |values| operator.apply(&values[0], &values[1]), sets)
-                }),
-            })
-        })
     }
 
     /// Tries the function on every combination of values.
@@ -183,65 +174,25 @@ impl Term {
         Term::new(cases, sets)
     }
 
-    /// Every combination of the terms' values, and the cases in which one of them is no value.
-    pub fn combinations(terms: &[Term], sets: &Sets<'_>) -> (Cases<Vec<Value>>, Cases<Atom>) {
-        let (mut combinations, mut troubles) = (vec![(Set::Full, Vec::new())], Vec::new());
+    /// Every combination of the terms' values, and the cases in which one of them is missing.
+    pub fn combinations(terms: &[Term], sets: &Sets<'_>) -> (Cases<Vec<Value>>, Cases<Leaf>) {
+        let (mut combinations, mut absent) = (vec![(Set::Full, Vec::new())], Vec::new());
         for term in terms {
             let mut longer = Vec::new();
-            for (when, values) in &combinations {
-                for (when, atom) in term.within(when, sets) {
-                    let mut add = |when, value| longer.push((when, [&values[..], &[value]].concat()));
-                    match atom {
-                        Atom::Known(value) => add(when, value),
-                        Atom::Integer(word) => match word.values(&when, MOST_CASES, sets) {
-                            Some(listed) => listed.into_iter().for_each(|(when, n)| add(when, n.into())),
-                            None => troubles.push((when, Atom::Beyond)),
-                        },
-                        Atom::Failed | Atom::Beyond | Atom::Undecided(_) => troubles.push((when, atom)),
+            for (when, earlier) in &combinations {
+                for (when, leaf) in term.within(when, sets) {
+                    let extended = |(when, value)| (when, [&earlier[..], &[value]].concat());
+                    match leaf.values(when.clone(), sets) {
+                        Ok(values) => longer.extend(values.into_iter().map(extended)),
+                        Err(why) => absent.push((when, Leaf::Missing(why))),
                     }
                 }
                 if longer.len() > MOST_CASES {
-                    return (Vec::new(), vec![(Set::Full, Atom::Beyond)]);
+                    return (Vec::new(), Term::missing(Missing::Unknown).0);
                 }
             }
             combinations = longer;
         }
-        (combinations, troubles)
+        (combinations, absent)
     }
-}
-
-/// The operator on two atoms, of which one is a word, if that can be worked out without listing its values.
-fn in_bits(operator: Binary, left: &Atom, right: &Atom, sets: &Sets<'_>) -> Option<Term> {
-    let is_no_number = |atom: &Atom| match atom {
-        Atom::Known(Value::Bool(_)) => operator == Binary::Same,
-        _ => matches!(atom, Atom::Known(Value::Null | Value::String(_))),
-    };
-    if matches!(operator, Binary::Equal | Binary::NotEqual | Binary::Same)
-        && (is_no_number(left) || is_no_number(right))
-    {
-        return Some((operator == Binary::NotEqual).into());
-    }
-    let (a, b) = (left.word()?, right.word()?);
-    let number = |word: Word| word.fits().then(|| Term::of(Atom::Integer(word)));
-    let difference = || a.plus(&b.negated(sets), sets);
-    let holds = match operator {
-        Binary::Add => return number(a.plus(&b, sets)),
-        Binary::Subtract => return number(difference()),
-        Binary::Multiply if b.bits.is_empty() => return number(a.times(b.low as i64, sets)?),
-        Binary::Multiply if a.bits.is_empty() => return number(b.times(a.low as i64, sets)?),
-        Binary::Multiply
-        | Binary::Divide
-        | Binary::Remainder
-        | Binary::Equivalent
-        | Binary::Narrow(_)
-        | Binary::Single(_)
-        | Binary::List(_) => return None,
-        Binary::Less => difference().below(0, sets),
-        Binary::LessOrEqual => difference().below(1, sets),
-        Binary::Greater => sets.not(&difference().below(1, sets)),
-        Binary::GreaterOrEqual => sets.not(&difference().below(0, sets)),
-        Binary::Equal | Binary::SpeltAlike | Binary::Same => difference().equals(0, sets),
-        Binary::NotEqual => sets.not(&difference().equals(0, sets)),
-    };
-    Some(Term::flag(holds, sets))
 }

@@ -141,8 +141,8 @@ fn the_budget_ends_an_operation_halfway() {
     let sets = Sets::new(&budget);
     // Each half has some hundreds of nodes, and both together hundreds of thousands.
     let [a, b] = [0..8, 8..16].map(|bits| sets.all(bits.map(|bit| sets.agree(&sets.bit(bit), &sets.bit(bit + 16)))));
-    assert!(sets.check().is_ok());
+    assert!(budget.check().is_ok());
     sets.and(&a, &b);
-    assert!(sets.check().is_err());
+    assert!(budget.check().is_err());
     assert!(most.get() < 2 << 20);
 }

@@ -1,0 +1,129 @@
+//! The worklist of symbolic execution, which merges the states that come to one place before any goes on.
+
+use std::collections::BTreeMap;
+
+use super::encoding::Field;
+use super::graph::{Event, EventKind, Step};
+use super::sets::Set;
+use super::state::{Context, Place, State};
+use super::term::{Leaf, Missing};
+use crate::story::{Addr, Scope, Slot, Value};
+
+/// Where a merged state's diagrams have more nodes than this, the rest of the way is left to another edge.
+const LARGEST_STATE: usize = 4096;
+
+/// A state that has taken a step, and the place that it has come to.
+pub(super) type Move<'a> = (Step, Place, State<'a>);
+
+/// What a node's states come to.
+#[derive(Default)]
+pub(super) struct Summary<'a> {
+    /// At the next nodes.
+    pub arrivals: Vec<Move<'a>>,
+    pub events: Vec<Event>,
+    pub prompts: Vec<Set>,
+}
+
+pub(super) struct Executor<'a> {
+    pub context: &'a Context<'a>,
+    /// The step that has been taken, if any.
+    pub step: Step,
+    /// By rank.
+    due: BTreeMap<Vec<u32>, (Place, Vec<State<'a>>)>,
+    arrived: BTreeMap<Place, Vec<State<'a>>>,
+    /// The steps that have come up while none was taken. Each gets an executor of its own.
+    pub moves: Vec<Move<'a>>,
+    pub has_offered: bool,
+    pub summary: Summary<'a>,
+}
+
+impl<'a> Executor<'a> {
+    pub fn new(context: &'a Context<'a>, step: Step) -> Self {
+        let (due, arrived, moves, summary) = Default::default();
+        Self { context, step, due, arrived, moves, has_offered: false, summary }
+    }
+
+    /// Sends the state on. It ends at a node there if it has gone round a loop, or come to a cut.
+    pub fn go(&mut self, from: Option<&Place>, to: Place, state: State<'a>) {
+        let (cuts, rank) = (self.context.cuts, self.context.cuts.rank(&to.0));
+        if from.is_some_and(|from| rank <= cuts.rank(&from.0)) || cuts.has(to.at()) {
+            self.arrived.entry(to).or_default().push(state);
+        } else {
+            self.due.entry(rank).or_insert((to, Vec::new())).1.push(state);
+        }
+    }
+
+    /// The state that is to run next.
+    pub fn pop(&mut self) -> Option<(Place, State<'a>)> {
+        loop {
+            let (_, (place, states)) = self.due.pop_first()?;
+            let state = State::merge(&states, &place);
+            if states.len() == 1 || !self.is_unwieldy(&place, &state) {
+                return Some((place, state));
+            }
+            self.arrived.entry(place).or_default().push(state);
+        }
+    }
+
+    /// The bits of temporaries and options are far from what they depend on, so a state that needs any goes on.
+    fn is_unwieldy(&self, place: &Place, state: &State<'a>) -> bool {
+        let is_fleeting = |field: Field| match field {
+            Field::Variable(variable) => self.context.story[variable].scope == Scope::Temporary,
+            Field::Pair(..) => false,
+            Field::Pending(_) => true,
+        };
+        let mut varying = state.written.iter().filter(|(_, term)| term.uniform().is_none()).map(|(&field, _)| field);
+        state.guard.size() + state.written.values().map(|term| term.size()).sum::<usize>() > LARGEST_STATE
+            && !varying.any(|field| is_fleeting(field) && self.context.is_live(place, field))
+    }
+
+    pub fn finish(mut self) -> (Summary<'a>, Vec<Move<'a>>) {
+        for (place, states) in self.arrived {
+            let state = State::merge(&states, &place);
+            self.summary.arrivals.push((self.step.clone(), place, state));
+        }
+        (self.summary, self.moves)
+    }
+
+    /// Gives the state back if it may take a step. An edge has only one, so otherwise it ends at a node here.
+    pub fn before_step(&mut self, place: &Place, state: State<'a>) -> Option<State<'a>> {
+        if self.step == Step::Silent {
+            return Some(state);
+        }
+        self.arrived.entry(place.clone()).or_default().push(state);
+        None
+    }
+
+    pub fn note(&mut self, when: Set, kind: EventKind) {
+        if !when.is_empty() {
+            self.summary.events.push(Event { when, step: self.step.clone(), kind });
+        }
+    }
+
+    pub fn note_running(&mut self, at: Addr, state: &State<'a>) {
+        match self.summary.events.last_mut() {
+            Some(Event { when, kind: EventKind::Runs(all), .. }) if *when == state.guard => all.push(at),
+            _ => self.note(state.guard.clone(), EventKind::Runs(vec![at])),
+        }
+    }
+
+    /// Notes where a value is missing, and gives the rest of the state.
+    pub fn without(
+        &mut self,
+        absent: impl IntoIterator<Item = (Set, Leaf)>,
+        at: Addr,
+        mut state: State<'a>,
+    ) -> Option<State<'a>> {
+        let Context { story, analysis, sets, .. } = self.context;
+        for (when, leaf) in absent {
+            // The code that stands in for a failed instruction fails too, unless it can read a number from a text.
+            let is_text = |(_, leaf): &(Set, Leaf)| matches!(leaf, Leaf::Constant(Value::String(_)));
+            let may_recover = story.fallbacks.contains_key(&at)
+                && analysis.reads(at).filter_map(Slot::variable).any(|id| state.variable(at, id).0.iter().any(is_text));
+            let fails = leaf.missing() == Some(Missing::Error) && !may_recover;
+            self.note(sets.and(&when, &state.guard), if fails { EventKind::Fails(at) } else { EventKind::Unknown });
+            state = state.within(&sets.not(&when))?;
+        }
+        Some(state)
+    }
+}
