@@ -46,7 +46,8 @@ impl Core {
         Some(Arc::new(Frames { calls: self.calls.clone(), kept: self.kept.iter().chain(own).cloned().collect() }))
     }
 
-    fn resume(&mut self, story: &Compiled, frames: Option<&Frames>, locals: KeptId) {
+    /// Goes back to frames that were taken with these locals.
+    pub fn resume(&mut self, story: &Compiled, frames: Option<&Frames>, locals: KeptId) {
         let Frames { calls, kept } = frames.unwrap_or(const { &Frames { calls: Vec::new(), kept: Vec::new() } });
         self.calls.clone_from(calls);
         self.kept.clone_from(kept);

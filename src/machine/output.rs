@@ -30,7 +30,9 @@ pub(crate) struct Draft {
     pub source: Option<LineId>,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+/// Saves hold these names.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub(crate) enum Glue {
     #[default]
     None,

@@ -22,6 +22,8 @@ pub(crate) enum Moment {
     Collecting(Addr),
     /// The instruction before has given an event.
     AfterEvent,
+    /// The instruction has given out a line that was being held, and has yet to do its own work.
+    BeforeEvent,
     Asking,
     /// The answer is acted on when the next event is pulled.
     Answered(Answer),

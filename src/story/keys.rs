@@ -1,14 +1,19 @@
 //! What lines are known by outside one compiled story: in saves, translations and recording scripts.
 
+use std::sync::OnceLock;
+
 use foldhash::HashMap;
 
-use super::{BlockId, Compiled, Id, LineId, List, ThingId};
+use super::{BlockId, Compiled, Id, Landmarks, LineId, List, Subject};
+use crate::source::FileId;
 use crate::source::names::nfc;
 
 /// How many hashes of its text a save carries, to tell whether it is this story's.
 const SAMPLE: usize = 12;
+/// The same for each file that it names, to find one that was renamed.
+const FILE_SAMPLE: usize = 6;
 /// Shorter lines, such as "Yes.", occur in too many stories to be a sign of one.
-const TELLING_LENGTH: usize = 16;
+pub(crate) const TELLING_LENGTH: usize = 16;
 
 /// A line within its block.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -25,11 +30,20 @@ pub(crate) struct Keys {
     pub known: Vec<u32>,
     pub sample: Vec<u32>,
     /// By `FILE#NAME`. There are several only where a label is defined twice.
-    pub blocks: HashMap<String, Vec<BlockId>>,
-    /// See [`Keys::things`].
-    things: HashMap<String, Vec<ThingId>>,
-    /// The marks, by their block and the hash of their group and target.
-    pub marks: HashMap<(BlockId, u32), Vec<ThingId>>,
+    blocks: HashMap<String, Vec<BlockId>>,
+    /// Only saves need these, and of the landmarks only a few.
+    landmarks: List<BlockId, OnceLock<Box<Landmarks>>>,
+    kept: OnceLock<HashMap<(FileId, String), Vec<Subject>>>,
+    files: OnceLock<FileKeys>,
+}
+
+/// What tells a story's files apart: the hashes of their lines, and of their whole texts.
+pub(crate) struct FileKeys {
+    names: HashMap<String, FileId>,
+    /// The file that has each hash, or `None` if several have.
+    pub owners: HashMap<u32, Option<FileId>>,
+    /// A few of the hashes that each file has to itself.
+    pub samples: HashMap<FileId, Vec<u32>>,
 }
 
 /// FNV-1a over the parts in NFC. Saves and translations hold its results, so it can never change.
@@ -70,49 +84,78 @@ impl Keys {
         let sample = known.iter().copied().take(SAMPLE).collect();
         known.sort_unstable();
 
-        let (mut things, mut marks) = (HashMap::<_, Vec<_>>::default(), HashMap::<_, Vec<_>>::default());
-        for (id, thing) in story.things.iter() {
-            let (group, name) = (story[thing.group], &story[thing.name]);
-            let mut file_under = |among: Among<'_>| things.entry(among.key(group, name)).or_default().push(id);
-            file_under(Among::File(&story.sources[thing.unit].name));
-            if let Some(mark) = thing.mark {
-                let block = story.block_path(mark.block);
-                file_under(Among::Block(&block));
-                file_under(Among::Ways(&block, &story[mark.leads_to]));
-                marks.entry((mark.block, hash(&[group, &story[mark.leads_to]]))).or_default().push(id);
+        let landmarks = story.blocks.iter().map(|_| OnceLock::new()).collect();
+        Self { lines, known, sample, blocks, landmarks, kept: OnceLock::new(), files: OnceLock::new() }
+    }
+}
+
+impl FileKeys {
+    fn new(story: &Compiled) -> Self {
+        let own_lines = story.lines.iter().filter(|(_, line)| !line.is_stock());
+        let lines = own_lines.map(|(id, _)| (story.keys().lines[id].hash, story[story.block_of_line(id)].unit));
+        let texts = story.units.iter().map(|unit| (hash(&[&story.sources[unit.file].text]), unit.file));
+        let mut owners = HashMap::default();
+        for (hash, file) in lines.chain(texts) {
+            owners.entry(hash).or_insert(Some(file)).take_if(|owner| *owner != file);
+        }
+
+        let mut samples = HashMap::<FileId, Vec<u32>>::default();
+        for (&hash, &owner) in &owners {
+            if let Some(file) = owner {
+                samples.entry(file).or_default().push(hash);
             }
         }
-        Self { lines, known, sample, blocks, things, marks }
-    }
-
-    /// The things of this group with this name or these words, in order.
-    pub fn things(&self, group: &str, name: &str, among: Among<'_>) -> &[ThingId] {
-        self.things.get(&among.key(group, name)).map_or(&[], Vec::as_slice)
+        for sample in samples.values_mut() {
+            sample.sort_unstable();
+            sample.truncate(FILE_SAMPLE);
+        }
+        let names = story.units.iter().map(|unit| (story.sources[unit.file].name.clone(), unit.file)).collect();
+        Self { names, owners, samples }
     }
 }
 
-/// Where things are sought. A block is given as `FILE#NAME`.
-#[derive(Clone, Copy)]
-pub(crate) enum Among<'a> {
-    File(&'a str),
-    Block(&'a str),
-    /// A block, and where its marks lead.
-    Ways(&'a str, &'a str),
-}
-
-impl Among<'_> {
-    fn key(self, group: &str, name: &str) -> String {
-        // No source can hold a NUL.
-        let parts: &[&str] = match self {
-            Among::File(file) => &[group, name, file],
-            Among::Block(block) => &[group, name, "", block],
-            Among::Ways(block, target) => &[group, name, "", block, target],
-        };
-        nfc(&parts.join("\0")).into_owned()
-    }
+fn kept_key(file: FileId, group: &str, words: &str) -> (FileId, String) {
+    // No source can hold a NUL.
+    (file, [group, "\0", &nfc(words)].concat())
 }
 
 impl Compiled {
+    /// The blocks that are called `FILE#NAME`.
+    pub fn blocks_called(&self, path: &str) -> &[BlockId] {
+        self.keys().blocks.get(&*nfc(path)).map_or(&[], Vec::as_slice)
+    }
+
+    pub fn landmarks(&self, block: BlockId) -> &Landmarks {
+        let namesakes = self.blocks_called(&self.block_path(block));
+        self.keys().landmarks[namesakes[0]].get_or_init(|| Box::new(Landmarks::new(self, namesakes)))
+    }
+
+    /// The file of this name, if it was compiled by itself. Unlike a search of the sources, this takes constant time.
+    pub fn file_called(&self, name: &str) -> Option<FileId> {
+        self.file_keys().names.get(name).copied()
+    }
+
+    pub fn file_keys(&self) -> &FileKeys {
+        self.keys().files.get_or_init(|| FileKeys::new(self))
+    }
+
+    /// The file's things, marks and counters of this group that have this name or these words.
+    pub fn kept_as(&self, file: FileId, group: &str, words: &str) -> &[Subject] {
+        let kept = self.keys().kept.get_or_init(|| {
+            let mut kept = HashMap::<_, Vec<_>>::default();
+            for (id, thing) in self.things.iter() {
+                let key = kept_key(thing.unit, self[thing.group], &self[thing.name]);
+                kept.entry(key).or_default().push(Subject::Thing(id));
+            }
+            for counter in &self.counters {
+                let key = kept_key(self[counter.block].unit, counter.group, &counter.words(self));
+                kept.entry(key).or_default().push(Subject::Counter(counter.variable));
+            }
+            kept
+        });
+        kept.get(&kept_key(file, group, words)).map_or(&[], Vec::as_slice)
+    }
+
     /// The writer's own id, or else `FILE#BLOCK:HASH`, with `.RANK` for a line that has equals before it.
     pub fn line_id(&self, line: LineId) -> String {
         if let Some(own) = self[line].details.as_ref().and_then(|details| details.id) {

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use foldhash::HashMap;
 
-use super::{Addr, BlockId, Compiled, Str};
+use super::{Addr, BlockId, Compiled, Str, VarId};
 use crate::source::names::{did_you_mean, nfc};
 use crate::source::{Fault, FileId, Span, resolve};
 
@@ -21,6 +21,16 @@ pub(crate) struct Unit {
     pub is_held_again: bool,
     /// Other files that were compiled with it, and whose names lead to its blocks as its own does.
     pub members: Vec<FileId>,
+}
+
+/// Code that gives variables their first values, when play first enters its file.
+pub(crate) struct Setup {
+    pub start: BlockId,
+    /// The code runs as a setup while this is true, and its last deed is to raise `has_run`.
+    pub is_running: VarId,
+    pub has_run: VarId,
+    /// The writer's variables that it may set.
+    pub sets: Vec<VarId>,
 }
 
 /// How one format speaks of its blocks, and compares their names.

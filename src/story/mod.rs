@@ -8,6 +8,7 @@ mod expr;
 mod glue;
 mod ids;
 mod keys;
+mod landmarks;
 mod line;
 mod link;
 mod list;
@@ -32,10 +33,11 @@ pub(crate) use builder::Builder;
 pub(crate) use effects::{Control, Effects, EventKind, Operand, Origin, Outside, Slot, Write};
 pub(crate) use expr::{Binary, Expr, Function, ListBinary, ListUnary, Trouble, Unary};
 pub(crate) use ids::*;
-pub(crate) use keys::{Among, Keys, hash};
+pub(crate) use keys::{Keys, TELLING_LENGTH, hash};
+pub(crate) use landmarks::{Kind, Landmark, Landmarks, Sign, Subject};
 pub use line::{Colour, Style};
 pub(crate) use line::{Details, Finished, Heading, Line, Piece, Template, Text, Wording};
-pub(crate) use link::{Link, Naming, Unit};
+pub(crate) use link::{Link, Naming, Setup, Unit};
 pub(crate) use list::ListDefinition;
 pub use list::{ListItem, ListValue};
 pub(crate) use markup::emphasised;
@@ -186,6 +188,7 @@ pub(crate) struct Compiled {
     /// The files that were compiled by themselves, not imported. The main file is first.
     pub units: Vec<Unit>,
     pub start: BlockId,
+    pub setups: Vec<Setup>,
     /// `None` unless an editor has asked for them.
     pub notes: Option<Vec<(Span, Note)>>,
 

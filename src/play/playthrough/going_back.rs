@@ -43,10 +43,10 @@ impl Playthrough {
 
     /// Goes on from a save, even if the story was edited since. The result says what could not be carried over.
     pub fn restore(&mut self, save: &str) -> Result<Vec<String>, SaveError> {
-        let (mut state, notes) = save::read(&self.story.compiled, save)?;
+        let (mut state, losses) = save::read(&self.story.compiled, save)?;
         state.outcomes_used = self.state.outcomes_used;
         self.leave_for(state);
-        Ok(notes)
+        Ok(save::describe(&losses))
     }
 
     fn leave_for(&mut self, state: State) {

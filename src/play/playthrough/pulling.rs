@@ -74,11 +74,17 @@ impl Playthrough {
         let mut world =
             Live { story, host: &mut self.host, random: &mut state.random, outcomes_used: &mut state.outcomes_used };
         let fault = loop {
+            let at = state.core.next;
             watch(&state.core);
             match self.guard.step(story, &mut state.core, &mut world) {
                 Ok(None) if until == Some(state.core.next) => return Ok(Stop::Prompt),
                 Ok(None) => {}
-                Ok(Some(stop)) => return Ok(stop),
+                Ok(Some(stop)) => {
+                    if state.core.next == at {
+                        state.moment = Moment::BeforeEvent;
+                    }
+                    return Ok(stop);
+                }
                 Err(fault) => break fault,
             }
         };

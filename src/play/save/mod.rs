@@ -1,52 +1,33 @@
-//! Saves: a state written by names, so that it opens after the story was edited. `docs/saves.md` has the format.
+//! Saves: a state written by names and words, so that it opens after the story was edited. `docs/saves.md` has the format.
+//!
+//! Nothing is taken to be the same for its rank, or for being the only one left. What a load cannot be sure of, it gives
+//! up and reports as a [`Loss`].
 
-mod kinship;
+mod alignment;
+mod format1;
+mod frames;
+mod loader;
+mod loss;
+mod menus;
+mod names;
+mod options;
 mod place;
 mod read;
+mod recap;
+mod rehearsal;
 mod schema;
 mod things;
+mod values;
+mod variables;
 mod write;
 
-pub(super) use read::read;
-pub(crate) use write::at_prompt;
-pub(super) use write::write;
-
-use std::borrow::Cow;
-
-use crate::source::FileId;
-use crate::source::names::nfc;
-use crate::story::{BlockId, Compiled};
+pub(crate) use loss::describe;
+pub(crate) use read::read;
+pub(crate) use write::{at_prompt, write};
 
 /// The `version` of the saves that this release writes. It opens those, and all earlier ones.
 pub const SAVE_FORMAT: u64 = schema::VERSION;
 
-/// Finds a save's names in today's story.
-struct Finder<'a> {
-    story: &'a Compiled,
-    /// What the main file was called, if no file has that name now.
-    former_name: Option<&'a str>,
-    /// What could not be carried over.
-    notes: Vec<String>,
-}
-
-impl Finder<'_> {
-    /// `FILE` or `FILE#…`, by the file's name today.
-    fn renamed<'p>(&self, path: &'p str) -> Cow<'p, str> {
-        match self.former_name.and_then(|former| path.strip_prefix(former)) {
-            Some(rest) if rest.is_empty() || rest.starts_with('#') => {
-                [&self.story.sources[FileId(0)].name, rest].concat().into()
-            }
-            _ => path.into(),
-        }
-    }
-
-    /// The blocks that are called `FILE#NAME`.
-    fn blocks(&self, path: &str) -> &[BlockId] {
-        self.story.keys().blocks.get(&*nfc(&self.renamed(path))).map_or(&[], Vec::as_slice)
-    }
-}
-
-/// The blocks that share this one's name, itself included.
-fn namesakes<'a>(story: &'a Compiled, path: &str) -> &'a [BlockId] {
-    story.keys().blocks.get(&*nfc(path)).map_or(&[], Vec::as_slice)
+fn only<T>(mut items: impl Iterator<Item = T>) -> Option<T> {
+    items.next().filter(|_| items.next().is_none())
 }

@@ -1,125 +1,206 @@
-//! Names an instruction by its block and its words, and finds it again.
+//! Finds where play goes on, or else a safe place to go back to.
 
-use foldhash::{HashMap, HashSet};
-
-use super::schema::{Kind, Point, Rank, SavedOption};
-use super::{Finder, namesakes};
+use super::frames::locals_around;
+use super::loader::Loader;
+use super::loss::Loss;
+use super::menus::menu_at;
+use super::schema::{At, SavedCall, SavedDraft, SavedOutput, SavedPrompt, Site, Variables};
+use crate::machine::{Draft, Frames, Output, Start};
 use crate::play::SaveError;
-use crate::story::{Addr, BlockId, ChoiceId, Compiled, Menu, Op, hash};
+use crate::play::state::{Moment, State};
+use crate::source::FileId;
+use crate::story::{Addr, BlockId, BlockKind, Commands, Control, Kind, Value};
 
-fn kind(op: Op) -> Option<Kind> {
-    match op {
-        Op::Say(_) => Some(Kind::Line),
-        Op::Echo(_) => Some(Kind::Echo),
-        Op::Cue(_) => Some(Kind::Cue),
-        Op::CallHost(_) | Op::Run(_) => Some(Kind::Code),
-        Op::Call(_) => Some(Kind::Call),
-        Op::Visit(_) => Some(Kind::Visit),
-        Op::Ask(_) => Some(Kind::Menu),
-        Op::Command(_) => Some(Kind::Command),
-        Op::Read(_) => Some(Kind::Text),
-        _ => None,
+/// Why play cannot go on where it was.
+pub(super) enum Halt<'a> {
+    Refused(SaveError),
+    /// There is no telling what has become of the site, which lay within these calls and had these locals.
+    Lost {
+        site: Site,
+        calls: &'a [SavedCall<'a>],
+        locals: Option<&'a Variables<'a>>,
+    },
+}
+
+impl From<SaveError> for Halt<'_> {
+    fn from(error: SaveError) -> Self {
+        Halt::Refused(error)
     }
 }
 
-fn words_hash(story: &Compiled, addr: Addr) -> u32 {
-    match story[addr] {
-        Op::Say(line) => story.keys().lines[line].hash,
-        Op::Ask(menu) => hash(&[story.sources.text(story[menu].span)]),
-        Op::Command(_) | Op::Read(_) => 0,
-        _ => hash(&[story.sources.text(story.spans[addr]).trim()]),
-    }
-}
-
-/// The blocks' instructions of one kind, each with the hash of its words.
-fn of_kind(story: &Compiled, blocks: &[BlockId], wanted: Kind) -> Vec<(Addr, u32)> {
-    let ops = blocks.iter().flat_map(|&block| story.ops.within(story.ops_of(block)));
-    ops.filter(|(_, op)| kind(**op) == Some(wanted)).map(|(addr, _)| (addr, words_hash(story, addr))).collect()
-}
-
-fn with_hash(all: &[(Addr, u32)], hash: u32) -> impl Iterator<Item = Addr> + Clone {
-    all.iter().filter(move |other| other.1 == hash).map(|other| other.0)
-}
-
-pub(super) fn name(story: &Compiled, addr: Addr) -> Point {
-    let block = story.block_path(story.block_at(addr));
-    let kind = kind(story[addr]).unwrap_or(Kind::Line);
-    let all = of_kind(story, namesakes(story, &block), kind);
-    let hash = all.iter().find(|other| other.0 == addr).map_or(0, |own| own.1);
-    let among_kind = Rank::of(addr, all.iter().map(|other| other.0));
-    Point { block, kind, hash, among_equals: Rank::of(addr, with_hash(&all, hash)), among_kind }
-}
-
-/// A menu's options, by the hash of their text and their target.
-pub(super) struct Choices<'a>(HashMap<(u32, &'a str), Vec<ChoiceId>>);
-
-impl<'a> Choices<'a> {
-    pub fn of(story: &'a Compiled, menu: &Menu) -> Self {
-        let mut equal = HashMap::<_, Vec<_>>::default();
-        for (id, choice) in story.choices.within(menu.choices.clone()) {
-            equal.entry((story.keys().lines[choice.line].hash, &story[choice.leads_to])).or_default().push(id);
+impl<'a> Loader<'a> {
+    /// Sets the place, and all that is under way there. It is `false` if play had to go back.
+    pub fn place(&self, state: &mut State) -> Result<bool, SaveError> {
+        let (mut outcome, mut is_in_place) = (self.resume(state), true);
+        loop {
+            outcome = match outcome {
+                Ok(()) => return Ok(is_in_place),
+                Err(Halt::Refused(error)) => return Err(error),
+                // A thread makes no sense without what began it.
+                Err(Halt::Lost { .. }) if is_in_place && let Some(&(fork, frames)) = self.save.threads.first() => {
+                    let frames = frames.map(|index| &self.save.frames[index]);
+                    Err(Halt::Lost {
+                        site: fork,
+                        calls: frames.map_or(&[], |it| &it.calls),
+                        locals: frames.map(|it| &it.locals),
+                    })
+                }
+                Err(Halt::Lost { site, calls, locals }) => self.go_back(site, calls, locals, state),
+            };
+            is_in_place = false;
         }
-        Self(equal)
     }
 
-    /// In rising order.
-    pub fn equal(&self, hash: u32, leads_to: &'a str) -> &[ChoiceId] {
-        self.0.get(&(hash, leads_to)).map_or(&[], Vec::as_slice)
+    fn lost_here(&self, site: Site) -> Halt<'a> {
+        Halt::Lost { site, calls: &self.save.calls, locals: None }
     }
-}
 
-pub(super) enum Found {
-    Unchanged(Addr),
-    Edited(Addr),
-    /// Only its block is left.
-    Gone(BlockId),
-}
-
-impl Finder<'_> {
-    /// The block that links of this name lead to.
-    pub fn block(&self, path: &str) -> Result<BlockId, SaveError> {
-        let blocks = self.blocks(path);
-        let linked = |&&block: &&BlockId| {
-            self.story.unit(self.story[block].unit).and_then(|unit| unit.block(&self.story[self.story[block].name]))
-                == Some(block)
+    fn resume(&self, state: &mut State) -> Result<(), Halt<'a>> {
+        let (story, save) = (self.story, self.save);
+        (state.core.next, state.moment) = match &save.at {
+            At::End => (state.core.next, Moment::Ended),
+            At::Entering(name) => self.names.block(name).map(|block| (story[block].entry, Moment::Entering(block)))?,
+            At::Starting(name) => self.names.block(name).map(|block| (story[block].start, Moment::Starting(block)))?,
+            At::Before(site) => (self.event(*site)?, Moment::BeforeEvent),
+            At::After(site) => (self.event(*site)?.next(), Moment::AfterEvent),
+            At::Prompt(prompt) => self.prompt(prompt, state)?,
         };
-        blocks.iter().find(linked).or(blocks.first()).copied().ok_or_else(|| SaveError::PlaceGone(path.to_owned()))
-    }
-
-    pub fn point(&self, point: &Point, options: &[SavedOption<'_>]) -> Result<Found, SaveError> {
-        let all = of_kind(self.story, self.blocks(&point.block), point.kind);
-        if let Some(addr) = point.among_equals.pick(with_hash(&all, point.hash)) {
-            return Ok(Found::Unchanged(addr));
+        if !matches!(save.at, At::Prompt(_)) {
+            state.core.pending = self.gathered(&save.options, false, state)?;
+            state.core.withheld = self.gathered(&save.withheld, false, state)?;
         }
-        let in_its_place = point.among_kind.pick(all.iter().map(|other| other.0));
-        let edited = match point.kind {
-            _ if point.among_kind.1 == 1 && all.len() == 1 => in_its_place,
-            Kind::Menu => self.likest_menu(&all, options, in_its_place),
-            _ => None,
-        };
-        edited.map_or_else(|| self.block(&point.block).map(Found::Gone), |addr| Ok(Found::Edited(addr)))
+        if let Some(site) = save.at.site().filter(|&site| self.is_edited(site)) {
+            for local in locals_around(story, state.core.next) {
+                let value = &mut state.core.store.values[local];
+                if *value == Value::Null {
+                    *value = self.unset_local(local, site, state.core.next).ok_or(self.lost_here(site))?;
+                }
+            }
+        }
+        Frames { calls: state.core.calls, kept: state.core.kept } =
+            self.calls(&save.calls, Some(story.block_at(state.core.next)))?;
+        for &(site, frames) in &save.threads {
+            let fork = self.call(site, None)?.ok_or(self.lost_here(site))?;
+            state.core.threads.push((fork, self.frames(frames, story.effects(fork).keeps, site, fork.next())?));
+        }
+        if let Some(output) = &save.output {
+            state.core.output = self.output(output)?;
+        }
+        Ok(())
     }
 
-    /// The menu that has most of the options' texts, and then of their targets.
-    fn likest_menu(
+    /// The instruction that gave the last event. Only its position matters, so one that took its very place will do.
+    fn event(&self, site: Site) -> Result<Addr, Halt<'a>> {
+        let (revision, old) = self.revision(site).ok_or(self.lost_here(site))?;
+        let (alignment, is_after) = (&revision.alignment, matches!(self.save.at, At::After(_)));
+        let kinds = [Kind::Line, Kind::Part, Kind::Break, Kind::Tag, Kind::Echo, Kind::Cue, Kind::Code, Kind::End];
+        expect(alignment.old[old].kind, &kinds[..kinds.len() - usize::from(is_after)])?;
+        let stand_in = alignment.stand_in[old].filter(|&new| alignment.neighbours_in_common(old, new) == 2);
+        alignment.same[old].or(stand_in).map(|new| revision.today.all[new].at).ok_or(self.lost_here(site))
+    }
+
+    fn prompt(&self, prompt: &SavedPrompt, state: &mut State) -> Result<(Addr, Moment), Halt<'a>> {
+        let (story, save, lost) = (self.story, self.save, || self.lost_here(prompt.site));
+        let (revision, old) = self.revision(prompt.site).ok_or_else(lost)?;
+        let kind = revision.alignment.old[old].kind;
+        expect(kind, &[Kind::Menu, Kind::Gathering, Kind::Command, Kind::Text])?;
+        let found = if kind == Kind::Menu { self.menu(revision, old, prompt) } else { revision.alignment.same[old] };
+        let new = found.ok_or_else(lost)?;
+        let at = revision.today.all[new].at;
+        let Some(menu) = menu_at(story, at) else { return Ok((at, Moment::Asking)) };
+
+        let (gathered, own) = save.options.split_at(prompt.gathered.min(save.options.len()));
+        state.core.pending = self.gathered(gathered, true, state)?;
+        if kind == Kind::Gathering {
+            return if state.core.pending.is_empty() { Err(lost()) } else { Ok((at, Moment::Asking)) };
+        }
+        match (self.own_options(prompt, new, own)?, self.own_options(prompt, new, &save.withheld)?) {
+            (Some(own), Some(withheld)) if own.len() + state.core.pending.len() > 0 => {
+                state.core.pending.extend(own);
+                state.core.withheld = withheld;
+                Ok((at, Moment::Asking))
+            }
+            _ => Ok((menu.collect, Moment::Collecting(at))),
+        }
+    }
+
+    fn output(&self, saved: &SavedOutput<'_>) -> Result<Output, SaveError> {
+        let draft = |saved: &SavedDraft<'_>| {
+            if !saved.text.get(saved.settled..).is_some_and(str::is_ascii) {
+                return Err(SaveError::Damaged("its unfinished line is malformed".into()));
+            }
+            let source = saved.site.and_then(|site| {
+                let (revision, old) = self.revision(site)?;
+                revision.today.all[revision.alignment.same[old]?].subject.line(self.story)
+            });
+            Ok(Draft {
+                text: saved.text.to_string(),
+                settled: saved.settled,
+                tags: saved.tags.to_vec(),
+                glue: saved.glue,
+                source,
+            })
+        };
+        let mut output = Output::default();
+        output.line = draft(&saved.line)?;
+        output.captures = saved.captures.iter().map(draft).collect::<Result<_, _>>()?;
+        output.functions =
+            saved.functions.iter().map(|start| start.map(|(captures, length)| Start { captures, length })).collect();
+        Ok(output)
+    }
+
+    /// To the start of the site's block. In a world's own code, that might do a command's deeds again, so to its prompt.
+    fn go_back(
         &self,
-        menus: &[(Addr, u32)],
-        options: &[SavedOption<'_>],
-        in_its_place: Option<Addr>,
-    ) -> Option<Addr> {
-        let story = self.story;
-        let likeness = |addr: Addr| {
-            let Op::Ask(menu) = story[addr] else { return (0, 0) };
-            let choices = story.choices.within(story[menu].choices.clone()).map(|(_, choice)| choice);
-            let texts: HashSet<_> = choices.clone().map(|choice| story.keys().lines[choice.line].hash).collect();
-            let targets: HashSet<_> = choices.map(|choice| &story[choice.leads_to]).collect();
-            let with_text = options.iter().filter(|option| texts.contains(&option.hash));
-            (with_text.count(), options.iter().filter(|option| targets.contains(&*option.leads_to)).count())
+        site: Site,
+        calls: &'a [SavedCall<'a>],
+        locals: Option<&Variables<'_>>,
+        state: &mut State,
+    ) -> Result<(), Halt<'a>> {
+        let (story, name) = (self.story, self.block_name(site));
+        let block = self.blocks[site.0].as_ref().map(|revision| revision.block);
+        let is_function = block.and_then(|block| story.signatures.get(&block)).is_some_and(|it| it.is_function);
+        if let Some((caller, calls)) = calls.split_last().filter(|_| is_function) {
+            return Err(Halt::Lost { site: caller.site, calls, locals: Some(&caller.locals) });
+        }
+        state.core.abandon();
+        let named = block.filter(|&block| story[block].kind != BlockKind::Hidden);
+        let file = self.names.split(name).and_then(|(file, _)| self.names.file(file));
+        let back_to = match (named, file.and_then(|file| self.world(file))) {
+            (None, Some((prompt, commands))) if state.core.store.values[commands.room].is_true() => {
+                (state.core.next, state.moment) = (story[prompt].start, Moment::Starting(prompt));
+                None
+            }
+            (None, Some((prompt, _))) => {
+                let start = story.unit(story[prompt].unit).and_then(|unit| unit.start).unwrap_or(story.start);
+                (state.core.next, state.moment) = (story[start].entry, Moment::Entering(start));
+                Some(start)
+            }
+            _ => {
+                Frames { calls: state.core.calls, kept: state.core.kept } = self.calls(calls, block)?;
+                let has_a_start = |&block: &BlockId| named.is_some() || !story.lines_of(block).is_empty();
+                let block = block.filter(has_a_start).ok_or_else(|| SaveError::PlaceGone(name.to_owned()))?;
+                for (local, value) in locals.map(|locals| self.locals(locals)).transpose()?.into_iter().flatten() {
+                    state.core.store.values[local] = value;
+                }
+                (state.core.next, state.moment) = (story[block].start, Moment::Starting(block));
+                Some(block)
+            }
         };
-        let best = menus.iter().map(|menu| likeness(menu.0)).max().filter(|&best| best > (0, 0))?;
-        let tied: Vec<Addr> = menus.iter().map(|menu| menu.0).filter(|&addr| likeness(addr) == best).collect();
-        // A shared target alone is no proof once menus have come or gone: many lead to the same exit.
-        let only = Some(tied[0]).filter(|_| tied.len() == 1 && (best.0 > 0 || in_its_place.is_some()));
-        only.or(in_its_place.filter(|addr| tied.contains(addr)))
+        self.lose(Loss::Place { from: name.to_owned(), back_to: back_to.map(|block| story.block_path(block)) });
+        Ok(())
     }
+
+    /// The block of the file's prompt for commands, if it has one.
+    fn world(&self, file: FileId) -> Option<(BlockId, &Commands)> {
+        let story = self.story;
+        story.all_effects().find_map(|(at, effects)| {
+            let Control::Command(commands) = effects.control else { return None };
+            (story[story.block_at(at)].unit == file).then(|| (story.block_at(at), &story[commands]))
+        })
+    }
+}
+
+pub(super) fn expect(kind: Kind, allowed: &[Kind]) -> Result<(), SaveError> {
+    if allowed.contains(&kind) { Ok(()) } else { Err(SaveError::Damaged("its place is of the wrong kind".into())) }
 }

@@ -2,195 +2,104 @@
 
 use std::sync::Arc;
 
-use super::Finder;
-use super::place::{Choices, Found};
-use super::schema::{At, Header, Json, Kind, Point, Save, SavedLine, SavedOption, VERSION};
-use crate::machine::{Offered, Random, Said};
+use serde::Deserialize;
+
+use super::format1;
+use super::loader::Loader;
+use super::loss::Loss;
+use super::schema::{At, Save, VERSION};
+use crate::machine::Random;
 use crate::play::SaveError;
 use crate::play::input::interpret;
-use crate::play::state::{Moment, RECAP_LINES, State};
-use crate::story::{Addr, BlockId, Compiled, Finished, Menu, Op, Scope, Text};
+use crate::play::state::{Moment, State};
+use crate::story::{Compiled, Story};
 
-/// Past this many notes of what was lost, the rest are counted.
-const MOST_NOTES: usize = 20;
+/// A newer format may not fit this one's shape at all, and that is no damage.
+#[derive(Deserialize)]
+struct Version {
+    version: u64,
+}
+
+/// What every format so far tells its story by.
+#[derive(Deserialize)]
+struct Origin {
+    sample: Vec<u32>,
+}
+
+impl Story {
+    /// A save samples its story's lines. This is the share of them, from 0 to 1, that this story has.
+    /// One is enough for a save that the player picks. A host that picks among unknown saves should ask for more.
+    pub fn kinship(&self, save: &str) -> f64 {
+        parse(save).map_or(0.0, |origin: Origin| kinship(&self.compiled, &origin.sample))
+    }
+}
+
+fn kinship(story: &Compiled, sample: &[u32]) -> f64 {
+    let known = &story.keys().known;
+    if sample.is_empty() {
+        return if known.is_empty() { 1.0 } else { 0.0 };
+    }
+    sample.iter().filter(|hash| known.binary_search(hash).is_ok()).count() as f64 / sample.len() as f64
+}
+
+fn parse<'a, T: Deserialize<'a>>(json: &'a str) -> Result<T, SaveError> {
+    serde_json::from_str(json.trim_start_matches('\u{feff}')).map_err(|error| SaveError::Damaged(error.to_string()))
+}
 
 /// The state, and what could not be carried over.
-pub(in crate::play) fn read(story: &Compiled, json: &str) -> Result<(State, Vec<String>), SaveError> {
-    let save = parse(json.trim_start_matches('\u{feff}'))?;
-    let known = &story.keys().known;
-    if !(save.sample.is_empty() && known.is_empty() || save.sample.iter().any(|hash| known.binary_search(hash).is_ok()))
-    {
-        return Err(SaveError::OtherStory(save.story.into_owned()));
-    }
-    let former_name = Some(&*save.story).filter(|name| story.sources.named(name).is_none());
-    let mut finder = Finder { story, former_name, notes: Vec::new() };
+pub(crate) fn read(story: &Compiled, json: &str) -> Result<(State, Vec<Loss>), SaveError> {
+    let save = match parse::<Save<'_>>(json) {
+        Ok(save) if save.version == VERSION => save,
+        parsed => match parse::<Version>(json)?.version {
+            0 => return Err(SaveError::Damaged("there is no version 0".into())),
+            1 => format1::migrate(story, parse(json)?)?,
+            VERSION => parsed?,
+            version => return Err(SaveError::Newer(version)),
+        },
+    };
+    load(story, &save)
+}
 
+fn load(story: &Compiled, save: &Save<'_>) -> Result<(State, Vec<Loss>), SaveError> {
+    if kinship(story, &save.sample) == 0.0 {
+        return Err(SaveError::OtherStory(save.story.to_string()));
+    }
     let random =
         u64::from_str_radix(&save.random, 16).map_err(|error| SaveError::Damaged(format!("`random`: {error}")))?;
     let mut state = State::new(story, Random(random));
     state.stage = save.stage.clone();
     state.music = save.music.clone();
     state.last_command = save.last_command.as_deref().map(Arc::from);
-    state.recap = finder.recap(&save.recap).into();
-    state.core.skips_to = save.skips_to.as_ref().and_then(|block| finder.block(block).ok());
-    state.core.calls = save.calls.iter().map(|call| finder.call(call)).collect::<Result<_, _>>()?;
-    finder.variables(&save, &mut state)?;
-    let answer = finder.place(&save.at, &mut state)?;
-    // A computed option was saved as it read, so only collecting the menu anew can put it in today's language.
-    if save.language.as_deref() != story.language.as_deref()
-        && answer.is_none()
-        && state.core.pending.iter().any(|option| option.finished.is_some())
-        && let Op::Ask(menu) = story[state.core.next]
+
+    let loader = Loader::new(story, save)?;
+    loader.names.files_gone().for_each(|file| loader.lose(Loss::File(file.to_owned())));
+    loader.variables(&mut state)?;
+    let just_spent = loader.things(&mut state.core)?;
+    let is_in_place = loader.place(&mut state)?;
+    if !is_in_place || matches!(state.moment, Moment::Collecting(_)) {
+        state.core.pairs.retain(|pair| just_spent.binary_search(pair).is_err());
+    }
+    if let Some(name) = &save.skips_to {
+        state.core.skips_to = loader.names.block(name).ok();
+        if state.core.skips_to.is_none() {
+            loader.lose(Loss::Skip(name.clone()));
+        }
+    }
+    if is_in_place {
+        state.recap = loader.recap(&state);
+    }
+
+    if let At::Prompt(prompt) = &save.at
+        && let Some(typed) = prompt.answer.as_ref().filter(|_| is_in_place)
     {
-        state.core.pending.clear();
-        (state.core.next, state.moment) = (story[menu].collect, Moment::Collecting(state.core.next));
-    }
-    let shows_anew = matches!(state.moment, Moment::Collecting(_) | Moment::Starting(_));
-    finder.things(&save.things, shows_anew, &mut state.core);
-    if let Some(typed) = answer {
-        match interpret(story, &state.core, typed, None).filter(|_| state.moment == Moment::Asking) {
+        let is_unchanged = loader.revision(prompt.site).is_some_and(|(revision, old)| revision.asks_the_same(old))
+            && save.options[..prompt.gathered.min(save.options.len())]
+                .iter()
+                .all(|option| !loader.is_edited(option.site));
+        match interpret(story, &state.core, typed, None).filter(|_| is_unchanged && state.moment == Moment::Asking) {
             Some(answer) => state.moment = Moment::Answered(answer),
-            None => {
-                finder.notes.push("The last question has changed since it was answered, so it is asked again.".into())
-            }
+            None => loader.lose(Loss::Answer),
         }
     }
-
-    let mut notes = finder.notes;
-    if notes.len() > MOST_NOTES {
-        let more = notes.drain(MOST_NOTES..).count();
-        notes.push(format!("{more} more things could not be carried over."));
-    }
-    Ok((state, notes))
-}
-
-fn parse(json: &str) -> Result<Save<'_>, SaveError> {
-    let save = serde_json::from_str::<Save<'_>>(json);
-    // A newer format may not fit this one's shape at all, and that is no damage.
-    let version = save
-        .as_ref()
-        .map(|save| save.version)
-        .or_else(|_| serde_json::from_str(json).map(|Header { version }| version));
-    match version {
-        Ok(version) if version > VERSION => Err(SaveError::Newer(version)),
-        Ok(0) => Err(SaveError::Damaged("there is no version 0".into())),
-        _ => save.map_err(|error| SaveError::Damaged(error.to_string())),
-    }
-}
-
-impl Finder<'_> {
-    fn variables(&self, save: &Save<'_>, state: &mut State) -> Result<(), SaveError> {
-        let (story, store) = (self.story, &mut state.core.store);
-        if let Some((name, _)) =
-            save.variables.iter().chain(&save.internal).find(|(_, Json(value))| !value.is_storable())
-        {
-            return Err(SaveError::Damaged(format!("`{name}` is nested too deeply")));
-        }
-        for (name, Json(value)) in &save.variables {
-            store.set(story, name, value.clone());
-        }
-        for (name, Json(value)) in &save.internal {
-            let id = story.variable_ids.get(&*["#", &self.renamed(name)].concat());
-            if let Some(&id) = id.filter(|&&id| story[id].scope == Scope::Hidden) {
-                store.values[id] = value.clone();
-            }
-        }
-        for commands in &story.commands.0 {
-            let unit = story[story.block_at(commands.otherwise)].unit;
-            if let Some(room) = store.values[commands.room].as_str() {
-                let gone = || SaveError::PlaceGone(format!("{}#{room}", story.sources[unit].name));
-                let block = story.unit(unit).and_then(|unit| unit.block(room)).ok_or_else(gone)?;
-                // The room may have kept that name only as an alias.
-                store.values[commands.room] = story[story[block].name].into();
-            }
-        }
-        Ok(())
-    }
-
-    fn call(&self, call: &Point) -> Result<Addr, SaveError> {
-        match self.point(call, &[])? {
-            Found::Unchanged(addr) | Found::Edited(addr) if matches!(call.kind, Kind::Call | Kind::Visit) => Ok(addr),
-            _ => Err(SaveError::PlaceGone(call.block.clone())),
-        }
-    }
-
-    /// Sets where play goes on, and gives the answer that is yet to be acted on.
-    fn place<'s>(&mut self, at: &'s At<'_>, state: &mut State) -> Result<Option<&'s str>, SaveError> {
-        let story = self.story;
-        let misfit = || Err(SaveError::Damaged("its place is of the wrong kind".into()));
-        (state.core.next, state.moment) = match at {
-            At::End => (story[story.start].entry, Moment::Ended),
-            At::Entering(block) => self.block(block).map(|block| (story[block].entry, Moment::Entering(block)))?,
-            At::Starting(block) => self.block(block).map(|block| (story[block].start, Moment::Starting(block)))?,
-            At::After(point) if !matches!(point.kind, Kind::Line | Kind::Echo | Kind::Cue | Kind::Code) => {
-                return misfit();
-            }
-            At::After(point) => match self.point(point, &[])? {
-                Found::Unchanged(addr) | Found::Edited(addr) => (addr.next(), Moment::AfterEvent),
-                Found::Gone(block) => self.start_over(block, state),
-            },
-            At::Prompt { point, options, .. } => match self.point(point, options)? {
-                Found::Gone(block) => self.start_over(block, state),
-                found @ (Found::Unchanged(addr) | Found::Edited(addr)) => match story[addr] {
-                    Op::Command(_) | Op::Read(_) => (addr, Moment::Asking),
-                    Op::Ask(menu) => {
-                        match self.options(&story[menu], options).filter(|_| matches!(found, Found::Unchanged(_))) {
-                            Some(pending) => {
-                                state.core.pending = pending;
-                                (addr, Moment::Asking)
-                            }
-                            None => (story[menu].collect, Moment::Collecting(addr)),
-                        }
-                    }
-                    _ => return misfit(),
-                },
-            },
-        };
-        Ok(if let At::Prompt { answer, .. } = at { answer.as_deref() } else { None })
-    }
-
-    fn start_over(&mut self, block: BlockId, state: &mut State) -> (Addr, Moment) {
-        let path = self.story.block_path(block);
-        self.notes
-            .push(format!("The story has changed where this was saved, so it goes on from the start of `{path}`."));
-        state.recap.clear();
-        (self.story[block].start, Moment::Starting(block))
-    }
-
-    /// The options as they were, if there were any and the menu still has them all.
-    fn options(&self, menu: &Menu, options: &[SavedOption<'_>]) -> Option<Vec<Offered>> {
-        let (story, choices) = (self.story, Choices::of(self.story, menu));
-        let found = options.iter().map(|saved| {
-            let choice = *saved.among_equals.pick(choices.equal(saved.hash, &saved.leads_to).iter())?;
-            let is_computed = matches!(story[story[choice].line].text, Text::Computed(_));
-            let finished = is_computed.then(|| {
-                Arc::new(Finished { text: saved.text.to_string(), tags: saved.tags.to_vec(), markup: Vec::new() })
-            });
-            Some(Offered { choice, finished, frames: None })
-        });
-        found.collect::<Option<Vec<_>>>().filter(|pending| !pending.is_empty())
-    }
-
-    /// A line that the story still has is shown in today's style and language.
-    fn recap(&self, lines: &[SavedLine<'_>]) -> Vec<Said> {
-        let (story, keys) = (self.story, self.story.keys());
-        let mut blocks = &[][..];
-        let said = lines.iter().take(RECAP_LINES).map(|saved| {
-            blocks = saved.block.as_ref().map_or(blocks, |block| self.blocks(block));
-            let mut candidates = blocks.iter().flat_map(|&block| keys.lines.within(story.lines_of(block)));
-            let line = candidates.find(|(_, key)| key.hash == saved.hash).map(|(line, _)| line);
-            let stands = |text: Option<Text>| matches!(text, Some(Text::Constant(words)) if !words.is_empty());
-            let own_words = || Arc::new(Finished { text: saved.text.to_string(), ..Finished::default() });
-            Said {
-                line,
-                speaker: saved
-                    .speaker
-                    .as_deref()
-                    .filter(|_| !stands(line.map(|line| story[line].speaker)))
-                    .map(Arc::from),
-                finished: (!stands(line.map(|line| story[line].text))).then(own_words),
-            }
-        });
-        said.collect()
-    }
+    Ok((state, loader.into_losses()))
 }

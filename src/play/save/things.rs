@@ -1,133 +1,85 @@
-//! Names marks and a world's things, and finds them again.
+//! Finds a save's marks, counters and things again.
 
-use foldhash::HashSet;
+use std::borrow::Cow;
 
-use super::schema::{Rank, SavedMark, SavedThing};
-use super::{Finder, namesakes};
+use super::loader::Loader;
+use super::loss::Loss;
+use super::schema::SavedMark;
 use crate::machine::Core;
-use crate::story::{Among, BlockId, BlockKind, Compiled, Mark, NameId, ThingId, hash};
+use crate::play::SaveError;
+use crate::story::{Kind, NameId, Sign, Subject, TELLING_LENGTH, ThingId};
 
-/// A longer list for each mark would make a save grow with the square of a menu.
-const MOST_RIVALS: usize = 16;
+type Pairs = Vec<(ThingId, NameId)>;
 
-/// The blocks' marks of this kind with this target.
-fn leading_to<'a>(
-    story: &'a Compiled,
-    blocks: &'a [BlockId],
-    kind: &str,
-    target: &str,
-) -> impl Iterator<Item = ThingId> + Clone + use<'a> {
-    let key = hash(&[kind, target]);
-    blocks.iter().filter_map(move |&block| story.keys().marks.get(&(block, key))).flatten().copied()
-}
-
-fn target(story: &Compiled, id: ThingId) -> &str {
-    story[id].mark.map_or("", |mark| &story[mark.leads_to])
-}
-
-/// What a holder is called today: a room may have kept its name only as an alias.
-fn current_name<'a>(story: &'a Compiled, thing: ThingId, holder: &'a str) -> &'a str {
-    let block = story.unit(story[thing].unit).filter(|_| !holder.is_empty()).and_then(|unit| unit.block(holder));
-    let room = block.filter(|&block| matches!(story[block].kind, BlockKind::Room { .. }));
-    room.map_or(holder, |room| &story[story[room].name])
-}
-
-fn only<T>(mut items: impl Iterator<Item = T>) -> Option<T> {
-    items.next().filter(|_| items.next().is_none())
-}
-
-pub(super) fn name<'a>(story: &'a Compiled, core: &Core) -> Vec<SavedThing<'a>> {
-    let offered = core.pending.iter().flat_map(|option| &story[option.choice].spent_by_offering);
-    let just_spent: HashSet<_> = offered.map(|&pair| core.resolve(story, pair)).collect();
-    let saved = core.pairs.chunk_by(|a, b| a.0 == b.0).map(|pairs| {
-        let (id, holder) = (pairs[0].0, |pair: &(ThingId, NameId)| (*story[pair.1]).into());
-        let thing = &story[id];
-        let within =
-            thing.mark.map_or_else(|| story.sources[thing.unit].name.clone(), |mark| story.block_path(mark.block));
-        SavedThing {
-            kind: story[thing.group].into(),
-            name: story[thing.name].into(),
-            holders: pairs.iter().map(holder).collect(),
-            just_spent: pairs.iter().filter(|&pair| just_spent.contains(pair)).map(holder).collect(),
-            mark: thing.mark.map(|mark| name_mark(story, id, mark, &within)),
-            within,
+impl Loader<'_> {
+    /// Puts them into the core, and gives the pairs that showing the pending options has spent.
+    pub fn things(&self, core: &mut Core) -> Result<Pairs, SaveError> {
+        let mut just_spent = Pairs::new();
+        for saved in &self.save.things {
+            let Some(file) = self.names.file(&saved.file) else { continue };
+            match self.story.kept_as(file, &saved.kind, &saved.name) {
+                &[Subject::Thing(thing)] => self.put(thing, &saved.holders, &mut core.pairs),
+                _ => self.lose(Loss::Thing { file: saved.file.to_string(), name: saved.name.to_string() }),
+            }
         }
-    });
-    saved.collect()
-}
-
-fn name_mark<'a>(story: &'a Compiled, id: ThingId, mark: Mark, block: &str) -> SavedMark<'a> {
-    let (kind, leads_to) = (story[story[id].group], &story[mark.leads_to]);
-    let alike = |among| story.keys().things(kind, &story[story[id].name], among);
-    let equals = alike(Among::Ways(block, leads_to));
-    let twins = alike(Among::Block(block)).iter().filter(|&&other| other != id).take(MOST_RIVALS);
-    let rivals = leading_to(story, namesakes(story, block), kind, leads_to).filter(|&other| other != id);
-    let rivals: Vec<u32> = rivals.take(MOST_RIVALS + 1).map(|other| hash(&[&story[story[other].name]])).collect();
-    SavedMark {
-        leads_to: leads_to.into(),
-        among_equals: Rank(equals.partition_point(|&other| other < id), equals.len()),
-        unique: alike(Among::File(&story.sources[story[id].unit].name)).len() == 1,
-        rivals: (rivals.len() <= MOST_RIVALS).then_some(rivals),
-        twins: twins.map(|&other| target(story, other).into()).collect(),
-    }
-}
-
-impl Finder<'_> {
-    /// Puts the things into the core. If the pending menu is collected anew, what showing it spent is left out.
-    pub fn things(&mut self, things: &[SavedThing<'_>], collects_anew: bool, core: &mut Core) {
-        let story = self.story;
-        for saved in things {
-            let mut holders =
-                saved.holders.iter().filter(|holder| !(collects_anew && saved.just_spent.contains(holder))).peekable();
-            if holders.peek().is_none() {
+        for saved in &self.save.marks {
+            let name = self.block_name(saved.site);
+            if self.names.path(name).is_none() {
                 continue;
             }
-            let SavedThing { name, within, .. } = saved;
-            let Some(thing) = self.thing(saved) else {
-                self.notes.push(match saved.mark {
-                    Some(_) => format!(
-                        "I can't tell which line of `{within}` was the used-up \"{name}\", so none is marked for it."
-                    ),
-                    None => format!("`{within}` no longer has `{name}`, so what the save says of it is dropped."),
-                });
-                continue;
-            };
-            for holder in holders {
-                match story.name_ids.get(current_name(story, thing, holder)) {
-                    Some(&holder) => core.pairs.push((thing, holder)),
-                    None => self.notes.push(format!("`{within}` no longer has `{holder}`, where `{name}` was.")),
+            let (block, words) = (name.to_owned(), saved.words.to_string());
+            match (self.in_its_block(saved).or_else(|| self.moved(saved)), &saved.count) {
+                (Some(Subject::Thing(thing)), None) => {
+                    self.put(thing, &saved.holders, &mut core.pairs);
+                    self.put(thing, &saved.just_spent, &mut just_spent);
                 }
+                (Some(Subject::Counter(variable)), Some(count)) => {
+                    core.store.values[variable] = self.value(count, Some(variable))?;
+                }
+                // Its menu has changed, so the mark would be released anyway.
+                (_, None) if saved.holders == saved.just_spent => {}
+                (_, None) => self.lose(Loss::Mark { block, words }),
+                (_, Some(_)) => self.lose(Loss::Counter { block, words }),
             }
         }
         core.pairs.sort_unstable();
         core.pairs.dedup();
+        just_spent.sort_unstable();
+        Ok(just_spent)
     }
 
-    fn thing(&self, saved: &SavedThing<'_>) -> Option<ThingId> {
-        let (story, within) = (self.story, self.renamed(&saved.within));
-        let things = |among| story.keys().things(&saved.kind, &saved.name, among).iter().copied();
-        // A file's own name may hold a `#`.
-        let files = within.match_indices('#').map(|(end, _)| &within[..end]).chain([&*within]);
-        let alike = files.flat_map(|file| things(Among::File(file)));
-        let Some(mark) = &saved.mark else { return only(alike) };
+    fn in_its_block(&self, saved: &SavedMark<'_>) -> Option<Subject> {
+        let (revision, old) = self.revision(saved.site)?;
+        let is_unmoved = revision.alignment.same[old].is_some() || self.moved(saved).is_none();
+        let new = self.reworded(revision, old, &saved.words).filter(|_| is_unmoved)?;
+        let subject = revision.today.all[new].subject;
+        (self.story.group_of(subject) == Some(&saved.kind)).then_some(subject)
+    }
 
-        let blocks = self.blocks(&saved.within);
-        let (beside, equals) = (things(Among::Block(&within)), things(Among::Ways(&within, &mark.leads_to)));
-        if let Some(found) = mark.among_equals.pick(equals.clone()) {
-            return Some(found);
+    /// The only one of the file with its words, then and now. A few words are evidence only with the same target.
+    fn moved(&self, saved: &SavedMark<'_>) -> Option<Subject> {
+        let story = self.story;
+        let (file, _) = self.names.split(self.block_name(saved.site)).filter(|_| !saved.recurs)?;
+        let &[found] = story.kept_as(self.names.file(file)?, &saved.kind, &saved.words) else { return None };
+        let Some((revision, old)) = self.revision(saved.site) else { return Some(found) };
+        let Sign { kind, way, .. } = revision.alignment.old[old];
+        let leads_alike =
+            |thing: ThingId| story[thing].mark.is_some_and(|mark| Sign::way_to(&story[mark.leads_to]) == way);
+        let has_its_way =
+            kind == Kind::Mark && way != 0 && matches!(found, Subject::Thing(thing) if leads_alike(thing));
+        (has_its_way || saved.words.len() >= TELLING_LENGTH).then_some(found)
+    }
+
+    fn put(&self, thing: ThingId, holders: &[Cow<'_, str>], pairs: &mut Pairs) {
+        let story = self.story;
+        for holder in holders {
+            let room = self.room(story[thing].unit, holder).map(|room| &story[story[room].name]);
+            match story.name_ids.get(room.unwrap_or(holder)) {
+                Some(&holder) => pairs.push((thing, holder)),
+                None => {
+                    self.lose(Loss::Holder { thing: story[story[thing].name].to_owned(), name: holder.to_string() })
+                }
+            }
         }
-        if equals.count() > 0 || mark.among_equals.1 > 1 {
-            return None;
-        }
-        // A line that the save knew as another one cannot be this one, however alike they now are.
-        let retargeted = || only(beside.filter(|&id| !mark.twins.iter().any(|twin| twin == target(story, id))));
-        let moved = || only(alike).filter(|_| mark.unique);
-        let reworded = || {
-            let rivals = mark.rivals.as_ref()?;
-            let is_new = |&id: &ThingId| !rivals.contains(&hash(&[&story[story[id].name]]));
-            let all = leading_to(story, blocks, &saved.kind, &mark.leads_to);
-            only(all.clone().filter(is_new)).filter(|_| all.count() == rivals.len() + 1)
-        };
-        retargeted().or_else(moved).or_else(reworded)
     }
 }

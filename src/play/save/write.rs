@@ -2,51 +2,69 @@
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
+use std::slice;
 
-use super::schema::{At, Json, Rank, Save, SavedLine, SavedOption, VERSION};
-use super::{place, things};
-use crate::machine::{Offered, Random};
+use foldhash::{HashMap, HashSet};
+
+use super::menus::{menu_at, source_hash};
+use super::names::renames_in_force;
+use super::schema::{
+    At, Save, SavedBlock, SavedCall, SavedDraft, SavedFrames, SavedLine, SavedMark, SavedOption, SavedOutput,
+    SavedPrompt, SavedThing, Site, VERSION, Variables, no_holder,
+};
+use super::values::{to_json, to_words};
+use crate::machine::{Core, Draft, Frames, Offered, Output, Random, Said};
 use crate::play::input::Answer;
 use crate::play::state::{Moment, State};
 use crate::source::FileId;
-use crate::story::{Addr, BlockId, Compiled, Op, Scope, Value};
+use crate::story::{Addr, BlockId, Compiled, KeptId, Landmarks, LineId, NameId, Scope, Subject, ThingId, Value, VarId};
 
-pub(in crate::play) fn write(story: &Compiled, state: &State) -> String {
-    let State { core, .. } = state;
-    let (mut variables, mut internal) = (BTreeMap::new(), BTreeMap::new());
-    for (variable, value) in story.variables.0.iter().zip(&core.store.values.0) {
-        // Left out, a variable would load with its starting value.
-        let matters = *value != Value::Null || variable.initial != Value::Null;
-        match variable.scope {
-            Scope::Story if matters => _ = variables.insert(Cow::from(&*variable.name), Json(value.clone())),
-            Scope::Hidden | Scope::Local if *value != variable.initial => {
-                _ = internal.insert(Cow::from(&variable.name[1..]), Json(value.clone()))
-            }
-            Scope::Story | Scope::Hidden | Scope::Local | Scope::Temporary => {}
-        }
-    }
-    variables.extend(core.store.others.iter().map(|(name, value)| (Cow::from(&**name), Json(value.clone()))));
-    let going_on = state.moment != Moment::Ended;
+/// Gathers the files and the blocks that a save names.
+struct Writer<'a> {
+    story: &'a Compiled,
+    files: BTreeMap<Cow<'a, str>, Cow<'a, [u32]>>,
+    blocks: Vec<SavedBlock<'a>>,
+    indices: HashMap<BlockId, (usize, &'a Landmarks)>,
+    frames: Vec<SavedFrames<'a>>,
+    /// The options of one menu share theirs.
+    latest_frames: Option<(&'a Frames, KeptId)>,
+}
+
+pub(crate) fn write(story: &Compiled, state: &State) -> String {
+    let (files, blocks, indices, frames) = Default::default();
+    let mut writer = Writer { story, files, blocks, indices, frames, latest_frames: None };
+    let (core, at_rest) = (&state.core, Core::default());
+    let flow = if state.moment == Moment::Ended { &at_rest } else { core };
     let save = Save {
         version: VERSION,
-        story: (&*story.sources[FileId(0)].name).into(),
+        story: writer.file(FileId(0)).into(),
         sample: (&story.keys().sample).into(),
         language: story.language.as_deref().map(Cow::from),
-        at: at(story, state),
-        calls: core.calls.iter().filter(|_| going_on).map(|&call| place::name(story, call)).collect(),
-        skips_to: core.skips_to.filter(|_| going_on).map(|block| story.block_path(block)),
-        variables,
-        internal,
-        things: things::name(story, core),
+        at: writer.at(state),
+        calls: writer.calls(&flow.calls, &mut flow.kept.iter()),
+        options: flow.pending.iter().map(|option| writer.option(option)).collect(),
+        withheld: flow.withheld.iter().map(|option| writer.option(option)).collect(),
+        threads: flow.threads.iter().map(|(fork, frames)| writer.thread(*fork, frames.as_deref())).collect(),
+        output: writer.output(&flow.output),
+        skips_to: flow.skips_to.map(|block| writer.path(block)),
+        variables: variables(story, core),
+        foreign: core.store.others.keys().map(|name| Cow::from(&**name)).collect(),
+        internal: writer.hidden(core, Scope::Hidden),
+        locals: writer.hidden(flow, Scope::Local),
+        things: writer.things(core),
+        marks: writer.marks(core),
         stage: state.stage.clone(),
         music: state.music.clone(),
         random: format!("{:x}", state.random.0).into(),
         last_command: state.last_command.as_deref().map(Cow::from),
-        recap: recap(story, state),
+        recap: state.recap.iter().map(|said| writer.said(said)).collect(),
+        renamed: renames_in_force(story).map(|(old, new)| (old.into(), new.into())).collect(),
+        frames: writer.frames,
+        files: writer.files,
+        blocks: writer.blocks,
+        predates_an_edit: false,
     };
-    let mut json = Vec::with_capacity(2048);
-    serde_json::to_writer(&mut json, &save).expect("a save has only string keys, and memory takes any write");
-    String::from_utf8(json).expect("JSON is UTF-8")
+    serde_json::to_string(&save).expect("a save has only string keys")
 }
 
 /// A save at the block's first menu, or at its start if it has none: for importing another program's save.
@@ -57,57 +75,215 @@ pub(crate) fn at_prompt<'a>(
 ) -> String {
     let mut state = State::new(story, Random::unpredictable());
     variables.for_each(|(name, value)| state.core.store.set(story, name, value));
-    let menu = story.ops.within(story.ops_of(block)).find(|(_, op)| matches!(op, Op::Ask(_)));
-    state.moment = menu.map_or(Moment::Starting(block), |(addr, _)| Moment::Collecting(addr));
+    let menu = story.ops.within(story.ops_of(block)).find(|&(at, _)| menu_at(story, at).is_some());
+    state.moment = menu.map_or(Moment::Starting(block), |(at, _)| Moment::Collecting(at));
     write(story, &state)
 }
 
-fn at<'a>(story: &'a Compiled, state: &'a State) -> At<'a> {
-    let next = state.core.next;
-    let prompt = |answer: Option<String>| At::Prompt {
-        point: place::name(story, next),
-        options: options(story, next, &state.core.pending),
-        answer,
-    };
-    match &state.moment {
-        Moment::Entering(block) => At::Entering(story.block_path(*block)),
-        Moment::Starting(block) => At::Starting(story.block_path(*block)),
-        Moment::Collecting(menu) => At::Prompt { point: place::name(story, *menu), options: Vec::new(), answer: None },
-        Moment::AfterEvent => At::After(place::name(story, Addr(next.0 - 1))),
-        Moment::Asking => prompt(None),
-        Moment::Answered(Answer::Pick(index)) => prompt(Some((index + 1).to_string())),
-        Moment::Answered(Answer::Typed(text, _) | Answer::Other(text, _)) => prompt(Some(text.to_string())),
-        Moment::Ended => At::End,
+/// A null is written only where a load would put something else in its place: a starting value, or a setup's.
+fn variables<'a>(story: &'a Compiled, core: &'a Core) -> Variables<'a> {
+    let values = &core.store.values;
+    let setups = story.setups.iter().filter(|setup| values[setup.has_run].is_true());
+    let with_first_values =
+        story.variables.iter().filter(|(_, it)| it.scope == Scope::Story && it.initial != Value::Null);
+    let always = with_first_values.map(|(id, _)| id).chain(setups.flat_map(|setup| setup.sets.iter().copied()));
+    let all = always.map(|id| (&*story[id].name, &values[id])).chain(core.store.iter(story));
+    all.map(|(name, value)| (name.into(), to_json(value))).collect()
+}
+
+impl<'a> Writer<'a> {
+    fn file(&mut self, file: FileId) -> &'a str {
+        let (story, name) = (self.story, &*self.story.sources[file].name);
+        let sample = || story.file_keys().samples.get(&file).map_or(&[][..], Vec::as_slice).into();
+        self.files.entry(name.into()).or_insert_with(sample);
+        name
     }
-}
 
-fn options<'a>(story: &'a Compiled, prompt: Addr, pending: &'a [Offered]) -> Vec<SavedOption<'a>> {
-    let Op::Ask(menu) = story[prompt] else { return Vec::new() };
-    let choices = place::Choices::of(story, &story[menu]);
-    pending.iter().map(|offered| option(story, &choices, offered)).collect()
-}
+    fn path(&mut self, block: BlockId) -> String {
+        self.file(self.story[block].unit);
+        self.story.block_path(block)
+    }
 
-fn option<'a>(story: &'a Compiled, choices: &place::Choices<'a>, offered: &'a Offered) -> SavedOption<'a> {
-    let choice = &story[offered.choice];
-    let (hash, leads_to) = (story.keys().lines[choice.line].hash, &story[choice.leads_to]);
-    let equal = choices.equal(hash, leads_to);
-    let among_equals = Rank(equal.binary_search(&offered.choice).unwrap_or(0), equal.len());
-    let tags = offered.finished.as_ref().map_or(&[][..], |finished| &finished.tags).into();
-    SavedOption { text: offered.text(story).into(), tags, leads_to: leads_to.into(), hash, among_equals }
-}
+    fn site(&mut self, block: BlockId, subject: Subject) -> Site {
+        let (index, landmarks) = self.indices.get(&block).copied().unwrap_or_else(|| {
+            let (name, landmarks) = (self.path(block), self.story.landmarks(block));
+            let first = self.story.blocks_called(&name)[0];
+            let entry = *self.indices.entry(first).or_insert_with(|| {
+                self.blocks.push(SavedBlock { name, outline: (&*landmarks.outline).into() });
+                (self.blocks.len() - 1, landmarks)
+            });
+            self.indices.insert(block, entry);
+            entry
+        });
+        Site(index, landmarks.index_of(subject))
+    }
 
-fn recap<'a>(story: &'a Compiled, state: &'a State) -> Vec<SavedLine<'a>> {
-    let mut latest = None;
-    let lines = state.recap.iter().map(|said| {
-        let block = said.line.map(|line| story.block_of_line(line));
-        SavedLine {
-            speaker: said.view(story).speaker().map(Cow::from),
-            text: said.view(story).text().into(),
-            block: block
-                .filter(|_| std::mem::replace(&mut latest, block) != block)
-                .map(|block| story.block_path(block)),
-            hash: said.line.map_or(0, |line| story.keys().lines[line].hash),
+    fn instruction(&mut self, at: Addr) -> Site {
+        self.site(self.story.block_at(at), Subject::Instruction(at))
+    }
+
+    fn line(&mut self, line: LineId) -> Site {
+        self.site(self.story.block_of_line(line), Subject::Line(line))
+    }
+
+    fn at(&mut self, state: &'a State) -> At {
+        let core = &state.core;
+        match &state.moment {
+            Moment::Entering(block) => At::Entering(self.path(*block)),
+            Moment::Starting(block) => At::Starting(self.path(*block)),
+            Moment::AfterEvent => At::After(self.instruction(Addr(core.next.0 - 1))),
+            Moment::BeforeEvent if menu_at(self.story, core.next).is_some() => self.prompt(core.next, core, None),
+            Moment::BeforeEvent => At::Before(self.instruction(core.next)),
+            &Moment::Collecting(menu) => At::Prompt(SavedPrompt {
+                site: self.instruction(menu),
+                source: None,
+                gathered: core.pending.len(),
+                answer: None,
+            }),
+            Moment::Asking => self.prompt(core.next, core, None),
+            Moment::Answered(Answer::Pick(index)) => self.prompt(core.next, core, Some((index + 1).to_string())),
+            Moment::Answered(Answer::Typed(text, _) | Answer::Other(text, _)) => {
+                self.prompt(core.next, core, Some(text.to_string()))
+            }
+            Moment::Ended => At::End,
         }
-    });
-    lines.collect()
+    }
+
+    fn prompt(&mut self, at: Addr, core: &'a Core, answer: Option<String>) -> At {
+        let menu = menu_at(self.story, at);
+        let is_own = |option: &&Offered| {
+            menu.is_some_and(|menu| menu.choices.contains(&option.choice))
+                && core.pending.last().is_some_and(|last| last.frames == option.frames)
+        };
+        let gathered = core.pending.len() - core.pending.iter().rev().take_while(is_own).count();
+        let source = menu.map(|menu| source_hash(self.story, menu));
+        At::Prompt(SavedPrompt { site: self.instruction(at), source, gathered, answer })
+    }
+
+    fn option(&mut self, option: &'a Offered) -> SavedOption<'a> {
+        let (story, choice) = (self.story, &self.story[option.choice]);
+        SavedOption {
+            site: self.site(story.block_of_line(choice.line), Subject::Choice(option.choice)),
+            words: to_words(option.text(story), option.finished.as_deref()),
+            frames: self.frames(option.frames.as_deref().zip(choice.keeps)),
+        }
+    }
+
+    fn thread(&mut self, fork: Addr, frames: Option<&'a Frames>) -> (Site, Option<usize>) {
+        (self.instruction(fork), self.frames(frames.zip(self.story.effects(fork).keeps)))
+    }
+
+    fn frames(&mut self, taken: Option<(&'a Frames, KeptId)>) -> Option<usize> {
+        let (frames, locals) = taken?;
+        if std::mem::replace(&mut self.latest_frames, taken) != taken {
+            let kept = &mut frames.kept.iter();
+            let saved = SavedFrames { calls: self.calls(&frames.calls, kept), locals: self.locals(Some(locals), kept) };
+            self.frames.push(saved);
+        }
+        Some(self.frames.len() - 1)
+    }
+
+    fn calls(&mut self, calls: &[Addr], kept: &mut slice::Iter<'_, Value>) -> Vec<SavedCall<'a>> {
+        let saved = calls.iter().map(|&call| SavedCall {
+            site: self.instruction(call),
+            locals: self.locals(self.story.effects(call).keeps, kept),
+        });
+        saved.collect()
+    }
+
+    /// Names the next of the kept values.
+    fn locals(&mut self, locals: Option<KeptId>, kept: &mut slice::Iter<'_, Value>) -> Variables<'a> {
+        let story = self.story;
+        self.named(locals.into_iter().flat_map(|locals| story[locals].iter().copied()).zip(kept))
+    }
+
+    fn hidden(&mut self, core: &Core, scope: Scope) -> Variables<'a> {
+        let story = self.story;
+        // A counter has no name of its own.
+        let has_a_name =
+            |id: VarId| story[id].scope == scope && (scope == Scope::Local || !story[id].name.starts_with("##"));
+        self.named(core.store.values.iter().filter(|&(id, _)| has_a_name(id)))
+    }
+
+    /// Those of the formats' variables that are not as they began.
+    fn named<'v>(&mut self, values: impl Iterator<Item = (VarId, &'v Value)>) -> Variables<'a> {
+        let (story, mut named) = (self.story, Variables::new());
+        for (id, value) in values.filter(|&(id, value)| *value != story[id].initial) {
+            let name = &story[id].name[1..];
+            if let Some(file) = name.match_indices('#').find_map(|(end, _)| story.file_called(&name[..end])) {
+                self.file(file);
+            }
+            named.insert(name.into(), to_json(value));
+        }
+        named
+    }
+
+    fn output(&mut self, output: &'a Output) -> Option<SavedOutput<'a>> {
+        let mut draft = |draft: &'a Draft| SavedDraft {
+            text: (&draft.text).into(),
+            settled: draft.settled,
+            tags: (&draft.tags).into(),
+            glue: draft.glue,
+            site: draft.source.map(|line| self.line(line)),
+        };
+        (*output != Output::default()).then(|| SavedOutput {
+            line: draft(&output.line),
+            captures: output.captures.iter().map(draft).collect(),
+            functions: output.functions.iter().map(|start| start.map(|start| (start.captures, start.length))).collect(),
+        })
+    }
+
+    fn said(&mut self, said: &'a Said) -> SavedLine<'a> {
+        let view = said.view(self.story);
+        SavedLine {
+            site: said.line.map(|line| self.line(line)).filter(|site| site.1.is_some()),
+            speaker: view.speaker().map(Cow::from),
+            words: to_words(view.text(), said.finished.as_deref()),
+        }
+    }
+
+    fn holders<'p>(&self, pairs: impl IntoIterator<Item = &'p (ThingId, NameId)>) -> Vec<Cow<'a, str>> {
+        pairs.into_iter().map(|&(_, holder)| Cow::from(&*self.story[holder])).collect()
+    }
+
+    fn things(&mut self, core: &Core) -> Vec<SavedThing<'a>> {
+        let story = self.story;
+        let things = core.pairs.chunk_by(|a, b| a.0 == b.0).filter(|pairs| story[pairs[0].0].mark.is_none());
+        let saved = things.map(|pairs| {
+            let thing = &story[pairs[0].0];
+            let (kind, name) = (story[thing.group].into(), story[thing.name].into());
+            SavedThing { kind, file: self.file(thing.unit).into(), name, holders: self.holders(pairs) }
+        });
+        saved.collect()
+    }
+
+    fn marks(&mut self, core: &Core) -> Vec<SavedMark<'a>> {
+        let (story, mut marks) = (self.story, Vec::new());
+        let offered = core.pending.iter().flat_map(|option| &story[option.choice].spent_by_offering);
+        let just_spent: HashSet<_> = offered.map(|&pair| core.resolve(story, pair)).collect();
+        for pairs in core.pairs.chunk_by(|a, b| a.0 == b.0) {
+            let Some(mark) = story[pairs[0].0].mark else { continue };
+            marks.push(SavedMark {
+                holders: self.holders(pairs),
+                just_spent: self.holders(pairs.iter().filter(|pair| just_spent.contains(pair))),
+                ..self.mark(mark.block, Subject::Thing(pairs[0].0))
+            });
+        }
+        for counter in &story.counters {
+            let value = &core.store.values[counter.variable];
+            if *value != story[counter.variable].initial {
+                let mark = self.mark(counter.block, Subject::Counter(counter.variable));
+                marks.push(SavedMark { count: Some(to_json(value)), ..mark });
+            }
+        }
+        marks
+    }
+
+    fn mark(&mut self, block: BlockId, subject: Subject) -> SavedMark<'a> {
+        let story = self.story;
+        let (kind, words) = (story.group_of(subject).unwrap_or_default(), story.words_of(subject));
+        let recurs = story.kept_as(story[block].unit, kind, &words).len() > 1;
+        let site = self.site(block, subject);
+        SavedMark { kind: kind.into(), site, words, recurs, holders: no_holder(), just_spent: Vec::new(), count: None }
+    }
 }

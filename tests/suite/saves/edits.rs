@@ -43,8 +43,10 @@ fn edited(model: &Model, edits: &[(Index, Edit)], typed: &mut [String]) -> Model
             // In a world, an exit's name is what it is known by, and a save may be made within one.
             Edit::Reword(_) if block.format == super::model::Format::Tagd => {}
             Edit::Reword(at) => {
-                let old = std::mem::replace(&mut at.get_mut(&mut block.options).word, format!("other{number}"));
-                typed.iter_mut().filter(|word| **word == old).for_each(|word| *word = format!("other{number}"));
+                let option = at.get_mut(&mut block.options);
+                let old = option.word.clone();
+                option.word = format!("{old} please");
+                typed.iter_mut().filter(|word| **word == old).for_each(|word| word.push_str(" please"));
                 changed.push(block.id);
             }
             Edit::AddLine(at) => block.lines.insert(at.index(block.lines.len() + 1), format!("Line {number} is new.")),
@@ -167,6 +169,5 @@ fn a_renamed_main_file_keeps_its_saves() {
     turn(&mut play);
     let mut resumed = Playthrough::new(&story("new.yack", &source));
     assert_eq!(resumed.restore(&play.save()), Ok(vec![]));
-    assert!(resumed.save().contains("Name?\",\"mark\""));
     assert_eq!(turn(&mut resumed), ["1) Bye."]);
 }

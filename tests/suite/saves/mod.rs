@@ -1,7 +1,10 @@
 //! Saves and undo, in every format.
 
 mod edits;
+mod evidence;
 mod fixtures;
 mod model;
 mod refusals;
+mod revisions;
 mod round_trips;
+mod script;

@@ -35,8 +35,8 @@ fn every_truncation_is_damage() {
 
 #[test]
 fn a_newer_format_is_named_whatever_its_shape() {
-    assert_eq!(refusal(r#"{"version": 2, "everything": "else"}"#), SaveError::Newer(2));
-    assert_eq!(refusal(&at_the_porch().save().replace("\"version\":1", "\"version\":7")), SaveError::Newer(7));
+    assert_eq!(refusal(r#"{"version": 3, "everything": "else"}"#), SaveError::Newer(3));
+    assert_eq!(refusal(&at_the_porch().save().replace("\"version\":2", "\"version\":7")), SaveError::Newer(7));
 }
 
 #[test]

@@ -39,12 +39,15 @@ fn a_refused_save_is_explained_and_never_overwritten() {
     let story = well();
     write(&story, "s.json", "{\"torn");
     let ran = play(&story, &["--load", "s.json", "--save", "s.json"], "1\n");
-    assert_eq!(ran.status, 0);
-    assert_has(&ran.stdout, "A well.");
+    assert_eq!((ran.status, &*ran.stdout), (1, ""));
     assert_has(&ran.stderr, "damaged");
-    assert_has(&ran.stderr, "saved to `s-2.json`");
     assert_eq!(read(&story, "s.json"), "{\"torn");
-    assert_has(&play(&story, &["--load", "s-2.json"], "").stdout, "The bucket is full.");
+    assert_eq!(play(&story, &["--load", "missing.json"], "").status, 1);
+
+    write(&story, "a.transcript", "$ well.intfic --load s.json\n...\n");
+    let ran = crate::support::raconte(story.path(), &["test", "a.transcript"], "");
+    assert_eq!(ran.status, 1);
+    assert_has(&(ran.stdout + &ran.stderr), "damaged");
 }
 
 #[test]

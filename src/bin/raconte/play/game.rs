@@ -75,8 +75,8 @@ impl<'a> Game<'a> {
         let saves = Saves::new(data_folder, here, &self.main_file, words);
         let mut session = Session::new(&mut self.play, console, saves, self.recorder.as_mut(), words);
         match &args.load {
-            Some(path) => session.start_from(path),
-            None if args.resume => session.resume(),
+            Some(path) => session.start_from(path, args.save.as_deref())?,
+            None if args.resume => session.resume()?,
             None => session.start_afresh()?,
         }
         let played = session.run(&args.then);

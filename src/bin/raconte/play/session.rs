@@ -59,19 +59,25 @@ impl<'a> Session<'a> {
         Ok(())
     }
 
-    pub fn resume(&mut self) {
-        match self.saves.find(AUTOMATIC) {
-            Ok(path) => self.start_from(&path),
-            Err(_) => self.fall_back_to_start(self.words.nothing_to_continue),
-        }
+    pub fn resume(&mut self) -> Result<(), Failure> {
+        let Ok(path) = self.saves.find(AUTOMATIC) else {
+            self.fall_back_to_start(self.words.nothing_to_continue);
+            return Ok(());
+        };
+        self.start_from(&path, None)
     }
 
-    pub fn start_from(&mut self, save: &Path) {
+    /// Only a player who can read the warning is taken to the start instead; or a first sitting, which will write the save.
+    pub fn start_from(&mut self, save: &Path, saved_to: Option<&Path>) -> Result<(), Failure> {
         match self.restore(save, &save.to_string_lossy()) {
             Ok(json) => self.record(|recorder| recorder.started_from(json)),
-            Err(reason) => self.fall_back_to_start(&reason),
+            Err(reason) if self.console.is_attended() || (saved_to == Some(save) && !save.exists()) => {
+                self.fall_back_to_start(&reason)
+            }
+            Err(reason) => return Err(Failure::new(reason, "To play from the start, leave out --load or --continue.")),
         }
         self.has_moved = false;
+        Ok(())
     }
 
     fn fall_back_to_start(&mut self, reason: &str) {

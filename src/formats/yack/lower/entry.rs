@@ -8,7 +8,7 @@ use foldhash::HashMap;
 use super::Lowering;
 use super::code::is_call;
 use super::conditions::Lifetime;
-use crate::story::{Addr, Binary, BlockId, BlockKind, Builder, Expr, Op, Scope, Value, VarId};
+use crate::story::{Addr, Binary, BlockId, BlockKind, Builder, Expr, Op, Scope, Setup, Value, VarId};
 
 #[derive(Clone, Copy)]
 pub(super) struct Init {
@@ -52,7 +52,8 @@ impl Lowering<'_> {
         let nowhere = self.source.range(0, 0);
         let (init_block, begin) = (self.builder.unit().block("init"), self.builder.label());
         let init = self.init.zip(init_block);
-        let has_run = init.map(|_| self.builder.hidden(&format!("{}#init has run", self.source.name)));
+        // A file with no `init` raises this too, so that one added later does not undo what a saved game has done.
+        let has_run = self.builder.hidden(&format!("{}#init has run", self.source.name));
         let mut labels: Vec<BlockId> = self.builder.unit().names.values().copied().chain([start]).collect();
         labels.sort_unstable();
         labels.dedup();
@@ -64,7 +65,7 @@ impl Lowering<'_> {
             self.builder.story.blocks[block].entry = self.builder.here();
             if init.is_some() && init_block == Some(block) {
                 self.set(Some(VarId::RUN_SETUP), false);
-                self.set(has_run, true);
+                self.set(Some(has_run), true);
             }
             self.builder.emit(Op::Call(begin));
             self.builder.emit(Op::Jump(self.builder.story[block].start));
@@ -73,9 +74,11 @@ impl Lowering<'_> {
         self.builder.at = nowhere;
         self.builder.place(begin);
         self.reset();
-        match init.zip(has_run) {
-            Some(((init, block), has_run)) => self.run_init(init, block, has_run),
-            None => self.set(Some(VarId::RUN_SETUP), Value::Null),
+        if let Some((init, block)) = init {
+            self.run_init(init, block, has_run);
+        } else {
+            self.set(Some(VarId::RUN_SETUP), Value::Null);
+            self.set(Some(has_run), true);
         }
         self.builder.emit(Op::Return);
     }
@@ -123,6 +126,11 @@ impl Lowering<'_> {
     }
 
     fn run_init(&mut self, init: Init, block: BlockId, has_run: VarId) {
+        let mut sets = std::mem::take(&mut self.set_by_init);
+        sets.sort_unstable();
+        sets.dedup();
+        self.builder.story.setups.push(Setup { start: block, is_running: init.is_running, has_run, sets });
+
         let (asked, null) = (self.builder.read(VarId::RUN_SETUP), self.builder.constant(Value::Null));
         let (is_unsaid, is_first) = (self.builder.binary(Binary::Equal, asked, null), self.is_unset(has_run));
         let runs = self.builder.expr(Expr::If(is_unsaid, is_first, asked));

@@ -19,7 +19,9 @@ use crate::formats::Options;
 use crate::formats::TextTable;
 use crate::source::names::nfc;
 use crate::source::{Fault, Source};
-use crate::story::{Addr, BlockId, BlockKind, Builder, Cue, ExprId, FunctionId, GroupId, Op, Text, Value, VarId};
+use crate::story::{
+    Access, Addr, BlockId, BlockKind, Builder, Cue, ExprId, FunctionId, GroupId, Op, Text, Value, VarId,
+};
 
 pub(super) struct Lowering<'a> {
     source: &'a Source,
@@ -35,6 +37,8 @@ pub(super) struct Lowering<'a> {
     parrot_off: Option<VarId>,
     limit: Option<VarId>,
     init: Option<entry::Init>,
+    /// The variables that the run of `init` may set.
+    set_by_init: Vec<VarId>,
     /// By [`conditions::Lifetime`].
     groups: [Option<GroupId>; 3],
     format: Option<FunctionId>,
@@ -71,6 +75,7 @@ impl<'a> Lowering<'a> {
             parrot_off: outline.sets_parrot.then(|| builder.hidden("parrot off")),
             limit: outline.lowest_limit.map(|_| builder.hidden("limit")),
             init: (!outline.reached_by_init.is_empty()).then(|| entry::Init::new(builder)),
+            set_by_init: Vec::new(),
             groups: [None; 3],
             format: None,
             block: None,
@@ -202,6 +207,7 @@ impl<'a> Lowering<'a> {
     /// What the statement does once its conditions hold.
     fn act(&mut self, statement: &Statement<'a>, in_init: bool) {
         self.builder.at = self.source.span(statement.written);
+        let first_mention = self.builder.story.mentions.len();
         match statement.action {
             Action::Say { actor, text, then } => {
                 self.say(actor, text);
@@ -235,6 +241,10 @@ impl<'a> Lowering<'a> {
             Action::WaitWhile(code) => self.wait_while(code),
             // These are lowered with their stretch.
             Action::Choice { .. } | Action::If | Action::Else | Action::EndIf => {}
+        }
+        if in_init {
+            let writes = self.builder.story.mentions[first_mention..].iter().filter(|it| it.access == Access::Write);
+            self.set_by_init.extend(writes.map(|mention| mention.variable));
         }
     }
 

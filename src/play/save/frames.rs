@@ -1,0 +1,134 @@
+//! Finds where a save's calls return, and gives each routine its locals.
+
+use std::sync::Arc;
+
+use foldhash::{HashMap, HashSet};
+
+use super::loader::Loader;
+use super::only;
+use super::place::{Halt, expect};
+use super::schema::{SavedCall, SavedFrames, Site, Variables};
+use crate::machine::Frames;
+use crate::play::SaveError;
+use crate::story::{
+    Addr, BlockId, BlockKind, Compiled, Control, Expr, KeptId, Kind, Origin, Scope, Slot, Value, VarId, Write,
+};
+
+impl<'a> Loader<'a> {
+    /// The calls, with what they keep. `callee` is the block that the last of them has led to, if that is known.
+    pub fn calls(&self, saved: &'a [SavedCall<'a>], mut callee: Option<BlockId>) -> Result<Frames, Halt<'a>> {
+        let mut found = Vec::with_capacity(saved.len());
+        for call in saved.iter().rev() {
+            found.push(self.call(call.site, callee)?);
+            callee = found.last().and_then(|&call| Some(self.story.block_at(call?)));
+        }
+        let mut frames = Frames::default();
+        for (depth, (call, found)) in saved.iter().zip(found.into_iter().rev()).enumerate() {
+            let lost = Halt::Lost { site: call.site, calls: &saved[..depth], locals: Some(&call.locals) };
+            let Some(at) = found else { return Err(lost) };
+            let keeps = self.story.effects(at).keeps;
+            let Some(kept) = self.kept(keeps, &call.locals, call.site, at.next())? else { return Err(lost) };
+            frames.calls.push(at);
+            frames.kept.extend(kept);
+        }
+        Ok(frames)
+    }
+
+    /// What the option or the fork at this site goes back to, before it goes on at `next`.
+    pub fn frames(
+        &self,
+        index: Option<usize>,
+        keeps: Option<KeptId>,
+        site: Site,
+        next: Addr,
+    ) -> Result<Option<Arc<Frames>>, Halt<'a>> {
+        static NONE: SavedFrames<'_> = SavedFrames { calls: Vec::new(), locals: Variables::new() };
+        let SavedFrames { calls, locals } = index.map_or(&NONE, |index| &self.save.frames[index]);
+        let mut frames = self.calls(calls, None)?;
+        let lost = Halt::Lost { site, calls, locals: Some(locals) };
+        frames.kept.extend(self.kept(keeps, locals, site, next)?.ok_or(lost)?);
+        Ok((keeps.is_some() && frames != Frames::default()).then(|| Arc::new(frames)))
+    }
+
+    /// A call means what happens on coming back from it, so its own words are not enough: a neighbour must agree.
+    pub fn call(&self, site: Site, callee: Option<BlockId>) -> Result<Option<Addr>, SaveError> {
+        let Some((revision, old)) = self.revision(site) else { return Ok(None) };
+        let (story, alignment) = (self.story, &revision.alignment);
+        expect(alignment.old[old].kind, &[Kind::Call, Kind::Visit])?;
+
+        // A format's own calls of equally named routines differ only in where they lead.
+        let is_hidden = |block: BlockId| story[block].kind == BlockKind::Hidden;
+        if let Some(callee) = callee.filter(|&callee| is_hidden(callee) && is_hidden(revision.block)) {
+            let leads_there =
+                |&at: &Addr| matches!(story.effects(at).control, Control::Call(to) if story.block_at(to) == callee);
+            let equals = revision.today.all.iter().filter(|landmark| landmark.sign == alignment.old[old]);
+            if let Some(call) = only(equals.map(|landmark| landmark.at).filter(leads_there)) {
+                return Ok(Some(call));
+            }
+        }
+        let same = alignment.same[old].filter(|&new| alignment.neighbours_in_common(old, new) > 0);
+        // A function's result goes into the very expression that called it.
+        let is_in_a_function = self.save.output.as_ref().is_some_and(|output| !output.functions.is_empty());
+        let stand_in =
+            alignment.stand_in[old].filter(|&new| !is_in_a_function && alignment.neighbours_in_common(old, new) == 2);
+        Ok(same.or(stand_in).map(|new| revision.today.all[new].at))
+    }
+
+    pub fn locals(&self, saved: &Variables<'_>) -> Result<HashMap<VarId, Value>, SaveError> {
+        let known = saved.iter().filter_map(|(name, json)| Some((self.hidden_variable(name)?, json)));
+        known.map(|(id, json)| Ok((id, self.value(json, Some(id))?))).collect()
+    }
+
+    /// The values of these locals, or `None` if play cannot go on at `next` without one that the save lacks.
+    fn kept(
+        &self,
+        keeps: Option<KeptId>,
+        saved: &Variables<'_>,
+        site: Site,
+        next: Addr,
+    ) -> Result<Option<Vec<Value>>, SaveError> {
+        let mut values = self.locals(saved)?;
+        let locals = keeps.map_or(&[][..], |keeps| &self.story[keeps]);
+        Ok(locals.iter().map(|&local| values.remove(&local).or_else(|| self.unset_local(local, site, next))).collect())
+    }
+
+    /// The value for a local that was never set. An edit may have added it before `next`: then it must be a constant.
+    pub fn unset_local(&self, local: VarId, site: Site, next: Addr) -> Option<Value> {
+        let story = self.story;
+        if !self.is_edited(site) || !is_needed(story, local, next) {
+            return Some(story[local].initial.clone());
+        }
+        let block = story.ops.within(story.ops_of(story.block_at(next)));
+        let writes = block.filter_map(|(at, _)| match story.effects(at).write {
+            Write::Variable(variable, origin) if variable == local => Some((at, origin)),
+            _ => None,
+        });
+        match only(writes.take_while(|&(at, _)| at < next))? {
+            (_, Origin::Expr(value)) if let Expr::Constant(value) = &story[value] => Some(value.clone()),
+            _ => None,
+        }
+    }
+}
+
+/// The locals that the instruction's block reads.
+pub(super) fn locals_around(story: &Compiled, at: Addr) -> HashSet<VarId> {
+    let read = story.ops.within(story.ops_of(story.block_at(at))).flat_map(|(at, _)| story.slots_read(at));
+    read.filter_map(Slot::variable).filter(|&variable| story[variable].scope == Scope::Local).collect()
+}
+
+/// Whether the block may read the local, from here on, before it sets it.
+fn is_needed(story: &Compiled, local: VarId, from: Addr) -> bool {
+    let (block, mut seen, mut pending) = (story.ops_of(story.block_at(from)), HashSet::default(), vec![from]);
+    while let Some(at) = pending.pop() {
+        if !block.contains(&at) || !seen.insert(at) {
+            continue;
+        }
+        if story.slots_read(at).contains(&Slot::Variable(local)) {
+            return true;
+        }
+        if story.effects(at).variable() != Some(local) {
+            story.for_each_successor(at, |next| pending.push(next));
+        }
+    }
+    false
+}

@@ -1,0 +1,117 @@
+//! Gives a save its pending options back: as they were where nothing has changed, and else today's.
+
+use super::loader::Loader;
+use super::loss::Loss;
+use super::menus::{choice_at, menu_at, source_hash};
+use super::place::Halt;
+use super::rehearsal::Rehearsal;
+use super::schema::{SavedOption, SavedPrompt};
+use crate::machine::{Core, Offered};
+use crate::play::state::State;
+use crate::story::{Addr, ChoiceId, Control, Kind, Subject, Text};
+
+impl<'a> Loader<'a> {
+    /// A menu's own options as they were, if its source is unchanged. The menu now has the index `new`.
+    pub fn own_options(
+        &self,
+        prompt: &SavedPrompt,
+        new: usize,
+        saved: &'a [SavedOption<'a>],
+    ) -> Result<Option<Vec<Offered>>, Halt<'a>> {
+        let story = self.story;
+        let Some((revision, old)) = self.revision(prompt.site) else { return Ok(None) };
+        let menu = menu_at(story, revision.today.all[new].at);
+        let Some(menu) = menu.filter(|menu| prompt.source == Some(source_hash(story, menu))) else { return Ok(None) };
+        let choice = |option: &SavedOption<'_>| {
+            let index = option.site.1.filter(|_| option.site.0 == prompt.site.0)?;
+            let landmark = revision.today.all.get((index + new).checked_sub(old)?)?;
+            let is_same = landmark.sign == revision.alignment.old[index];
+            choice_at(story, landmark.at).filter(|choice| is_same && menu.choices.contains(choice))
+        };
+        let mut options = Vec::with_capacity(saved.len());
+        for option in saved {
+            let Some(choice) = choice(option) else { return Ok(None) };
+            options.push(self.offered(choice, option)?);
+        }
+        // What was worked out was saved as it read, so only collecting it anew can put it in another language.
+        let is_readable = self.is_in_its_language() || options.iter().all(|option| option.finished.is_none());
+        Ok((is_readable || prompt.answer.is_some()).then_some(options))
+    }
+
+    fn is_in_its_language(&self) -> bool {
+        self.save.language.as_deref() == self.story.language.as_deref()
+    }
+
+    fn offered(&self, choice: ChoiceId, saved: &SavedOption<'_>) -> Result<Offered, Halt<'a>> {
+        let today = &self.story[choice];
+        let is_computed = today.is_captured || matches!(self.story[today.line].text, Text::Computed(_));
+        let finished = is_computed.then(|| self.finished(&saved.words));
+        Ok(Offered { choice, finished, frames: self.frames(saved.frames, today.keeps, saved.site, today.target)? })
+    }
+
+    /// Options that were offered on the way, by threads or before the last event. Those of one block and one frame
+    /// that has been edited are collected anew if `are_whole`, and if that can be done without the game.
+    pub fn gathered(
+        &self,
+        saved: &'a [SavedOption<'a>],
+        are_whole: bool,
+        state: &State,
+    ) -> Result<Vec<Offered>, Halt<'a>> {
+        let mut options = Vec::new();
+        for group in saved.chunk_by(|a, b| (a.site.0, a.frames) == (b.site.0, b.frames)) {
+            let mut found = Vec::with_capacity(group.len());
+            for option in group {
+                found.push(self.gathered_option(option)?);
+            }
+            let is_stale = self.is_edited(group[0].site) || !self.is_in_its_language();
+            let known: Vec<&Offered> = found.iter().flatten().map(|(option, _)| option).collect();
+            if let Some(anew) = (is_stale && are_whole).then(|| self.collect_anew(&known, state)).flatten() {
+                options.extend(anew);
+                continue;
+            }
+            for (saved, found) in group.iter().zip(found) {
+                match found.filter(|(option, is_reworded)| !is_reworded || option.finished.is_none()) {
+                    Some((option, _)) => options.push(option),
+                    None => self.lose(Loss::Option(saved.words.text.to_string())),
+                }
+            }
+        }
+        Ok(options)
+    }
+
+    /// With whether it was reworded.
+    fn gathered_option(&self, saved: &SavedOption<'_>) -> Result<Option<(Offered, bool)>, Halt<'a>> {
+        let Some((revision, old)) = self.revision(saved.site) else { return Ok(None) };
+        let Some(new) = self.reworded(revision, old, &saved.words.text) else { return Ok(None) };
+        let Subject::Choice(choice) = revision.today.all[new].subject else { return Ok(None) };
+        Ok(Some((self.offered(choice, saved)?, revision.alignment.same[old].is_none())))
+    }
+
+    /// Today's options of the one menu that has all of these, in their frames.
+    fn collect_anew(&self, known: &[&Offered], state: &State) -> Option<Vec<Offered>> {
+        let (story, first) = (self.story, known.first()?);
+        let ask = self.prompt_of(first.choice)?;
+        let menu =
+            menu_at(story, ask).filter(|menu| known.iter().all(|option| menu.choices.contains(&option.choice)))?;
+        let mut core = Core {
+            next: menu.collect,
+            store: state.core.store.clone(),
+            pairs: state.core.pairs.clone(),
+            ..Core::default()
+        };
+        core.resume(story, first.frames.as_deref(), story[first.choice].keeps?);
+        let mut rehearsal = Rehearsal::new(story, core, state.random);
+        while !matches!(story.effects(rehearsal.core.next).control, Control::Menu(_) | Control::Join) {
+            rehearsal.step()?;
+        }
+        (!rehearsal.has_missed_the_game()).then_some(rehearsal.core.pending)
+    }
+
+    /// Where the menu that has this choice is asked.
+    pub fn prompt_of(&self, choice: ChoiceId) -> Option<Addr> {
+        let story = self.story;
+        let landmarks = story.landmarks(story.block_of_line(story[choice].line)).all.iter();
+        let mut menus = landmarks.filter(|landmark| landmark.sign.kind == Kind::Menu).map(|landmark| landmark.at);
+        menus.find(|&at| menu_at(story, at).is_some_and(|menu| menu.choices.contains(&choice)))
+    }
+}

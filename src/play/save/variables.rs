@@ -1,0 +1,95 @@
+//! Gives today's variables their saved values, and new ones their first.
+
+use foldhash::HashSet;
+
+use super::loader::Loader;
+use super::loss::Loss;
+use super::rehearsal::Rehearsal;
+use crate::machine::Core;
+use crate::play::SaveError;
+use crate::play::state::State;
+use crate::source::FileId;
+use crate::story::{BlockId, BlockKind, Scope, Setup, Store, Value, VarId};
+
+impl Loader<'_> {
+    pub fn variables(&self, state: &mut State) -> Result<(), SaveError> {
+        let (story, store) = (self.story, &mut state.core.store);
+        let saved = self.writers_variables(store)?;
+        for (name, json) in self.save.internal.iter().chain(&self.save.locals) {
+            match self.hidden_variable(name) {
+                Some(id) => store.values[id] = self.value(json, Some(id))?,
+                None if self.save.locals.contains_key(name) => {}
+                None => self.names.place_gone(name).into_iter().for_each(|place| self.lose(Loss::Visits(place.into()))),
+            }
+        }
+        for commands in &story.commands.0 {
+            let file = story[story.block_at(commands.otherwise)].unit;
+            if let Some(name) = store.values[commands.room].as_str() {
+                let gone = || SaveError::PlaceGone(format!("{}#{name}", story.sources[file].name));
+                let room = self.room(file, name).ok_or_else(gone)?;
+                store.values[commands.room] = story[story[room].name].into();
+            }
+        }
+        for setup in &story.setups {
+            if state.core.store.values[setup.has_run].is_true() {
+                self.catch_up(setup, &saved, state);
+            }
+        }
+        Ok(())
+    }
+
+    /// Sets them, and gives their names as they are today.
+    fn writers_variables(&self, store: &mut Store) -> Result<HashSet<&str>, SaveError> {
+        let foreign: HashSet<&str> = self.save.foreign.iter().map(|name| &**name).collect();
+        let mut saved = HashSet::default();
+        for (old, json) in &self.save.variables {
+            let name = self.names.variable(old);
+            // A save may hold both names, and then the new one has the later value.
+            if saved.insert(name) || name == old {
+                store.set(self.story, name, self.value(json, None)?);
+            }
+            if store.others.contains_key(name) && !foreign.contains(name) {
+                self.lose(Loss::Variable(name.to_owned()));
+            }
+        }
+        Ok(saved)
+    }
+
+    pub fn hidden_variable(&self, name: &str) -> Option<VarId> {
+        let id = *self.story.variable_ids.get(&*format!("#{}", self.names.path(name)?))?;
+        matches!(self.story[id].scope, Scope::Hidden | Scope::Local).then_some(id)
+    }
+
+    /// The room that was called so. It may have been renamed, or have kept that name only as an alias.
+    pub fn room(&self, file: FileId, name: &str) -> Option<BlockId> {
+        let (file, name) = self.names.place(file, name);
+        let block = self.story.unit(file).filter(|_| !name.is_empty())?.block(&name)?;
+        matches!(self.story[block].kind, BlockKind::Room { .. }).then_some(block)
+    }
+
+    /// Gives the variables that a setup did not set when it ran what it would give them today. The others keep theirs.
+    fn catch_up(&self, setup: &Setup, saved: &HashSet<&str>, state: &mut State) {
+        let (story, values) = (self.story, &state.core.store.values);
+        let is_new = |&id: &VarId| values[id] == Value::Null && !saved.contains(&*story[id].name);
+        let new: Vec<VarId> = setup.sets.iter().copied().filter(is_new).collect();
+        if new.is_empty() {
+            return;
+        }
+        let mut core = Core { next: story[setup.start].start, store: state.core.store.clone(), ..Core::default() };
+        for &id in setup.sets.iter().chain([&setup.has_run]) {
+            core.store.values[id] = story[id].initial.clone();
+        }
+        core.store.values[setup.is_running] = true.into();
+        let mut rehearsal = Rehearsal::new(story, core, state.random);
+        while !rehearsal.core.store.values[setup.has_run].is_true() && rehearsal.step().is_some() {}
+
+        let is_whole = rehearsal.core.store.values[setup.has_run].is_true() && !rehearsal.has_missed_the_game();
+        for id in new {
+            let value = std::mem::take(&mut rehearsal.core.store.values[id]);
+            if value == Value::Null && !is_whole {
+                self.lose(Loss::Unset(story[id].name.to_string()));
+            }
+            state.core.store.values[id] = value;
+        }
+    }
+}
