@@ -3,7 +3,7 @@
 //! Compile a [`Story`], start a [`Playthrough`] of it, and pull its [`Event`]s:
 //!
 //! ```
-//! use raconte::{Event, Playthrough, Returned, Story};
+//! use raconte::{Event, GameAct, Playthrough, Returned, Story};
 //!
 //! let source = ":- porch\nThe door is ajar.\n*- Go in. -> hall\n:- hall\nIt is warm.";
 //! let story = Story::from_sources([("house.intfic", source)])?;
@@ -50,7 +50,8 @@ pub use formats::intfic::games as intfic;
 pub use formats::intfic::words::Meaning;
 pub use formats::yack::games as yack;
 pub use play::{
-    Begin, Cue, Error, Event, Heading, Input, Line, Options, Playthrough, Returned, SAVE_FORMAT, SaveError, Suggestion,
+    Begin, Cue, Error, Event, GameAct, Heading, Input, Line, Options, Playthrough, Returned, SAVE_FORMAT, SaveError,
+    Suggestion,
 };
 pub use script::{Code, ScriptError, Scripting, Variables};
 pub use source::{Diagnostic, Files, Folder, Place, Severity, decode_text, printable};

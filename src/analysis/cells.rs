@@ -3,7 +3,7 @@
 //!
 //! A *cell* is a web, or a variable that is no temporary. A variable's cell has the variable's own index.
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use petgraph::unionfind::UnionFind;
 
 use super::Flow;
@@ -14,30 +14,33 @@ pub(super) type Cell = usize;
 pub(super) struct Cells {
     web_read: HashMap<(Addr, VarId), Cell>,
     web_written: HashMap<Addr, Cell>,
+    /// The webs that play may read straight from a start, with nothing in them.
+    pub unset: Vec<Cell>,
     /// The instructions that are sure to overwrite each cell.
     pub writers: Vec<Vec<Addr>>,
     /// The instructions that name each cell for reading.
     pub readers: Vec<Vec<Addr>>,
 }
 
-/// Stands for the moment between any return and any return point.
-const RETURNING: Addr = Addr(u32::MAX);
+/// How far back from its reads a local is followed to see that it has been set.
+const MOST_STEPS_BACK: usize = 4096;
 
 impl Cells {
-    pub fn new(story: &Compiled, flow: &Flow) -> Self {
+    pub fn new(story: &Compiled, flow: &Flow, entries: &HashSet<Addr>) -> Self {
         let mut reads = Vec::new();
         for (at, _) in story.ops.iter() {
             reads.extend(story.slots_read(at).into_iter().filter_map(Slot::variable).map(|variable| (at, variable)));
         }
         let of_temporaries: Vec<_> =
             reads.iter().copied().filter(|&(_, id)| story[id].scope == Scope::Temporary).collect();
-        let (webs, reached_writes) = join_reads(story, flow, &of_temporaries);
+        let Webs { of_reads: webs, writes: reached_writes, unset } = join_reads(story, flow, entries, &of_temporaries);
 
         let cell = |read: usize| story.variables.len() + webs.find(read);
         let count = story.variables.len() + of_temporaries.len();
         let mut cells = Self {
             web_read: of_temporaries.iter().enumerate().map(|(index, &read)| (read, cell(index))).collect(),
             web_written: reached_writes.into_iter().map(|(at, read)| (at, cell(read))).collect(),
+            unset: unset.into_iter().map(cell).collect(),
             writers: vec![Vec::new(); count],
             readers: vec![Vec::new(); count],
         };
@@ -62,18 +65,48 @@ impl Cells {
         self.web_read.get(&(at, variable)).copied().unwrap_or(variable.index())
     }
 
+    /// Whether play may come from a start to a read of the variable without setting it.
+    pub fn may_be_read_unset(&self, story: &Compiled, flow: &Flow, entries: &HashSet<Addr>, variable: VarId) -> bool {
+        let (mut pending, mut seen) = (self.readers[variable.index()].clone(), HashSet::default());
+        while let Some(at) = pending.pop() {
+            if entries.contains(&at) || seen.len() > MOST_STEPS_BACK {
+                return true;
+            }
+            for &before in flow.predecessors(at) {
+                // What the ended call has kept comes back, whatever was set since.
+                if story.effects(before).control == Control::ReturnTo(at) {
+                    return true;
+                }
+                if story.effects(before).variable() != Some(variable) && seen.insert(before) {
+                    pending.push(before);
+                }
+            }
+        }
+        false
+    }
+
     /// A temporary that nothing reads is written to the variable's own cell, which nothing reads either.
     pub fn written(&self, at: Addr, variable: VarId) -> Cell {
         self.web_written.get(&at).copied().unwrap_or(variable.index())
     }
 }
 
-/// Walks back from each read to its writes, and joins the reads whose walks meet. It gives a read for each write, too.
-fn join_reads(story: &Compiled, flow: &Flow, reads: &[(Addr, VarId)]) -> (UnionFind<usize>, HashMap<Addr, usize>) {
-    let returns: Vec<Addr> =
-        story.all_effects().filter(|(_, it)| it.control == Control::Return).map(|it| it.0).collect();
-    let mut webs = UnionFind::new(reads.len());
-    let (mut walked, mut writes) = (HashMap::default(), HashMap::default());
+/// A web is named by the index of any of its reads.
+struct Webs {
+    of_reads: UnionFind<usize>,
+    writes: HashMap<Addr, usize>,
+    unset: Vec<usize>,
+}
+
+/// Walks back from each read to its writes, and joins the reads whose walks meet.
+fn join_reads(story: &Compiled, flow: &Flow, entries: &HashSet<Addr>, reads: &[(Addr, VarId)]) -> Webs {
+    let routines = routines(story, flow);
+    let mut returns: HashMap<usize, Vec<Addr>> = HashMap::default();
+    for (at, _) in story.all_effects().filter(|(_, effects)| effects.control == Control::Return) {
+        returns.entry(routines.find(at.index())).or_default().push(at);
+    }
+    let (mut webs, mut unset) = (UnionFind::new(reads.len()), Vec::new());
+    let (mut walked, mut writes, mut entered) = (HashMap::default(), HashMap::default(), HashMap::default());
     for (read, &(at, variable)) in reads.iter().enumerate() {
         let mut pending = vec![at];
         while let Some(at) = pending.pop() {
@@ -81,21 +114,40 @@ fn join_reads(story: &Compiled, flow: &Flow, reads: &[(Addr, VarId)]) -> (UnionF
                 webs.union(read, other);
                 continue;
             }
-            for &before in if at == RETURNING { &returns } else { flow.predecessors(at) } {
+            if entries.contains(&at) {
+                unset.push(read);
+            }
+            for &before in flow.predecessors(at) {
                 let (effects, falls_through) = (story.effects(before), before.next() == at);
+                let is_answered =
+                    effects.is_prompt() && !(falls_through && matches!(effects.control, Control::Menu(_)));
                 if effects.variable() == Some(variable) {
                     webs.union(read, *writes.entry(before).or_insert(read));
-                    continue;
-                }
-                match effects.control {
-                    Control::Call(_) if falls_through => pending.extend([before, RETURNING]),
-                    Control::Menu(_) if falls_through => pending.push(before),
+                } else if let Control::Call(to) = effects.control
+                    && to != at
+                {
+                    let routine = routines.find(to.index());
+                    match entered.insert((routine, variable), read) {
+                        Some(other) => _ = webs.union(read, other),
+                        None => pending.extend(returns.get(&routine).into_iter().flatten()),
+                    }
+                } else if !is_answered && effects.control != Control::End {
                     // No temporary outlasts a prompt or an ending.
-                    control if effects.is_prompt() || control == Control::End => {}
-                    _ => pending.push(before),
+                    pending.push(before);
                 }
             }
         }
     }
-    (webs, writes)
+    Webs { of_reads: webs, writes, unset }
+}
+
+/// Joins the instructions that lead to one another without entering a call.
+fn routines(story: &Compiled, flow: &Flow) -> UnionFind<usize> {
+    let mut routines = UnionFind::new(story.ops.len() + 1);
+    for (at, effects) in story.all_effects() {
+        for &to in flow.successors(at).iter().filter(|&&to| !effects.is_call() || to == at.next()) {
+            routines.union(at.index(), to.index());
+        }
+    }
+    routines
 }

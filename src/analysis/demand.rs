@@ -11,7 +11,7 @@ use std::sync::Arc;
 use super::Interval;
 use super::values::{Kinds, ValueSet};
 use crate::source::names::fold_case;
-use crate::story::{Binary, Value};
+use crate::story::{Binary, ListItem, Value};
 
 /// Below this, a float holds every whole number, and those beside it.
 const LARGEST_THRESHOLD: f64 = 1e15;
@@ -38,10 +38,20 @@ pub(crate) enum Extent {
     /// All values are alike.
     #[default]
     Nothing,
-    /// Its kind (number, text, table) counts, and whatever the other fields say.
+    /// Its kind (number, text, list and so on) counts, and whatever the other fields say.
     Tests,
+    /// So does whether it equals each of its *peers*: the other values that come from the game and have this extent.
+    Equalities,
+    /// So does which of them it is below.
+    Order,
     /// No two values are alike. The tests then only suggest values that are worth a try.
     Exact,
+}
+
+impl Extent {
+    pub fn has_peers(self) -> bool {
+        matches!(self, Extent::Equalities | Extent::Order)
+    }
 }
 
 /// A question that the story asks of a value. The tests of text sort last.
@@ -50,6 +60,13 @@ pub(crate) enum Test {
     IsTrue,
     IsNull,
     IsFlag,
+    IsList,
+    /// Whether a list holds the item that has this index in the list of this name.
+    Holds(Box<str>, u32),
+    /// Which items a list holds, in whatever order they came.
+    Items,
+    /// The same, and which lists an empty one is a part of.
+    Origins,
     /// Whether it prints as the number that it counts as, which `007` does not.
     IsPlainNumber,
     Below(Threshold),
@@ -86,7 +103,11 @@ impl PartialOrd for Threshold {
 }
 
 impl Test {
-    /// A text counts as the whole number that it spells, or else as 0.
+    pub fn holds(item: &ListItem) -> Self {
+        Test::Holds(item.list().into(), item.index)
+    }
+
+    /// For a value that is no list. A text counts as the whole number that it spells, or else as 0.
     pub fn passes(&self, value: &Value) -> bool {
         let spelt = || value.as_str().and_then(|text| text.parse::<i64>().ok());
         let number = || value.number().unwrap_or_else(|_| spelt().unwrap_or(0) as f64);
@@ -94,6 +115,7 @@ impl Test {
             Test::IsTrue => value.is_true(),
             Test::IsNull => *value == Value::Null,
             Test::IsFlag => matches!(value, Value::Bool(_)),
+            Test::IsList | Test::Holds(..) | Test::Items | Test::Origins => false,
             Test::IsPlainNumber => value.as_str().is_none_or(|text| spelt().is_some_and(|n| n.to_string() == text)),
             Test::Below(threshold) => number() < threshold.0,
             Test::AtMost(threshold) => number() <= threshold.0,
@@ -117,13 +139,20 @@ impl Demand {
         Self { extent: Extent::Exact, ..Self::default() }
     }
 
-    /// With no tests, only the value's kind counts.
     pub(super) fn of(tests: impl IntoIterator<Item = Test>) -> Self {
         let mut tests: BTreeSet<Test> = tests.into_iter().collect();
         let count = tests.len();
         tests.retain(|test| test.threshold().is_none_or(|number| number.abs() < LARGEST_THRESHOLD));
         let extent = if tests.len() < count { Extent::Exact } else { Extent::Tests };
         Self { extent, tests: Rc::new(tests), ..Self::default() }
+    }
+
+    pub(super) fn kind() -> Self {
+        Self::of([])
+    }
+
+    pub(super) fn is_only_kind(&self) -> bool {
+        self.extent == Extent::Tests && self.tests.is_empty() && self.is_decided_by_tests()
     }
 
     pub(super) fn truth() -> Self {
@@ -141,7 +170,7 @@ impl Demand {
 
     /// Whether values of one kind that pass the same tests are alike.
     pub fn is_decided_by_tests(&self) -> bool {
-        self.extent != Extent::Exact
+        self.extent <= Extent::Tests
             && self.exact_within.is_empty()
             && !self.rises
             && !self.falls
@@ -157,7 +186,9 @@ impl Demand {
     /// Demands all that the other does, too. It tells whether that is more than before.
     pub(super) fn join(&mut self, other: &Demand) -> bool {
         let has_tests = Rc::ptr_eq(&self.tests, &other.tests) || other.tests.is_subset(&self.tests);
-        if !has_tests {
+        if self.tests.is_empty() {
+            self.tests = other.tests.clone();
+        } else if !has_tests {
             Rc::make_mut(&mut self.tests).extend(other.tests.iter().cloned());
         }
         let before = (self.extent, self.exact_within, self.rises, self.falls, self.period);
@@ -176,23 +207,56 @@ impl Demand {
 
     /// What `x OPERATOR other` demands of `x`, if `other` is known exactly.
     pub(super) fn of_comparing(x: &ValueSet, operator: Binary, other: &ValueSet) -> Self {
-        let is_ordering = !matches!(operator, Binary::Equal | Binary::NotEqual | Binary::SpeltAlike | Binary::Same);
-        if is_ordering && other.may_hold(Kinds::TEXT) {
+        if (is_ordering(operator) && other.may_hold(Kinds::TEXT)) || (x.may_be_a_list() && !other.is_numeric()) {
             return Self::exact();
         }
-        let Some(values) = &other.listed else {
-            if !other.is_numeric() || other.numbers.magnitude() as f64 >= LARGEST_THRESHOLD {
+        // Text is compared with what the other side prints as.
+        let may_print = operator == Binary::Equivalent && x.may_hold(Kinds::TEXT) && !x.is_open;
+        let Some(values) = other.listed() else {
+            if may_print || !other.is_numeric() || other.numbers.magnitude() as f64 >= LARGEST_THRESHOLD {
                 return Self::exact();
             }
             // One more on each side, for a number that is cut first.
             return Self { exact_within: other.numbers + Interval::new(-1, 1), ..Self::precise_kind() };
         };
-        let mut demand = Self::of([]);
+        let mut demand = Self::kind();
         for value in values {
             demand.join(&Self::of_comparing_with(operator, value));
+            if may_print {
+                demand.join(&Self::of([Test::IsText(value.narrow_text().into())]));
+            }
         }
         if !x.may_hold(Kinds::TEXT) {
             Rc::make_mut(&mut demand.tests).retain(|test| test.text().is_none());
+        }
+        demand
+    }
+
+    /// What comparing them demands of both, if each is a constant or comes from the game unchanged.
+    pub(super) fn of_comparing_peers(left: &ValueSet, operator: Binary, right: &ValueSet) -> Option<Self> {
+        if !left.is_open || !right.is_open || matches!(operator, Binary::SpeltAlike | Binary::Same) {
+            return None;
+        }
+        let extent = if is_ordering(operator) { Extent::Order } else { Extent::Equalities };
+        let mut demand = Self { extent, ..Self::kind() };
+        for constant in left.own.as_ref()?.iter().chain(right.own.as_ref()?) {
+            demand.join(&Self::of_comparing_with(Binary::Equal, constant));
+        }
+        Some(demand)
+    }
+
+    /// This demand, once the peers are known to hold these values.
+    ///
+    /// Why it loses nothing: a new value is equal to a peer's, or lies between two of them, or beyond all. Numbers are
+    /// dense, so whichever is picked there leaves room for any later value on either side.
+    pub fn among_peers<'v>(&self, held: impl Iterator<Item = &'v Value>) -> Self {
+        let mut demand = Self { extent: Extent::Tests, ..self.clone() };
+        for value in held.chain([&Value::Null, &Value::Integer(0)]) {
+            demand.join(&Self::of_comparing_with(Binary::Equal, value));
+        }
+        if self.extent == Extent::Order {
+            let thresholds: Vec<_> = demand.tests.iter().filter_map(Test::threshold).map(Threshold::new).collect();
+            demand.join(&Self::of(thresholds.into_iter().flat_map(|it| [Test::Below(it), Test::AtMost(it)])));
         }
         demand
     }
@@ -204,6 +268,13 @@ impl Demand {
                 let mut demand = text.parse().map_or(Self::default(), |n: i64| counts_as(n as f64));
                 demand.join(&Self::of([Test::IsSpelt(text.into())]));
                 demand
+            }
+            (Binary::Equivalent, Some(text), _) if let Ok(number) = text.parse::<f32>() => {
+                let number = Threshold::new(number.into());
+                Self::of([Test::IsText(text.into()), Test::Equals(number), Test::IsFlag, Test::IsNull])
+            }
+            (Binary::Equivalent, Some(text @ ("" | "true" | "false")), _) => {
+                Self::of([Test::IsText(text.into()), Test::IsTrue, Test::IsFlag, Test::IsNull])
             }
             (_, Some(text), _) => Self::of([Test::IsText(text.into())]),
             (_, None, Err(_)) => Self::exact(),
@@ -252,6 +323,15 @@ impl Demand {
         Self { rises: self.rises || y.high > 0, falls: self.falls || y.low < 0, ..self.clone() }
     }
 
+    /// This demand on a union or a difference of lists, or on a part of one, as one on each of those lists.
+    pub(super) fn before_combining(&self) -> Self {
+        let mut demand = self.clone();
+        if self.tests.contains(&Test::IsTrue) {
+            demand.join(&Self::of([Test::Items]));
+        }
+        demand
+    }
+
     /// This demand on `x` cut to a whole number, as one on `x`.
     pub(super) fn before_cutting(&self) -> Self {
         // Cutting goes towards 0: it leaves a number below 3 if it was, and below -3 if it was at most -4.
@@ -272,8 +352,12 @@ impl Demand {
         let zero = Test::Equals(Threshold(0.0));
         let tests = self.tests.iter().flat_map(|test| rewrite(if *test == Test::IsTrue { &zero } else { test }));
         let Self { extent, tests, .. } = Self::of(tests);
-        Self { extent: extent.max(self.extent), tests, ..*self }
+        Self { extent: if self.extent > Extent::Tests { Extent::Exact } else { extent }, tests, ..*self }
     }
+}
+
+fn is_ordering(operator: Binary) -> bool {
+    matches!(operator, Binary::Less | Binary::LessOrEqual | Binary::Greater | Binary::GreaterOrEqual)
 }
 
 fn least_common_multiple(a: i64, b: i64) -> i64 {

@@ -3,18 +3,27 @@
 //! Why it loses nothing: each step turns a demand on an expression into demands on its operands, such that operands
 //! that are alike give results that are alike. Where no such rule is known, the operands are demanded exactly. At the
 //! fixed point, two states whose cells are alike take the same branch, and are alike again after any instruction.
+//!
+//! The demands and the [slice](super::slice) grow together: an instruction is run if it stores what is demanded, a
+//! branch is run if it decides whether such an instruction is, and then its condition is demanded.
 
 use foldhash::HashMap;
 
-use super::cells::{Cell, Cells};
-use super::demand::{Demand, Extent, LONGEST_PERIOD, Test};
-use super::ranges::Evaluator;
-use super::values::{Kinds, ValueSet};
+use super::cells::Cell;
+use super::demand::{Demand, Extent, Test};
+use super::slice::{Slice, slice};
+use super::walk::Walk;
 use super::worklist::Worklist;
-use crate::story::{Addr, Binary, Compiled, Expr, ExprId, Holder, List, Operand, Slot, ThingId, Unary, VarId};
+use super::{Facts, failures};
+use crate::story::{
+    Addr, Compiled, Control, EventKind, Id, Language, List, Operand, Origin, Out, Outside, Scope, Slot, ThingId, VarId,
+    Write,
+};
 
 /// A cell whose demand grows this often is in a circle of copies, and is demanded exactly.
 const MOST_CHANGES: u32 = 32;
+/// Each round takes time by the size of the story. After so many, nothing is passed over.
+const MOST_ROUNDS: usize = 32;
 
 /// A read that something depends on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -31,81 +40,210 @@ pub(super) struct Dependence {
     pub on_things: List<ThingId, bool>,
     /// Sorted.
     pub reads: Vec<Read>,
+    pub may_fail: List<Addr, bool>,
+    pub is_captured: List<Addr, bool>,
+    pub peers: Vec<VarId>,
+    pub slice: Slice,
 }
 
 impl Dependence {
-    pub fn new(story: &Compiled, cells: &Cells, values: &[ValueSet]) -> Self {
-        let found = Dependence {
-            of_cells: vec![Demand::default(); cells.len()],
-            on_things: story.things.0.iter().map(|_| false).collect(),
-            reads: Vec::new(),
-        };
-        let mut solver = Solver { story, cells, values, found, grown: Worklist::new(cells.len()), holders: Vec::new() };
-        for (at, _) in story.ops.iter() {
-            let mut walk = solver.walk(at, None);
-            story.operands(at).into_iter().for_each(|operand| walk.root(operand));
+    pub fn of_all(story: &Compiled, facts: &Facts) -> Self {
+        let mut solver = Solver::new(story, facts, false);
+        solver.run_the_rest();
+        solver.finish()
+    }
+
+    pub fn of_slice(story: &Compiled, facts: &Facts, goals: &[Addr], is_watched: &List<Addr, bool>) -> Self {
+        let mut solver = Solver::new(story, facts, true);
+        for _ in 0..MOST_ROUNDS {
+            let mut must_run = solver.must_run();
+            goals.iter().for_each(|&goal| must_run[goal] = true);
+            solver.found.slice = slice(story, facts, &must_run, is_watched);
+            if !solver.run_the_rest() {
+                return solver.finish();
+            }
         }
-        solver.settle();
-        let mut found = solver.found;
-        found.reads.sort_unstable();
-        found.reads.dedup_by_key(|read| (read.at, read.slot));
-        found
+        solver.found.slice.0.fill(None);
+        solver.run_the_rest();
+        solver.finish()
     }
 }
 
-struct Solver<'a> {
-    story: &'a Compiled,
-    cells: &'a Cells,
-    values: &'a [ValueSet],
-    found: Dependence,
+pub(super) struct Solver<'a> {
+    pub story: &'a Compiled,
+    pub facts: &'a Facts,
+    pub found: Dependence,
     /// The cells whose writers have yet to hear of their demands.
-    grown: Worklist,
+    pub grown: Worklist,
+    is_sliced: bool,
+    /// Whether each instruction has made the demands that running it takes.
+    is_run: List<Addr, bool>,
+    changes: Vec<u32>,
     /// The variables that say who holds a thing, where nothing has yet asked about that thing.
     holders: Vec<(Addr, ThingId, VarId)>,
+    /// Where each capture begins, by where it ends.
+    captures: HashMap<Addr, Addr>,
 }
 
 impl<'a> Solver<'a> {
-    fn walk(&mut self, at: Addr, storing: Option<Cell>) -> Walk<'_, 'a> {
-        let values = Evaluator::new(self.story, self.cells, self.values, at);
-        Walk {
-            story: self.story,
-            solver: self,
-            at,
-            storing,
-            values,
-            asked: HashMap::default(),
-            fails: HashMap::default(),
+    fn new(story: &'a Compiled, facts: &'a Facts, is_sliced: bool) -> Self {
+        let (cells, nowhere) = (facts.cells.len(), story.ops.0.iter().map(|_| false).collect::<List<_, _>>());
+        let found = Dependence {
+            of_cells: vec![Demand::default(); cells],
+            on_things: story.things.0.iter().map(|_| false).collect(),
+            reads: Vec::new(),
+            may_fail: nowhere.clone(),
+            is_captured: nowhere.clone(),
+            peers: Vec::new(),
+            slice: story.ops.0.iter().map(|_| None).collect(),
+        };
+        let (grown, changes, captures) = (Worklist::new(cells), vec![0; cells], captures(story));
+        let mut solver =
+            Self { story, facts, found, grown, is_sliced, is_run: nowhere, changes, holders: Vec::new(), captures };
+        for at in solver.reachable() {
+            solver.found.may_fail[at] = failures::demand_causes(&mut Walk::new(&mut solver, at, None));
+        }
+        solver.settle();
+        solver
+    }
+
+    fn reachable(&self) -> impl Iterator<Item = Addr> + use<'a> {
+        self.facts.is_reachable.iter().filter(|(_, is_reachable)| **is_reachable).map(|(at, _)| at)
+    }
+
+    fn finish(mut self) -> Dependence {
+        let (story, cells, found) = (self.story, &self.facts.cells, &mut self.found);
+        found.reads.sort_unstable();
+        found.reads.dedup_by_key(|read| (read.at, read.slot));
+        for cell in (0..cells.len()).filter(|&cell| found.of_cells[cell].extent.has_peers()) {
+            let variable = || story.effects(*cells.writers[cell].first()?).variable();
+            found.peers.extend(if cell < story.variables.len() { Some(VarId::new(cell)) } else { variable() });
+        }
+        self.found
+    }
+
+    /// The instructions that cannot be passed over, wherever they lead.
+    fn must_run(&self) -> List<Addr, bool> {
+        let (story, facts, found) = (self.story, self.facts, &self.found);
+        let effects = || self.reachable().map(|at| story.effects(at));
+        let may_skip = effects().any(|it| matches!(it.write, Write::SkipsTo(Some(_))));
+        // Once Lua has seeded the generator, each draw decides the next.
+        let may_seed = effects().filter_map(|it| it.script()).any(|script| story[script].language == Language::Lua);
+        let game_matters = facts.game.sets.iter().any(|(id, &is_set)| is_set && found.of_cells[id.index()].matters());
+        let must_run = |at: Addr| {
+            let effects = story.effects(at);
+            let changes_state = match effects.write {
+                Write::Nothing => false,
+                Write::Variable(variable, origin) => {
+                    matches!(origin, Origin::Typing) || found.of_cells[facts.cells.written(at, variable)].matters()
+                }
+                Write::Put(pair) | Write::Remove(pair) => found.on_things[pair.thing],
+                Write::Output(_) => false,
+                Write::Forget(_) | Write::Offer(_) | Write::Withhold(_) | Write::Seed | Write::SkipsTo(_) => true,
+            };
+            changes_state
+                || self.is_run[at]
+                || found.may_fail[at]
+                || found.is_captured[at]
+                || effects.script().is_some()
+                || (may_skip && effects.event.is_some_and(|event| event != EventKind::Output))
+                || (may_seed && effects.consults == Some(Outside::Chance))
+                || (game_matters && story.hands_over(at))
+        };
+        story.ops.iter().map(|(at, _)| must_run(at)).collect()
+    }
+
+    /// Makes the demands of the instructions that have come into the slice. It tells whether there were any.
+    fn run_the_rest(&mut self) -> bool {
+        let new: Vec<Addr> =
+            self.reachable().filter(|&at| !self.is_run[at] && self.found.slice[at].is_none()).collect();
+        for &at in &new {
+            // A plain return is in every slice, and must not count as a reason to call its routine.
+            self.is_run[at] = self.story.effects(at).control != Control::Return;
+            self.run(at);
+        }
+        self.settle();
+        new.iter().any(|&at| self.is_run[at])
+    }
+
+    /// What running the instruction demands, even if nothing reads what it stores.
+    fn run(&mut self, at: Addr) {
+        let (story, facts, is_sliced) = (self.story, self.facts, self.is_sliced);
+        let mut walk = Walk::new(self, at, None);
+        for operand in story.operands(at) {
+            match operand {
+                Operand::Condition(expr) => walk.expr(expr, &Demand::truth()),
+                Operand::Whole(variable) => walk.variable(variable, &Demand::exact()),
+                Operand::Holder(thing, variable) => walk.solver.holders.push((at, thing, variable)),
+                Operand::Shown(_)
+                | Operand::Stored(_)
+                | Operand::Spelt(_)
+                | Operand::Appended(_)
+                | Operand::Seed(_)
+                | Operand::Told(_)
+                | Operand::Bound(_) => {}
+            }
+        }
+        // The words of an option that cannot fail are not worked out.
+        if is_sliced && story.effects(at).offered().is_some() && !walk.solver.found.may_fail[at] {
+            return;
+        }
+        // A dead variable keeps a value that it could have. A dead temporary may not, and an operator might refuse that.
+        for variable in story.slots_read(at).into_iter().filter_map(Slot::variable) {
+            let is_scratch = matches!(story[variable].scope, Scope::Temporary | Scope::Local);
+            if is_scratch && (is_sliced || facts.values[facts.cells.read(at, variable)].may_be_a_list()) {
+                walk.variable(variable, &Demand::kind());
+            }
         }
     }
 
     fn settle(&mut self) {
-        let mut changes = vec![0; self.cells.len()];
         loop {
             while let Some(cell) = self.grown.pop() {
-                changes[cell] += 1;
-                if changes[cell] > MOST_CHANGES {
+                self.changes[cell] += 1;
+                if self.changes[cell] > MOST_CHANGES {
                     self.found.of_cells[cell].extent = Extent::Exact;
                 }
                 self.tell_writers(cell);
             }
             let due: Vec<_> = self.holders.extract_if(.., |(_, thing, _)| self.found.on_things[*thing]).collect();
-            if due.is_empty() {
+            for (at, _, variable) in due {
+                Walk::new(self, at, None).variable(variable, &Demand::exact());
+            }
+            self.share_among_peers();
+            if self.grown.is_empty() {
                 return;
             }
-            for (at, _, variable) in due {
-                self.walk(at, None).variable(variable, &Demand::exact());
+        }
+    }
+
+    /// A value that may have to equal a peer must be tried at all that the peer is tested against.
+    fn share_among_peers(&mut self) {
+        let demands = &mut self.found.of_cells;
+        let peers: Vec<Cell> = (0..demands.len()).filter(|&cell| demands[cell].extent.has_peers()).collect();
+        let mut shared = Demand::default();
+        for &cell in &peers {
+            shared.join(&demands[cell]);
+        }
+        for cell in peers {
+            if demands[cell] != shared {
+                demands[cell] = shared.clone();
+                self.grown.push(cell);
             }
         }
     }
 
     fn tell_writers(&mut self, cell: Cell) {
-        let (story, cells, demand) = (self.story, self.cells, &self.found.of_cells[cell]);
+        let (story, facts, demand) = (self.story, self.facts, &self.found.of_cells[cell]);
         // An exact cell hands on no tests, which ends any circle that shifts them.
         let demand = if demand.extent == Extent::Exact { Demand::exact() } else { demand.clone() };
         // A text is a text, and true, whatever its parts.
         let needs_words = demand.extent != Extent::Tests || demand.tests.iter().any(|test| *test != Test::IsTrue);
-        for &at in &cells.writers[cell] {
-            let mut walk = self.walk(at, Some(cell));
+        for &at in facts.cells.writers[cell].iter().filter(|&&at| facts.is_reachable[at]) {
+            if needs_words && let Some(&begin) = self.captures.get(&at) {
+                self.capture(begin, at);
+            }
+            let mut walk = Walk::new(self, at, Some(cell));
             for operand in story.operands(at) {
                 match operand {
                     Operand::Stored(expr) => walk.expr(expr, &demand),
@@ -123,235 +261,40 @@ impl<'a> Solver<'a> {
             }
         }
     }
-}
 
-/// Carries demands down the expressions of one instruction.
-struct Walk<'s, 'a> {
-    story: &'a Compiled,
-    solver: &'s mut Solver<'a>,
-    at: Addr,
-    /// The cell for whose sake the instruction is looked at.
-    storing: Option<Cell>,
-    values: Evaluator<'a>,
-    /// What is known of each expression so far. They share their parts, so the work could else be exponential.
-    asked: HashMap<ExprId, Demand>,
-    fails: HashMap<ExprId, bool>,
-}
-
-impl Walk<'_, '_> {
-    /// What the instruction demands even if nothing reads what it stores.
-    fn root(&mut self, operand: Operand) {
-        if let Some(expr) = operand.expr() {
-            self.may_fail(expr);
+    /// Demands all the output between these two instructions, that of the routines which they call included.
+    fn capture(&mut self, begin: Addr, end: Addr) {
+        let (story, mut pending, mut seen) = (self.story, vec![(begin, false)], foldhash::HashSet::default());
+        if self.found.is_captured[end] {
+            return;
         }
-        match operand {
-            Operand::Condition(expr) => self.expr(expr, &Demand::truth()),
-            Operand::Appended(expr) | Operand::Seed(expr) => self.expr(expr, &Demand::exact()),
-            Operand::Told(_) => {}
-            Operand::Shown(expr) | Operand::Spelt(expr) if self.values.of(expr).may_hold(Kinds::TABLE) => {
-                self.expr(expr, &Demand::of([]))
+        while let Some((at, is_in_call)) = pending.pop() {
+            if !seen.insert((at, is_in_call)) {
+                continue;
             }
-            Operand::Bound(expr) if !self.values.of(expr).is_numeric() => self.expr(expr, &Demand::of([])),
-            Operand::Stored(expr) if self.values.may_fall_back(expr) => {
-                for variable in self.story.slots_read(self.at).into_iter().filter_map(Slot::variable) {
-                    self.variable(variable, &Demand::exact());
-                }
+            // A recursion may come to the end and go on, with the outer capture still open.
+            for &to in self.facts.successors(at).iter().filter(|_| at != end || is_in_call) {
+                pending.push((to, is_in_call || (story.effects(at).is_call() && to != at.next())));
             }
-            Operand::Whole(variable) => self.variable(variable, &Demand::exact()),
-            Operand::Holder(thing, variable) => self.solver.holders.push((self.at, thing, variable)),
-            Operand::Shown(_) | Operand::Spelt(_) | Operand::Bound(_) | Operand::Stored(_) => {}
-        }
-    }
-
-    fn variable(&mut self, variable: VarId, demand: &Demand) {
-        let (cell, found) = (self.solver.cells.read(self.at, variable), &mut self.solver.found);
-        found.reads.push(Read { at: self.at, slot: Slot::Variable(variable), is_carried: self.storing == Some(cell) });
-        if found.of_cells[cell].join(demand) {
-            self.solver.grown.push(cell);
-        }
-    }
-
-    fn expr(&mut self, expr: ExprId, demand: &Demand) {
-        let node = &self.story[expr];
-        let is_leaf = matches!(node, Expr::Constant(_) | Expr::Variable(_));
-        match self.asked.get_mut(&expr) {
-            _ if is_leaf => {}
-            None => _ = self.asked.insert(expr, demand.clone()),
-            Some(asked) => {
-                if !asked.join(demand) {
-                    return;
-                }
+            let is_output = matches!(story.effects(at).write, Write::Output(_)) || story.ends_a_capture(at);
+            if is_output && !self.found.is_captured[at] {
+                self.found.is_captured[at] = true;
+                let mut walk = Walk::new(self, at, None);
+                story.operands(at).into_iter().filter_map(Operand::expr).for_each(|it| walk.expr(it, &Demand::exact()));
             }
         }
-        let demand = &self.asked.get(&expr).unwrap_or(demand).clone();
-        match node {
-            Expr::Constant(_) | Expr::OptionCount => {}
-            Expr::Variable(variable) => self.variable(*variable, demand),
-            Expr::Has(pair) => {
-                self.solver.found.on_things[pair.thing] = true;
-                self.solver.found.reads.push(Read { at: self.at, slot: Slot::Thing(pair.thing), is_carried: false });
-                if let Holder::In(variable) = pair.holder {
-                    self.variable(variable, &Demand::exact());
-                }
-            }
-            Expr::Unary(operator, a) => self.unary(*operator, *a, demand),
-            Expr::Binary(operator, a, b) => self.binary(*operator, *a, *b, demand),
-            Expr::All(parts) | Expr::Any(parts) => {
-                self.each(&parts[..parts.len().saturating_sub(1)], &Demand::truth());
-                self.each(parts, demand);
-            }
-            Expr::If(condition, then, otherwise) => {
-                self.expr(*condition, &Demand::truth());
-                self.each(&[*then, *otherwise], demand);
-            }
-            Expr::Case(variable, ..) => {
-                self.variable(*variable, &Demand::exact());
-                self.each(&node.parts(), demand);
-            }
-            Expr::Apply(function, arguments) if self.story.blind_to_numbers.contains(function) => {
-                self.each(arguments, &Demand::of([]))
-            }
-            Expr::Apply(_, arguments) => self.each(arguments, &Demand::exact()),
-        }
-    }
-
-    fn each(&mut self, exprs: &[ExprId], demand: &Demand) {
-        exprs.iter().for_each(|&expr| self.expr(expr, demand));
-    }
-
-    fn unary(&mut self, operator: Unary, a: ExprId, demand: &Demand) {
-        match operator {
-            Unary::Not | Unary::Flag => self.expr(a, &Demand::truth()),
-            Unary::Present => self.expr(a, &Demand::precise_kind()),
-            Unary::Number => self.expr(a, demand),
-            Unary::Count | Unary::LenientCount if self.values.of(a).kinds == Kinds::NONE => self.expr(a, demand),
-            Unary::Count | Unary::LenientCount => self.expr(a, &demand.before_cutting()),
-            Unary::Negate | Unary::Filled | Unary::List(_) => self.expr(a, &Demand::exact()),
-        }
-    }
-
-    fn binary(&mut self, operator: Binary, a: ExprId, b: ExprId, demand: &Demand) {
-        let (left, right) = (self.values.of(a), self.values.of(b));
-        let (of_left, of_right) = match operator {
-            Binary::Add => (self.of_term(&left, &right, demand), self.of_term(&right, &left, demand)),
-            Binary::Subtract if right.is_numeric() => {
-                (self.of_term(&left, &right.unary(Unary::Negate), demand), Demand::exact())
-            }
-            Binary::Remainder if let Some(period @ 1..=LONGEST_PERIOD) = right.only_integer() => {
-                (Demand::of_remainder(period), Demand::exact())
-            }
-            Binary::Subtract
-            | Binary::Multiply
-            | Binary::Divide
-            | Binary::Remainder
-            | Binary::Equivalent
-            | Binary::Narrow(_)
-            | Binary::Single(_)
-            | Binary::List(_) => (Demand::exact(), Demand::exact()),
-            Binary::Less => of_comparison(&left, operator, Binary::Greater, &right),
-            Binary::Greater => of_comparison(&left, operator, Binary::Less, &right),
-            Binary::LessOrEqual => of_comparison(&left, operator, Binary::GreaterOrEqual, &right),
-            Binary::GreaterOrEqual => of_comparison(&left, operator, Binary::LessOrEqual, &right),
-            Binary::Equal | Binary::NotEqual | Binary::SpeltAlike | Binary::Same => {
-                of_comparison(&left, operator, operator, &right)
-            }
-        };
-        self.expr(a, &of_left);
-        self.expr(b, &of_right);
-    }
-
-    /// A demand on `term + other`, as one on the term.
-    fn of_term(&self, term: &ValueSet, other: &ValueSet, demand: &Demand) -> Demand {
-        let may_join = !other.is_numeric() || (term.may_hold(Kinds::TEXT) && demand.tests_text());
-        // Where the sum may come back as the term, shifting its tests would go round for ever.
-        let is_lasting = |cell: Cell| cell < self.story.variables.len() || self.solver.cells.writers[cell].len() > 1;
-        match other.only_integer() {
-            _ if may_join => Demand::exact(),
-            Some(n) if !self.storing.is_some_and(is_lasting) => demand.before_adding(n),
-            _ => demand.before_adding_any(other.numbers),
-        }
-    }
-
-    /// Whether the expression may fail. If so, all that decides whether it does is demanded.
-    fn may_fail(&mut self, expr: ExprId) -> bool {
-        let (node, parts) = (&self.story[expr], self.story[expr].parts());
-        if parts.is_empty() {
-            return false;
-        }
-        if let Some(&known) = self.fails.get(&expr) {
-            return known;
-        }
-        let failing: Vec<bool> = parts.iter().map(|&part| self.may_fail(part)).collect();
-        let last_to_fail = failing.iter().rposition(|&fails| fails);
-        let mut causes = Vec::new();
-        // What decides whether a part that may fail is worked out at all; or what the operator itself may fail on.
-        match (node, last_to_fail) {
-            (Expr::All(_) | Expr::Any(_), Some(last)) => self.each(&parts[..last], &Demand::truth()),
-            (Expr::If(condition, ..), Some(1..)) => self.expr(*condition, &Demand::truth()),
-            (Expr::Case(variable, ..), Some(_)) => self.variable(*variable, &Demand::exact()),
-            (Expr::All(_) | Expr::Any(_) | Expr::If(..) | Expr::Case(..), _) => {}
-            (Expr::Constant(_) | Expr::Variable(_) | Expr::Has(_) | Expr::OptionCount, _) => {}
-            (&Expr::Unary(operator, a), _) => causes = self.causes_in_unary(expr, operator, a),
-            (&Expr::Binary(operator, a, b), _) => causes = self.causes_in_binary(expr, operator, a, b),
-            (Expr::Apply(..), _) => causes = self.unfit(&parts, Kinds::TABLE),
-        }
-        causes.iter().for_each(|(part, demand)| self.expr(*part, demand));
-        let fails = last_to_fail.is_some() || !causes.is_empty();
-        self.fails.insert(expr, fails);
-        fails
-    }
-
-    fn causes_in_unary(&mut self, whole: ExprId, operator: Unary, a: ExprId) -> Vec<(ExprId, Demand)> {
-        match operator {
-            Unary::Not | Unary::Present | Unary::Filled => Vec::new(),
-            Unary::List(_) => vec![(a, Demand::exact())],
-            Unary::Flag | Unary::LenientCount => self.unfit(&[a], Kinds::TABLE),
-            Unary::Negate if self.values.of(whole).may_overflow() => vec![(a, Demand::exact())],
-            Unary::Negate | Unary::Count => self.unfit(&[a], Kinds::NO_NUMBER),
-            Unary::Number => vec![(a, Demand::precise_kind())],
-        }
-    }
-
-    fn causes_in_binary(&mut self, whole: ExprId, operator: Binary, a: ExprId, b: ExprId) -> Vec<(ExprId, Demand)> {
-        match operator {
-            Binary::Equal | Binary::NotEqual | Binary::Same | Binary::Equivalent => Vec::new(),
-            Binary::Narrow(_) | Binary::Single(_) | Binary::List(_) => vec![(a, Demand::exact()), (b, Demand::exact())],
-            Binary::Add | Binary::Subtract | Binary::Multiply | Binary::Divide
-                if self.values.of(whole).may_overflow() =>
-            {
-                vec![(a, Demand::exact()), (b, Demand::exact())]
-            }
-            Binary::Add | Binary::SpeltAlike => self.unfit(&[a, b], Kinds::TABLE),
-            Binary::Divide | Binary::Remainder if !matches!(&self.story[b], Expr::Constant(it) if it.is_true()) => {
-                [self.unfit(&[a], Kinds::NO_NUMBER), vec![(b, Demand::truth())]].concat()
-            }
-            Binary::Subtract
-            | Binary::Multiply
-            | Binary::Divide
-            | Binary::Remainder
-            | Binary::Less
-            | Binary::LessOrEqual
-            | Binary::Greater
-            | Binary::GreaterOrEqual => self.unfit(&[a, b], Kinds::NO_NUMBER),
-        }
-    }
-
-    /// The operands that may be of a kind that their operator refuses.
-    fn unfit(&mut self, operands: &[ExprId], refused: Kinds) -> Vec<(ExprId, Demand)> {
-        let unfit = operands.iter().filter(|&&operand| self.values.of(operand).may_hold(refused));
-        unfit.map(|&operand| (operand, Demand::of([]))).collect()
     }
 }
 
-/// `mirrored` is the operator with its sides swapped. A side is known by its place among the other's values, which is
-/// enough only while the other is exact; so one of the two must be.
-fn of_comparison(left: &ValueSet, operator: Binary, mirrored: Binary, right: &ValueSet) -> (Demand, Demand) {
-    let mut of_left = Demand::of_comparing(left, operator, right);
-    let mut of_right = Demand::of_comparing(right, mirrored, left);
-    if right.listed.is_some() || of_right.extent == Extent::Exact {
-        of_right.extent = Extent::Exact;
-    } else {
-        of_left.extent = Extent::Exact;
+/// Captures nest in the code as they do in play.
+fn captures(story: &Compiled) -> HashMap<Addr, Addr> {
+    let (mut open, mut begins) = (Vec::new(), HashMap::default());
+    for (at, effects) in story.all_effects() {
+        if let Write::Output(Out::Capture) = effects.write {
+            open.push(at);
+        } else if story.ends_a_capture(at) {
+            begins.extend(open.pop().map(|begin| (at, begin)));
+        }
     }
-    (of_left, of_right)
+    begins
 }

@@ -1,34 +1,40 @@
 //! The control-flow graph. A call leads both into its routine and on to its return point, and no edge leads back out:
 //! whoever follows these edges from a state adds the return points of the calls that are pending in it.
 
-use crate::story::{Addr, BlockId, Compiled, Control, Id};
+use super::Aim;
+use crate::story::{Addr, Compiled, Control, Id, List, Write};
 
 pub(crate) struct Flow {
     forward: Edges,
     backward: Edges,
+    /// Where the game may begin anew, this ending stands for all, so that the edges are not endings times starts.
+    pub first_end: Option<Addr>,
 }
 
 impl Flow {
-    /// `again` holds the blocks at which the game may begin anew after an ending.
-    pub(super) fn new(story: &Compiled, again: &[BlockId]) -> Self {
+    pub(super) fn new(story: &Compiled, aim: &Aim<'_>) -> Self {
+        let outside_calls = outside_calls(story, aim);
+        let first_end = story.all_effects().find(|(_, effects)| effects.control == Control::End).map(|(at, _)| at);
         let (mut edges, mut targets) = (Vec::new(), Vec::new());
-        // One ending stands for all in leading to the starts, so that the edges are not endings times starts.
-        let mut first_end = None;
         for (at, effects) in story.all_effects() {
             story.for_each_successor(at, |to| targets.push(to));
-            if effects.control == Control::End && !again.is_empty() {
-                match first_end {
+            // A return goes straight on only with no call pending.
+            if effects.control == Control::Return && !outside_calls[at] {
+                targets.clear();
+            }
+            if effects.control == Control::End && aim.repeats {
+                match first_end.filter(|&first| first != at) {
                     Some(first) => targets.push(first),
-                    None => targets.extend(again.iter().map(|&block| story[block].entry)),
+                    None => targets.extend(aim.starts.iter().map(|&block| story[block].entry)),
                 }
-                first_end = first_end.or(Some(at));
             }
             targets.sort_unstable();
             targets.dedup();
             edges.extend(targets.drain(..).filter(|to| to.index() < story.ops.len()).map(|to| (at, to)));
         }
         let forward = Edges::new(story.ops.len(), edges.iter().copied());
-        Self { forward, backward: Edges::new(story.ops.len(), edges.iter().map(|&(from, to)| (to, from))) }
+        let backward = Edges::new(story.ops.len(), edges.iter().map(|&(from, to)| (to, from)));
+        Self { forward, backward, first_end }
     }
 
     pub fn successors(&self, at: Addr) -> &[Addr] {
@@ -38,6 +44,40 @@ impl Flow {
     pub fn predecessors(&self, at: Addr) -> &[Addr] {
         self.backward.from(at)
     }
+}
+
+/// The instructions that may run with no call pending.
+fn outside_calls(story: &Compiled, aim: &Aim<'_>) -> List<Addr, bool> {
+    let mut pending: Vec<Addr> = aim.starts.iter().map(|&block| story[block].entry).collect();
+    for (at, effects) in story.all_effects() {
+        if let Write::SkipsTo(Some(block)) = effects.write {
+            pending.push(story[block].start);
+        } else if let Control::ReturnTo(to) = effects.control {
+            pending.push(to);
+        } else if effects.control == Control::Unwind {
+            pending.push(at.next());
+        }
+    }
+    closure(story, pending, |at, pending| match story.effects(at).is_call() {
+        true => pending.push(at.next()),
+        false => story.for_each_successor(at, |to| pending.push(to)),
+    })
+}
+
+/// These instructions, and all that `follow` adds for them, again and again.
+pub(super) fn closure(
+    story: &Compiled,
+    mut pending: Vec<Addr>,
+    mut follow: impl FnMut(Addr, &mut Vec<Addr>),
+) -> List<Addr, bool> {
+    let mut found: List<Addr, bool> = story.ops.0.iter().map(|_| false).collect();
+    while let Some(at) = pending.pop() {
+        if found.0.get(at.index()) == Some(&false) {
+            found[at] = true;
+            follow(at, &mut pending);
+        }
+    }
+    found
 }
 
 /// Adjacency lists, as compressed sparse rows.

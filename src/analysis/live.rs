@@ -10,7 +10,7 @@ use foldhash::HashMap;
 use super::Flow;
 use super::bits::Bits;
 use super::dependence::Read;
-use crate::story::{Addr, Compiled, Control, GroupId, Id, List, Slot, ThingId, VarId, Write};
+use crate::story::{Addr, Compiled, Control, Effects, GroupId, Id, List, Slot, ThingId, VarId, Write};
 
 /// How far into a routine to look for what it is sure to forget.
 const OPENING: usize = 24;
@@ -39,7 +39,29 @@ impl Live {
         }
         let mut live = Self { variables, things, rows: story.ops.0.iter().map(|_| Bits::Empty).collect() };
         live.solve(story, flow, foregone, reads, count);
+        let kept = live.kept_for_diverted_returns(story);
+        if !kept.is_empty() {
+            live.solve(story, flow, foregone, &[reads, &kept].concat(), count);
+        }
         live
+    }
+
+    /// A call that ends with a divert gives its caller's locals back too. Those that are live after such a divert count
+    /// as read at the call's own return point.
+    fn kept_for_diverted_returns(&self, story: &Compiled) -> Vec<Read> {
+        let diverted =
+            |(_, effects): (Addr, Effects)| if let Control::ReturnTo(to) = effects.control { Some(to) } else { None };
+        let after_diverts =
+            story.all_effects().filter_map(diverted).fold(Bits::Empty, |all, to| all.union(self.row(to)));
+        let mut reads = Vec::new();
+        for (at, effects) in story.all_effects().filter(|(_, effects)| effects.is_call()) {
+            for slot in effects.keeps.iter().flat_map(|&locals| &story[locals]).map(|&local| Slot::Variable(local)) {
+                if self.bit(slot).is_some_and(|bit| after_diverts.has(bit)) {
+                    reads.push(Read { at: at.next(), slot, is_carried: false });
+                }
+            }
+        }
+        reads
     }
 
     fn solve(&mut self, story: &Compiled, flow: &Flow, foregone: &HashMap<Addr, Addr>, reads: &[Read], count: u32) {
@@ -90,7 +112,17 @@ impl Live {
     /// Ask of each pending call's return point too. What is not live may be given its first value.
     #[inline]
     pub fn has(&self, at: Addr, slot: Slot) -> bool {
-        self.bit(slot).zip(self.rows.0.get(at.index())).is_some_and(|(bit, row)| row.has(bit))
+        self.has_at_any(&[at], slot)
+    }
+
+    #[inline]
+    pub fn has_at_any(&self, places: &[Addr], slot: Slot) -> bool {
+        self.bit(slot).is_some_and(|bit| places.iter().any(|&at| self.row(at).has(bit)))
+    }
+
+    #[inline]
+    fn row(&self, at: Addr) -> &Bits {
+        self.rows.0.get(at.index()).unwrap_or(const { &Bits::Empty })
     }
 
     /// Roughly: most rows are shared, and one that is not has a few nodes of its own.

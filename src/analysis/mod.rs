@@ -4,59 +4,165 @@
 //! | Step | Gives |
 //! | --- | --- |
 //! | [`flow`] | the control-flow graph |
+//! | [`game`] | the variables that the game sets |
 //! | [`cells`] | the places that hold values, with each temporary split into its webs |
 //! | [`ranges`] | forwards: the [values](ValueSet) that each cell may have |
-//! | [`dependence`] | backwards: [how much](Demand) of each cell's value play depends on |
+//! | [`dependence`] | backwards: [how much](Demand) of each cell's value play depends on, and the [`slice`] that it needs |
 //! | [`live`] | backwards: where play depends on it |
 //!
-//! Two things are taken on trust: a number from the game is below a billion, and nothing is counted up so often that it
-//! overflows.
+//! Two things are taken on trust: a number from the game is below a billion, and no number or text is added to so often
+//! that it outgrows its limit.
 
 mod bits;
 mod cells;
 mod demand;
 mod dependence;
+mod failures;
 mod flow;
+mod game;
 mod interval;
 mod live;
+mod operators;
 mod ranges;
+mod slice;
 mod values;
+mod walk;
 mod worklist;
 
-use foldhash::HashMap;
+use std::ops::Deref;
+use std::rc::Rc;
+
+use foldhash::{HashMap, HashSet};
 
 use self::cells::Cells;
 pub(crate) use self::demand::{Demand, Extent, Test};
 use self::dependence::Dependence;
 pub(crate) use self::flow::Flow;
+use self::game::Game;
 pub(crate) use self::interval::Interval;
 pub(crate) use self::live::Live;
 use self::ranges::Evaluator;
 pub(crate) use self::values::ValueSet;
-use crate::story::{Addr, BlockId, Compiled, Control, Id, Language, List, Slot, ThingId, Value, VarId};
+use crate::story::{Addr, BlockId, Compiled, Control, Id, List, Slot, ThingId, VarId};
+
+/// How the story is played.
+pub(crate) struct Aim<'a> {
+    pub starts: &'a [BlockId],
+    /// Whether the game may begin at a start again after an ending.
+    pub repeats: bool,
+    pub has_game: bool,
+}
+
+impl Aim<'_> {
+    fn entries(&self, story: &Compiled) -> HashSet<Addr> {
+        self.starts.iter().map(|&block| story[block].entry).collect()
+    }
+}
+
+/// What holds whatever a search is after.
+pub(crate) struct Facts {
+    pub flow: Flow,
+    pub game: Game,
+    /// `false` only where no way leads from a start.
+    pub is_reachable: List<Addr, bool>,
+    cells: Cells,
+    values: Vec<ValueSet>,
+    /// Where each branch leads that always goes one way.
+    foregone: HashMap<Addr, Addr>,
+}
 
 pub(crate) struct Analysis {
-    pub flow: Flow,
+    facts: Rc<Facts>,
     pub live: Live,
-    /// The variables that the game is expected to set. Each is undecided until its first read that matters.
-    pub is_the_games: List<VarId, bool>,
-    cells: Cells,
-    /// Where each branch leads whose condition is constant.
-    foregone: HashMap<Addr, Addr>,
     dependence: Dependence,
 }
 
+impl Facts {
+    fn new(story: &Compiled, aim: &Aim<'_>) -> Self {
+        let (flow, game) = (Flow::new(story, aim), Game::new(story, aim));
+        let cells = Cells::new(story, &flow, &aim.entries(story));
+        let values = ranges::of_cells(story, aim, &flow, &cells, &game);
+        let mut facts = Self { flow, game, is_reachable: List::default(), cells, values, foregone: HashMap::default() };
+        facts.foregone = story.ops.iter().filter_map(|(at, _)| Some((at, facts.only_way(story, at)?))).collect();
+        facts.is_reachable = facts.might_run(story, aim.entries(story));
+        facts
+    }
+
+    fn only_way(&self, story: &Compiled, at: Addr) -> Option<Addr> {
+        if let Control::Branch(condition, otherwise) = story.effects(at).control {
+            let condition = self.evaluator(story, at).of(condition);
+            let way = if condition.may_be(true) { at.next() } else { otherwise };
+            return (condition.may_be(true) != condition.may_be(false) && way.index() < story.ops.len()).then_some(way);
+        }
+        // Only the writer's own fallback is a way apart from the game's answer. Without one, a value can be scripted.
+        let call = story.host_call(at)?;
+        match (call.has_fallback, call.unbound?) {
+            (true, _) if self.game.exists => None,
+            (false, _) if call.result.is_some() => Some(at.next()),
+            (_, unbound) => Some(unbound),
+        }
+    }
+
+    fn evaluator<'a>(&'a self, story: &'a Compiled, at: Addr) -> Evaluator<'a> {
+        Evaluator::new(story, &self.cells, &self.values, at)
+    }
+
+    /// As [`Flow::successors`], but for the ways that a branch never takes.
+    pub fn successors(&self, at: Addr) -> &[Addr] {
+        self.foregone.get(&at).map_or(self.flow.successors(at), std::slice::from_ref)
+    }
+
+    /// Every instruction that might run once play is at one of these. Its pending calls' return points must be among them.
+    pub fn might_run(&self, story: &Compiled, from: impl IntoIterator<Item = Addr>) -> List<Addr, bool> {
+        flow::closure(story, from.into_iter().collect(), |at, pending| pending.extend(self.successors(at)))
+    }
+
+    /// The instructions that may have stored what this one reads in the variable.
+    pub fn writers(&self, at: Addr, variable: VarId) -> &[Addr] {
+        &self.cells.writers[self.cells.read(at, variable)]
+    }
+}
+
+impl Deref for Analysis {
+    type Target = Facts;
+
+    fn deref(&self) -> &Facts {
+        &self.facts
+    }
+}
+
 impl Analysis {
-    /// `again` holds the blocks at which the game may begin anew after an ending.
-    pub fn new(story: &Compiled, again: &[BlockId]) -> Self {
-        let flow = Flow::new(story, again);
-        let cells = Cells::new(story, &flow);
-        let is_the_games = games_variables(story);
-        let values = ranges::of_cells(story, &cells, &is_the_games, !again.is_empty());
-        let dependence = Dependence::new(story, &cells, &values);
-        let foregone = foregone_branches(story, &cells, &values);
-        let live = Live::new(story, &flow, &foregone, &dependence.reads);
-        Self { flow, live, is_the_games, cells, foregone, dependence }
+    /// For a search that runs every instruction.
+    pub fn new(story: &Compiled, aim: &Aim<'_>) -> Self {
+        let facts = Rc::new(Facts::new(story, aim));
+        let dependence = Dependence::of_all(story, &facts);
+        Self::with(story, facts, dependence)
+    }
+
+    /// For a search that follows [`Analysis::passes_to`]. It runs the `goals`, and learns whether play comes to each
+    /// instruction that `is_watched`.
+    pub fn sliced(&self, story: &Compiled, goals: &[Addr], is_watched: &List<Addr, bool>) -> Self {
+        Self::with(story, self.facts.clone(), Dependence::of_slice(story, &self.facts, goals, is_watched))
+    }
+
+    fn with(story: &Compiled, facts: Rc<Facts>, dependence: Dependence) -> Self {
+        let live = Live::new(story, &facts.flow, &facts.foregone, &dependence.reads);
+        Self { facts, live, dependence }
+    }
+
+    /// Where to go on, if the instruction lies outside the slice and so must not be run.
+    pub fn passes_to(&self, at: Addr) -> Option<Addr> {
+        self.dependence.slice[at]
+    }
+
+    /// These instructions, and those that play may run where a search passes over one of them.
+    pub fn with_what_is_passed(&self, story: &Compiled, reached: &List<Addr, bool>) -> List<Addr, bool> {
+        let reached = reached.iter().filter(|(_, is_reached)| **is_reached).map(|(at, _)| at);
+        flow::closure(story, reached.collect(), |at, pending| {
+            if self.passes_to(at).is_some() {
+                pending.extend(self.successors(at));
+            }
+        })
     }
 
     /// How play depends on a variable that is no temporary.
@@ -74,53 +180,25 @@ impl Analysis {
         self.dependence.on_things[thing]
     }
 
+    /// Whether working out the instruction's expressions may fail.
+    pub fn may_fail(&self, at: Addr) -> bool {
+        self.dependence.may_fail[at]
+    }
+
+    /// Whether what the instruction does to the output may end up in a text that play depends on.
+    pub fn is_captured(&self, at: Addr) -> bool {
+        self.dependence.is_captured[at]
+    }
+
+    /// The variables that may hold a value from the game which is compared with another such.
+    pub fn peers(&self) -> &[VarId] {
+        &self.dependence.peers
+    }
+
     /// What the instruction reads to some effect: to branch, to fail, or to store what matters. Not what it only shows.
     pub fn reads(&self, at: Addr) -> impl Iterator<Item = Slot> {
         let reads = &self.dependence.reads;
         let from = reads.partition_point(|read| read.at < at);
         reads[from..].iter().take_while(move |read| read.at == at).map(|read| read.slot)
     }
-
-    /// The instructions that may have stored what this one reads in the variable.
-    pub fn writers(&self, at: Addr, variable: VarId) -> &[Addr] {
-        &self.cells.writers[self.cells.read(at, variable)]
-    }
-
-    /// Every instruction that might run once play is at one of these. Its pending calls' return points must be among them.
-    pub fn might_run(&self, story: &Compiled, from: impl IntoIterator<Item = Addr>) -> List<Addr, bool> {
-        let mut runs: List<Addr, bool> = story.ops.0.iter().map(|_| false).collect();
-        let mut pending: Vec<Addr> = from.into_iter().filter(|at| at.index() < runs.len()).collect();
-        while let Some(at) = pending.pop() {
-            if !runs[at] {
-                runs[at] = true;
-                pending.extend(self.foregone.get(&at).map_or(self.flow.successors(at), std::slice::from_ref));
-            }
-        }
-        runs
-    }
-}
-
-fn foregone_branches(story: &Compiled, cells: &Cells, values: &[ValueSet]) -> HashMap<Addr, Addr> {
-    let mut only_ways = HashMap::default();
-    for (at, effects) in story.all_effects() {
-        let Control::Branch(condition, otherwise) = effects.control else { continue };
-        let condition = Evaluator::new(story, cells, values, at).of(condition);
-        if condition.may_be(true) != condition.may_be(false) {
-            only_ways.insert(at, if condition.may_be(true) { at.next() } else { otherwise });
-        }
-    }
-    only_ways
-}
-
-/// Those that a format says may be the game's, and that nothing in the story sets.
-fn games_variables(story: &Compiled) -> List<VarId, bool> {
-    let mut is_the_games: List<VarId, bool> =
-        story.variables.0.iter().map(|it| it.may_be_the_games && it.initial == Value::Null).collect();
-    for (_, effects) in story.all_effects() {
-        let lua = effects.script().map(|script| &story[script]).filter(|script| script.language == Language::Lua);
-        for &variable in effects.variable().iter().chain(lua.iter().flat_map(|it| it.variables.iter().flatten())) {
-            is_the_games[variable] = false;
-        }
-    }
-    is_the_games
 }

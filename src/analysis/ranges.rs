@@ -6,23 +6,23 @@
 use foldhash::HashMap;
 
 use super::cells::Cells;
+use super::game::Game;
 use super::values::{Kinds, ValueSet};
 use super::worklist::Worklist;
+use super::{Aim, Flow};
 use crate::story::{
-    Addr, Binary, Compiled, Draw, Expr, ExprId, Id, Language, List, Origin, Purpose, Unary, VarId, Write,
+    Addr, Binary, Compiled, Draw, Expr, ExprId, Id, Language, Opening, Origin, Promise, Purpose, Scope, Unary, Value,
+    VarId, Write,
 };
 
 /// After so many changes, a cell's bounds are given up; after four times as many, its size.
 const CHANGES_BEFORE_WIDENING: u32 = 4;
+/// How often a function is called to learn what it gives.
+const MOST_COMBINATIONS: usize = 32;
 
 /// The values of each cell.
-pub(super) fn of_cells(
-    story: &Compiled,
-    cells: &Cells,
-    is_the_games: &List<VarId, bool>,
-    repeats: bool,
-) -> Vec<ValueSet> {
-    let mut sets = from_outside(story, cells, is_the_games, repeats);
+pub(super) fn of_cells(story: &Compiled, aim: &Aim<'_>, flow: &Flow, cells: &Cells, game: &Game) -> Vec<ValueSet> {
+    let mut sets = from_outside(story, aim, flow, cells, game);
     let (mut pending, mut changes) = (Worklist::new(cells.len()), vec![0; cells.len()]);
     (0..cells.len()).for_each(|cell| pending.push(cell));
     while let Some(cell) = pending.pop() {
@@ -49,23 +49,31 @@ pub(super) fn of_cells(
 }
 
 /// What each cell holds at first, or gets from the game or from a script.
-fn from_outside(story: &Compiled, cells: &Cells, is_the_games: &List<VarId, bool>, repeats: bool) -> Vec<ValueSet> {
+fn from_outside(story: &Compiled, aim: &Aim<'_>, flow: &Flow, cells: &Cells, game: &Game) -> Vec<ValueSet> {
     let mut sets = vec![ValueSet::EMPTY; cells.len()];
+    cells.unset.iter().for_each(|&web| sets[web] = ValueSet::of([Value::Null]));
     let mut add = |variable: VarId, set: &ValueSet| sets[variable.index()] = sets[variable.index()].clone().join(set);
+    let entries = aim.entries(story);
     for (id, variable) in story.variables.iter() {
-        add(id, &ValueSet::of([variable.initial.clone()]));
-        if is_the_games[id] {
-            add(id, &ValueSet::FROM_THE_GAME);
+        if variable.scope != Scope::Local || cells.may_be_read_unset(story, flow, &entries, id) {
+            add(id, &ValueSet::of([variable.initial.clone()]));
+        }
+        if let Some(values) = game.values.get(&id) {
+            add(id, &ValueSet::of(values.iter().cloned()));
+        } else if game.sets[id] {
+            add(id, &ValueSet::from_the_game(&variable.initial));
         }
     }
-    if repeats {
-        add(VarId::RUN_SETUP, &ValueSet::flag());
-        add(VarId::KEEP_MARKS, &ValueSet::flag());
+    for (variable, value) in Opening::ALL.into_iter().filter(|_| aim.repeats).flat_map(Opening::settings) {
+        add(variable, &ValueSet::of([value]));
     }
     for script in story.all_effects().filter_map(|(_, effects)| effects.script()) {
-        if story[script].purpose == Purpose::Statement {
-            let any = if story[script].language == Language::Lua { ValueSet::ANY } else { ValueSet::FROM_THE_GAME };
-            story.variables_of(script).into_iter().for_each(|variable| add(variable, &any));
+        for variable in story.variables_of(script) {
+            match (story[script].purpose, story[script].language) {
+                (Purpose::Statement, Language::Lua) => add(variable, &ValueSet::ANY),
+                (Purpose::Statement, Language::Host) => add(variable, &ValueSet::from_the_game(&Value::Null)),
+                (Purpose::Condition(_) | Purpose::Text(_), _) => break,
+            }
         }
     }
     sets
@@ -95,18 +103,46 @@ impl<'a> Evaluator<'a> {
             Expr::Constant(value) => return ValueSet::of([value.clone()]),
             Expr::Variable(variable) => return self.of_cells[self.cells.read(self.at, *variable)].clone(),
             Expr::Has(_) => return ValueSet::flag(),
-            Expr::OptionCount => return ValueSet::ANY,
+            Expr::OptionCount => return ValueSet::count(),
             Expr::All(parts) | Expr::Any(parts) if parts.is_empty() => ValueSet::flag(),
             Expr::All(parts) => self.first_that_is(false, parts),
             Expr::Any(parts) => self.first_that_is(true, parts),
             Expr::If(_, then, otherwise) => self.any_of(&[*then, *otherwise]),
             case @ Expr::Case(..) => self.any_of(&case.parts()),
+            Expr::Apply(..) if let Some(results) = self.results_of_function(expr) => {
+                ValueSet::of(results.into_iter().flatten())
+            }
+            Expr::Apply(function, arguments) if story.promises.get(function) == Some(&Promise::Numeric) => {
+                ValueSet::rounded(&self.any_of(arguments))
+            }
             Expr::Apply(_, arguments) => ValueSet::applied(&self.any_of(arguments)),
             Expr::Unary(operator, a) => self.of(*a).unary(*operator),
             Expr::Binary(operator, a, b) => self.of(*a).binary(*operator, &self.of(*b), self.is_stored_back(*a)),
         };
         self.known.insert(expr, set.clone());
         set
+    }
+
+    /// What a function gives for each combination of its arguments, if those are few. `None` is a failure.
+    fn results_of_function(&mut self, expr: ExprId) -> Option<Vec<Option<Value>>> {
+        let Expr::Apply(function, arguments) = &self.story[expr] else { return None };
+        let mut combinations = vec![Vec::new()];
+        for &argument in arguments {
+            let set = self.of(argument);
+            let values = set.listed().filter(|values| values.len() * combinations.len() <= MOST_COMBINATIONS)?;
+            let with_each = |known: &Vec<Value>| {
+                values.iter().map(|it| [known, std::slice::from_ref(it)].concat()).collect::<Vec<_>>()
+            };
+            combinations = combinations.iter().flat_map(with_each).collect();
+        }
+        Some(combinations.iter().map(|given| (self.story[*function].0)(given).ok()).collect())
+    }
+
+    /// Whether a function has been tried on all that it may be given, and has never failed. It is so only for constants:
+    /// a variable may have been folded to a value that it never has in play.
+    pub fn always_succeeds(&mut self, call: ExprId) -> bool {
+        self.story[call].parts().iter().all(|&part| matches!(self.story[part], Expr::Constant(_)))
+            && self.results_of_function(call).is_some_and(|results| results.iter().all(Option::is_some))
     }
 
     fn any_of(&mut self, parts: &[ExprId]) -> ValueSet {
@@ -117,7 +153,7 @@ impl<'a> Evaluator<'a> {
         let mut all = ValueSet::EMPTY;
         for (index, &part) in parts.iter().enumerate() {
             let set = self.of(part);
-            all = match &set.listed {
+            all = match set.listed() {
                 Some(values) if index + 1 < parts.len() => {
                     all.join(&ValueSet::of(values.iter().filter(|value| value.is_true() == truth).cloned()))
                 }
@@ -169,9 +205,10 @@ impl<'a> Evaluator<'a> {
             Origin::Expr(value) => self.of(value),
             Origin::Draw(Draw::Odds(_)) => ValueSet::flag(),
             Origin::Draw(Draw::Between(low, high)) => ValueSet::drawn(&self.of(low), &self.of(high)),
-            Origin::Draw(Draw::Among(_)) => ValueSet::ANY,
+            Origin::Draw(Draw::Among(_)) => ValueSet::item_number(),
             Origin::Words | Origin::Capture | Origin::Typing => ValueSet::TEXT,
-            Origin::Game | Origin::Lua(Purpose::Condition(_)) => ValueSet::FROM_THE_GAME,
+            Origin::Game => ValueSet::from_the_game(self.story.default_answer(self.at)),
+            Origin::Lua(Purpose::Condition(_)) => ValueSet::applied(&ValueSet::flag()),
             Origin::Lua(Purpose::Text(_) | Purpose::Statement) => ValueSet::ANY,
         }
     }

@@ -2,21 +2,27 @@
 //! make of that. Each result holds every value that the machine's own operator could give.
 
 use super::Interval;
-use crate::story::{Binary, Unary, Value};
+use crate::story::{Arithmetic, Binary, ListBinary, ListUnary, Unary, Value};
 
 /// How many values are kept one by one.
 const MOST_LISTED: usize = 16;
 /// To be added to more often than this is endless counting, whose overflow is not sought.
 const MOST_ADDITIONS: f64 = 1e6;
+/// The same, in 32 bits.
+const MOST_NARROW_ADDITIONS: f64 = 1e3;
 /// How large a number from the game is taken to be.
 const GAMES_SIZE: f64 = 1e9;
-/// From this size on, arithmetic may overflow.
-const RISKY_SIZE: f64 = 4e18;
+/// From these sizes on, a result may not fit 64 bits, an integer of 32 bits, or a float of 32 bits.
+const TOO_LARGE: f64 = 4e18;
+const TOO_LARGE_NARROW: f64 = i32::MAX as f64;
+const TOO_LARGE_NARROW_FLOAT: f64 = 1e38;
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct ValueSet {
-    /// All that it can be, if they are few.
-    pub listed: Option<Vec<Value>>,
+    /// All that the story itself can make it, if they are few.
+    pub(super) own: Option<Vec<Value>>,
+    /// Whether it may also be whatever the game gives.
+    pub(super) is_open: bool,
     pub kinds: Kinds,
     /// What arithmetic may read in it, null and flags included.
     pub numbers: Interval,
@@ -24,16 +30,25 @@ pub(crate) struct ValueSet {
     size: f64,
 }
 
-/// Which kinds a value may be of, besides null, flags and whole numbers.
+/// Which kinds a value may be of, besides integers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Kinds(u8);
 
 impl Kinds {
     pub const NONE: Kinds = Kinds(0);
-    pub const FRACTION: Kinds = Kinds(1);
-    pub const TEXT: Kinds = Kinds(2);
-    pub const TABLE: Kinds = Kinds(4);
-    pub const NO_NUMBER: Kinds = Kinds(!Self::FRACTION.0);
+    /// Null counts as one.
+    pub const FLAG: Kinds = Kinds(1);
+    pub const FLOAT: Kinds = Kinds(2);
+    /// A float that is not whole.
+    pub const FRACTION: Kinds = Kinds(4);
+    pub const TEXT: Kinds = Kinds(8);
+    pub const TABLE: Kinds = Kinds(16);
+    pub const LIST: Kinds = Kinds(32);
+    pub const TARGET: Kinds = Kinds(64);
+    const ANY_FLOAT: Kinds = Self::FLOAT.and(Self::FRACTION);
+    /// What cannot be joined to a text.
+    pub const NO_TEXT: Kinds = Self::TABLE.and(Self::LIST).and(Self::TARGET);
+    pub const NO_NUMBER: Kinds = Self::NO_TEXT.and(Self::TEXT);
 
     const fn and(self, other: Kinds) -> Kinds {
         Kinds(self.0 | other.0)
@@ -46,48 +61,84 @@ impl Kinds {
 
 impl ValueSet {
     pub(super) const EMPTY: Self =
-        Self { listed: Some(Vec::new()), kinds: Kinds::NONE, numbers: Interval::EMPTY, size: 0.0 };
-    pub(super) const TEXT: Self = Self { listed: None, kinds: Kinds::TEXT, numbers: Interval::EMPTY, size: 1e6 };
-    pub(super) const FROM_THE_GAME: Self =
-        Self { listed: None, kinds: Kinds::TEXT.and(Kinds::FRACTION), numbers: Interval::ALL, size: GAMES_SIZE };
-    pub(super) const ANY: Self = Self { listed: None, kinds: Kinds(!0), numbers: Interval::ALL, size: f64::INFINITY };
+        Self { own: Some(Vec::new()), is_open: false, kinds: Kinds::NONE, numbers: Interval::EMPTY, size: 0.0 };
+    pub(super) const TEXT: Self =
+        Self { own: None, is_open: false, kinds: Kinds::TEXT, numbers: Interval::EMPTY, size: 1e6 };
+    pub(super) const ANY: Self =
+        Self { own: None, is_open: false, kinds: Kinds(0x7f), numbers: Interval::ALL, size: f64::INFINITY };
+    const LIST: Self = Self::only(Kinds::LIST);
+
+    const fn only(kinds: Kinds) -> Self {
+        Self { own: None, is_open: false, kinds, numbers: Interval::EMPTY, size: 0.0 }
+    }
+
+    fn between(numbers: Interval, kinds: Kinds) -> Self {
+        Self { numbers, size: numbers.magnitude() as f64, ..Self::only(kinds) }
+    }
 
     pub(super) fn of(values: impl IntoIterator<Item = Value>) -> Self {
         let only = |value: Value| {
             let set = match &value {
-                Value::Null => Self::between(Interval::new(0, 0), Kinds::NONE),
-                &Value::Bool(flag) => Self::between(Interval::new(flag, flag), Kinds::NONE),
+                Value::Null => Self::between(Interval::new(0, 0), Kinds::FLAG),
+                &Value::Bool(flag) => Self::between(Interval::new(flag, flag), Kinds::FLAG),
                 &Value::Integer(n) => Self::between(Interval::new(n, n), Kinds::NONE),
-                &Value::Float(x) if x.fract() == 0.0 => Self::between(Interval::around(x), Kinds::NONE),
-                &Value::Float(x) => Self::between(Interval::around(x), Kinds::FRACTION),
+                &Value::Float(x) if x.fract() == 0.0 => Self::between(Interval::around(x), Kinds::FLOAT),
+                &Value::Float(x) => Self::between(Interval::around(x), Kinds::ANY_FLOAT),
                 Value::String(text) => Self { size: text.len() as f64, ..Self::TEXT },
-                Value::Table(_) | Value::List(_) | Value::Target(_) => Self { kinds: Kinds::TABLE, ..Self::EMPTY },
+                Value::Table(_) => Self::only(Kinds::TABLE),
+                Value::List(_) => Self::LIST,
+                Value::Target(_) => Self::only(Kinds::TARGET),
             };
-            Self { listed: Some(vec![value]), ..set }
+            Self { own: Some(vec![value]), ..set }
         };
         values.into_iter().fold(Self::EMPTY, |all, value| all.join(&only(value)))
-    }
-
-    fn between(numbers: Interval, kinds: Kinds) -> Self {
-        Self { listed: None, kinds, numbers, size: numbers.magnitude() as f64 }
     }
 
     pub(super) fn flag() -> Self {
         Self::of([false.into(), true.into()])
     }
 
+    /// How many of something there are.
+    pub(super) fn count() -> Self {
+        Self::between(Interval::new(0, 1 << 16), Kinds::NONE)
+    }
+
+    /// The number of a list's item.
+    pub(super) fn item_number() -> Self {
+        Self { size: f64::from(1 << 16), ..Self::between(Interval::ALL, Kinds::NONE) }
+    }
+
+    /// What the game may give in place of this value: one of the same type, or for null, of any.
+    pub(super) fn from_the_game(like: &Value) -> Self {
+        let any = |kinds| Self { size: GAMES_SIZE, ..Self::between(Interval::ALL, kinds) };
+        let set = match like {
+            Value::Bool(_) => return Self::flag(),
+            Value::Integer(_) | Value::Float(_) => any(Kinds::ANY_FLOAT),
+            Value::String(_) => Self::TEXT,
+            Value::Null => any(Kinds::ANY_FLOAT.and(Kinds::FLAG).and(Kinds::TEXT)),
+            Value::Table(_) | Value::List(_) | Value::Target(_) => return Self::ANY,
+        };
+        Self { own: Some(Vec::new()), is_open: true, ..set }
+    }
+
+    /// All that it can be, if they are few.
+    pub fn listed(&self) -> Option<&[Value]> {
+        self.own.as_deref().filter(|_| !self.is_open)
+    }
+
     /// The least set that holds both.
     pub(super) fn join(self, other: &Self) -> Self {
-        let mut listed = self.listed.filter(|_| other.listed.is_some());
-        if let Some(values) = &mut listed {
-            for value in other.listed.iter().flatten() {
+        let mut own = self.own.filter(|_| other.own.is_some());
+        if let Some(values) = &mut own {
+            for value in other.own.iter().flatten() {
                 if !values.contains(value) {
                     values.push(value.clone());
                 }
             }
         }
         Self {
-            listed: listed.filter(|values| values.len() <= MOST_LISTED),
+            own: own.filter(|values| values.len() <= MOST_LISTED),
+            is_open: self.is_open || other.is_open,
             kinds: self.kinds.and(other.kinds),
             numbers: self.numbers.hull(other.numbers),
             size: self.size.max(other.size),
@@ -96,7 +147,7 @@ impl ValueSet {
 
     /// Gives up the list, and the bounds that have moved since `before`.
     pub(super) fn widened_from(self, before: &Self) -> Self {
-        Self { listed: None, numbers: self.numbers.widened_from(before.numbers), ..self }
+        Self { own: None, numbers: self.numbers.widened_from(before.numbers), ..self }
     }
 
     /// Gives up the size, if that has grown since `before`.
@@ -113,72 +164,127 @@ impl ValueSet {
         !self.may_hold(Kinds::NO_NUMBER)
     }
 
-    pub(super) fn may_be(&self, truth: bool) -> bool {
-        self.listed.as_ref().is_none_or(|values| values.iter().any(|value| value.is_true() == truth))
+    pub(super) fn may_be_a_list(&self) -> bool {
+        self.may_hold(Kinds::LIST)
     }
 
-    /// Its one value, if that is a whole number.
+    pub(super) fn is_always_a_list(&self) -> bool {
+        self.kinds == Kinds::LIST && self.numbers.is_empty()
+    }
+
+    pub(super) fn is_always_text(&self) -> bool {
+        self.kinds == Kinds::TEXT && self.numbers.is_empty()
+    }
+
+    pub(super) fn is_always_an_integer(&self) -> bool {
+        self.kinds == Kinds::NONE
+    }
+
+    pub(super) fn may_be(&self, truth: bool) -> bool {
+        self.listed().is_none_or(|values| values.iter().any(|value| value.is_true() == truth))
+    }
+
+    /// What arithmetic reads in it, if that is always the same whole number.
     pub(super) fn only_integer(&self) -> Option<i64> {
         let Interval { low, high } = self.numbers;
-        i64::try_from(low).ok().filter(|_| low == high && self.kinds == Kinds::NONE)
+        i64::try_from(low).ok().filter(|_| low == high && self.is_numeric())
     }
 
-    /// Whether the arithmetic that gives it may overflow.
+    /// Whether the arithmetic that gives it may overflow 64 bits.
     pub(super) fn may_overflow(&self) -> bool {
-        self.size >= RISKY_SIZE
+        self.size >= TOO_LARGE
     }
 
-    /// What a draw between these two may give. Between floats, it gives a fraction.
+    /// Whether the arithmetic in 32 bits that gives it may wrap round.
+    pub(super) fn may_wrap(&self) -> bool {
+        self.size >= TOO_LARGE_NARROW
+    }
+
+    /// Whether it may be too large for a float of 32 bits to hold each whole number.
+    pub(super) fn may_be_rounded(&self) -> bool {
+        self.size > Value::EXACT_SINGLE as f64
+    }
+
+    pub(super) fn may_overflow_a_float(&self) -> bool {
+        self.may_hold(Kinds::FLOAT) && self.size >= TOO_LARGE_NARROW_FLOAT
+    }
+
+    /// What a draw between these two may give.
     pub(super) fn drawn(low: &Self, high: &Self) -> Self {
         let bounds = low.clone().join(high);
-        let is_whole = |value: &Value| !matches!(value, Value::Float(_));
-        let are_whole = bounds.listed.as_ref().is_some_and(|values| values.iter().all(is_whole));
-        Self { listed: None, kinds: if are_whole { Kinds::NONE } else { Kinds::FRACTION }, ..bounds }
+        bounds.as_number(if bounds.may_hold(Kinds::FLOAT) { Kinds::ANY_FLOAT } else { Kinds::NONE })
     }
 
-    /// What a format's own function may give for these arguments.
+    /// What a format's own function may give for these arguments, if it promises a number of about their size.
+    pub(super) fn rounded(arguments: &Self) -> Self {
+        Self { numbers: Interval::ALL, size: arguments.size + 1.0, ..Self::only(Kinds::ANY_FLOAT) }
+    }
+
+    /// The same, if it makes no such promise.
     pub(super) fn applied(arguments: &Self) -> Self {
-        let kinds = Self::FROM_THE_GAME.kinds.and(arguments.kinds);
-        Self { kinds, size: arguments.size.max(GAMES_SIZE), ..Self::FROM_THE_GAME }
+        let any = Self::from_the_game(&Value::Null).join(arguments);
+        Self { own: None, is_open: false, ..any }
+    }
+
+    fn as_number(&self, kinds: Kinds) -> Self {
+        Self { numbers: self.numbers, size: self.size, ..Self::only(kinds) }
     }
 
     pub(super) fn unary(&self, operator: Unary) -> Self {
-        if let Some(values) = &self.listed {
+        if let Some(values) = self.listed() {
             return Self::of(values.iter().filter_map(|value| operator.apply(value).ok()));
         }
-        let as_number = Self { kinds: self.kinds.among(Kinds::FRACTION), ..self.clone() };
+        let number = self.as_number(self.kinds.among(Kinds::ANY_FLOAT));
         match operator {
             Unary::Not | Unary::Flag | Unary::Present | Unary::Filled => Self::flag(),
-            Unary::List(_) => Self::ANY,
-            Unary::Number => as_number,
-            Unary::Negate => Self { numbers: -self.numbers, ..as_number },
+            Unary::Number => number,
+            Unary::Negate => Self { numbers: -self.numbers, ..number },
+            // A player may type any number that fits.
             Unary::LenientCount if self.may_hold(Kinds::TEXT) => {
-                Self { size: self.size.max(GAMES_SIZE), ..Self::between(Interval::ALL, Kinds::NONE) }
+                Self { size: i64::MAX as f64, ..Self::between(Interval::ALL, Kinds::NONE) }
             }
-            Unary::Count | Unary::LenientCount => Self { kinds: Kinds::NONE, ..as_number },
+            Unary::Count | Unary::LenientCount => self.as_number(Kinds::NONE),
+            Unary::List(ListUnary::Count) => Self::count(),
+            Unary::List(ListUnary::Number) => Self::item_number(),
+            Unary::List(ListUnary::Least | ListUnary::Greatest | ListUnary::All | ListUnary::Invert) => Self::LIST,
         }
     }
 
     /// `counts_on` says that the result is stored where the left side came from.
     pub(super) fn binary(&self, operator: Binary, right: &Self, counts_on: bool) -> Self {
         let rough = self.binary_on_bounds(operator, right, counts_on);
-        let (Some(lefts), Some(rights)) = (&self.listed, &right.listed) else { return rough };
+        let (Some(lefts), Some(rights)) = (self.listed(), right.listed()) else { return rough };
         let results: Vec<_> = lefts.iter().flat_map(|a| rights.iter().map(|b| operator.apply(a, b))).collect();
         let exact = Self::of(results.iter().flatten().cloned());
-        // The size must still show an overflow, although that leaves no value.
-        if results.iter().all(Result::is_ok) { exact } else { Self { size: rough.size, ..exact } }
+        // The size must still show an overflow, although that leaves no value or a small one.
+        let is_plain =
+            results.iter().all(Result::is_ok) && !(matches!(operator, Binary::Narrow(_)) && rough.may_wrap());
+        if is_plain { exact } else { Self { size: rough.size, ..exact } }
     }
 
     fn binary_on_bounds(&self, operator: Binary, right: &Self, counts_on: bool) -> Self {
-        let (a, b, both) = (self.numbers, right.numbers, self.kinds.and(right.kinds));
-        let fraction = both.among(Kinds::FRACTION);
-        let (numbers, kinds, size) = match operator {
-            Binary::Add => (a + b, fraction.and(both.among(Kinds::TEXT)), self.size_of_sum(right, counts_on)),
-            Binary::Subtract => (a - b, fraction, self.size_of_sum(right, counts_on)),
-            Binary::Multiply => (a * b, fraction, self.size.max(1.0) * right.size.max(1.0)),
-            Binary::Divide if a.low < 0 || b.low < 0 => (Interval::ALL, Kinds::FRACTION, self.size),
-            Binary::Divide => (Interval { low: 0, ..Interval::ALL }, Kinds::FRACTION, self.size),
-            Binary::Remainder => (a.remainder(b), fraction, self.size.min(right.size)),
+        let wide = |operator| self.arithmetic(operator, right, counts_on, MOST_ADDITIONS);
+        match operator {
+            Binary::Add => wide(Arithmetic::Add),
+            Binary::Subtract => wide(Arithmetic::Subtract),
+            Binary::Multiply => wide(Arithmetic::Multiply),
+            Binary::Divide => wide(Arithmetic::Divide),
+            Binary::Remainder => wide(Arithmetic::Remainder),
+            Binary::Narrow(operator) => {
+                let mut set = self.arithmetic(operator, right, counts_on, MOST_NARROW_ADDITIONS);
+                if !set.numbers.is_empty() && set.may_wrap() {
+                    set.numbers = Interval::ALL;
+                }
+                Self { kinds: set.kinds.and(self.kinds.among(Kinds::LIST)), ..set }
+            }
+            Binary::Single(operator) => {
+                let mut set = self.arithmetic(operator, right, counts_on, MOST_NARROW_ADDITIONS);
+                if set.numbers.is_bounded() && set.may_be_rounded() {
+                    set.numbers = Interval::ALL;
+                }
+                let is_whole = operator != Arithmetic::Divide && !set.may_be_rounded();
+                Self { kinds: set.kinds.and(if is_whole { Kinds::NONE } else { Kinds::ANY_FLOAT }), ..set }
+            }
             Binary::Less
             | Binary::LessOrEqual
             | Binary::Greater
@@ -186,20 +292,46 @@ impl ValueSet {
             | Binary::Equal
             | Binary::NotEqual
             | Binary::SpeltAlike
+            | Binary::Same
             | Binary::Equivalent
-            | Binary::Same => return Self::flag(),
-            Binary::Narrow(_) | Binary::Single(_) | Binary::List(_) => return Self::ANY,
+            | Binary::List(ListBinary::Contains) => Self::flag(),
+            Binary::List(ListBinary::Replacing) if right.may_be_a_list() => Self { own: None, ..right.clone() },
+            Binary::List(ListBinary::Replacing) => right.clone(),
+            Binary::List(
+                ListBinary::Intersect
+                | ListBinary::AtLeast
+                | ListBinary::AtMost
+                | ListBinary::WithNumber
+                | ListBinary::Nth,
+            ) => Self::LIST,
+        }
+    }
+
+    fn arithmetic(&self, operator: Arithmetic, right: &Self, counts_on: bool, most_additions: f64) -> Self {
+        let (a, b, both) = (self.numbers, right.numbers, self.kinds.and(right.kinds));
+        let float = both.among(Kinds::ANY_FLOAT);
+        let size_of_sum = self.size_of_sum(right, counts_on, most_additions);
+        let (numbers, kinds, size) = match operator {
+            Arithmetic::Add => (a + b, float.and(both.among(Kinds::TEXT)), size_of_sum),
+            Arithmetic::Subtract => (a - b, float, size_of_sum),
+            Arithmetic::Multiply => (a * b, float, self.size.max(1.0) * right.size.max(1.0)),
+            Arithmetic::Divide => {
+                let least = if a.low < 0 || b.low < 0 { Interval::ALL.low } else { 0 };
+                let kinds = if float == Kinds::NONE { float } else { Kinds::ANY_FLOAT };
+                (Interval { low: least, ..Interval::ALL }, kinds, self.size)
+            }
+            Arithmetic::Remainder => (a.remainder(b), float, self.size.min(right.size)),
         };
-        Self { listed: None, kinds, numbers, size }
+        Self { numbers, size, ..Self::only(kinds) }
     }
 
     /// A side with no bounds is taken for a counter, to which the other is added again and again.
-    fn size_of_sum(&self, right: &Self, counts_on: bool) -> f64 {
+    fn size_of_sum(&self, right: &Self, counts_on: bool, most_additions: f64) -> f64 {
         let is_bounded = |set: &Self| set.numbers.is_bounded() && !set.may_hold(Kinds::TEXT);
         if !is_bounded(self) && (is_bounded(right) || counts_on) {
-            self.size.max(right.size * MOST_ADDITIONS)
+            self.size.max(right.size * most_additions)
         } else if is_bounded(self) && !is_bounded(right) {
-            right.size.max(self.size * MOST_ADDITIONS)
+            right.size.max(self.size * most_additions)
         } else {
             self.size + right.size
         }

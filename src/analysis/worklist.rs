@@ -21,6 +21,10 @@ impl Worklist {
         }
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.queue.is_empty()
+    }
+
     pub fn pop(&mut self) -> Option<usize> {
         let index = self.queue.pop_front()?;
         self.is_queued[index] = false;

@@ -32,8 +32,7 @@ pub(super) fn cover(story: &Story, search: &mut Search<'_, '_>) -> Coverage {
         if budget.poll().is_err() {
             break;
         }
-        let tour =
-            shown_at.iter().find_map(|&at| search.explorer.tour(at, wanted.clone(), &mut |_| budget.poll().is_ok()));
+        let tour = shown_at.iter().find_map(|&at| search.explorer.tour(at, wanted.clone()));
         let Some(route) = tour.or_else(|| search.route_to(shown_at)) else { continue };
         let mut ran = Vec::new();
         let note = |&crate::machine::Core { next: at, .. }: &_| {

@@ -43,7 +43,6 @@ pub use words::{brief, in_words};
 use self::limits::{Budget, Limits};
 use self::search::{Method, Search};
 use self::survey::Question;
-use crate::analysis::Analysis;
 use crate::source::Diagnostic;
 use crate::story::{BlockId, Story};
 
@@ -53,6 +52,7 @@ pub struct Checker<'a> {
     story: &'a Story,
     goals: Vec<String>,
     repeats: bool,
+    has_game: bool,
     limits: Limits<'a>,
     method: Method,
 }
@@ -60,7 +60,14 @@ pub struct Checker<'a> {
 impl<'a> Checker<'a> {
     /// With the goals of `raconte.toml`, no limit of time, and 2 GiB of memory.
     pub fn new(story: &'a Story) -> Self {
-        Self { story, goals: Vec::new(), repeats: false, limits: Limits::default(), method: Method::Either }
+        Self {
+            story,
+            goals: Vec::new(),
+            repeats: false,
+            has_game: true,
+            limits: Limits::default(),
+            method: Method::Either,
+        }
     }
 
     /// Counts reaching this target as the way out, in place of any ending. With several, any one counts.
@@ -73,6 +80,11 @@ impl<'a> Checker<'a> {
     /// Lets the game begin anew after each ending, with or without `init` and the once-marks.
     pub fn repeat(self) -> Self {
         Self { repeats: true, ..self }
+    }
+
+    /// Says that there is no game: each of its functions is left to its fallback, and only the story sets variables.
+    pub fn fallbacks(self) -> Self {
+        Self { has_game: false, ..self }
     }
 
     /// Stops searching after this long. Without it, no clock is read.
@@ -130,8 +142,7 @@ impl<'a> Checker<'a> {
         let (starts, budget) = (targets::starts(&self.story.compiled), std::mem::take(&mut self.limits).start());
         self.search(&budget, &starts, false, |story, search| {
             let report = findings::report(story, search);
-            let mut might_run = search.might_run();
-            search.allow_for_skips(&mut might_run);
+            let might_run = search.might_run();
             crate::map::chart(&story.compiled, &marks::marks(&story.compiled, &starts, &report, might_run))
         })
     }
@@ -152,8 +163,8 @@ impl<'a> Checker<'a> {
         let goals =
             self.named_goals().iter().map(|goal| targets::find(story, goal)).collect::<Result<Vec<_>, _>>()?.concat();
         let repeats = self.repeats || targets::are_several_conversations(story, starts);
-        let question = Question { story, starts, goals: &goals, repeats };
-        let analysis = Analysis::new(story, if repeats { starts } else { &[] });
+        let question = Question { story, starts, goals: &goals, repeats, has_game: self.has_game };
+        let analysis = question.analyse();
         let mut search = Search::new(&question, &analysis, budget);
         search.run(self.method, one_way_is_enough);
         Ok(tell(self.story, &mut search))

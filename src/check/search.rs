@@ -9,7 +9,7 @@ use super::survey::{Fatal, Question, Route, Survey};
 use super::symbolic;
 use crate::analysis::Analysis;
 use crate::source::Fault;
-use crate::story::{Addr, Id, List, Op, VarId};
+use crate::story::{Addr, List, VarId};
 
 /// Past a million states, a walkthrough need not be the shortest.
 const LISTED_STATES: usize = 1_200_000;
@@ -48,38 +48,40 @@ impl<'q, 'l> Search<'q, 'l> {
             analysis,
             budget,
             stopped: None,
-            explorer: Explorer::new(question, analysis),
+            explorer: Explorer::new(question, question.slice(analysis, |_| false), budget),
             symbolic: None,
             is_listed: false,
         }
     }
 
     pub fn run(&mut self, method: Method, way_out: bool) {
-        let (states, work) = match method {
-            Method::Either => (Some(LISTED_STATES), Some(LISTING_WORK)),
+        let states = match method {
+            Method::Either => Some(LISTED_STATES),
             #[cfg(test)]
-            Method::Explicit => return self.list(1.0, Until { way_out, ..Until::default() }),
+            Method::Explicit => return self.list(self.budget.part(1.0), Until { way_out, ..Until::default() }),
             #[cfg(test)]
             Method::Symbolic => return self.search_sets(1.0),
         };
         let is_done =
             |this: &Self| this.is_complete() || (way_out && this.has_way_out()) || this.stopped == Some(Stopped::Asked);
-        self.list(FIRST_SHARE, Until { states, work, way_out });
+        self.list(self.budget.part(FIRST_SHARE).at_most(LISTING_WORK), Until { states, way_out });
         if !is_done(self) {
             self.search_sets(SECOND_SHARE);
         }
         if !is_done(self) && !self.is_listed {
-            self.list(1.0, Until { way_out, ..Until::default() });
+            self.list(self.budget.part(1.0), Until { way_out, ..Until::default() });
         }
     }
 
-    fn list(&mut self, share: f64, until: Until) {
-        let budget = self.budget.part(share);
+    fn list(&mut self, budget: Budget<'_>, until: Until) {
         self.is_listed = self.explorer.explore(&budget, until);
         self.stopped = budget.check().err();
     }
 
     fn search_sets(&mut self, share: f64) {
+        if self.question.has_moves_beyond_sets(self.analysis) {
+            return;
+        }
         let budget = self.budget.part(share);
         self.symbolic = symbolic::search(self.question, self.analysis, &budget, &self.budget.overtime());
         self.stopped = budget.check().err();
@@ -122,35 +124,9 @@ impl<'q, 'l> Search<'q, 'l> {
         self.ways_out().into_iter().any(|at| self.has_run(at))
     }
 
-    /// For each instruction, `false` only if it is proved never to run in plain play.
-    pub fn might_run(&self) -> List<Addr, bool> {
-        self.settled_on_sets().map_or_else(|| self.explorer.might_run(), |survey| survey.reached.clone())
-    }
-
-    /// Adds what might run if the host skips ahead, and gives what is then known to run.
-    pub fn allow_for_skips(&mut self, might_run: &mut List<Addr, bool>) -> List<Addr, bool> {
-        let story = self.question.story;
-        let mut has_run: List<Addr, bool> = story.ops.iter().map(|(at, _)| self.has_run(at)).collect();
-        let label = |(at, op): (Addr, &Op)| match op {
-            Op::SkipsTo(Some(block)) if might_run[at] => Some(story[*block].start),
-            _ => None,
-        };
-        let labels: Vec<Addr> = story.ops.iter().filter_map(label).collect();
-        if labels.is_empty() {
-            return has_run;
-        }
-        // A skip within a visit comes back from it.
-        let returns = story.ops.iter().filter(|(at, op)| might_run[*at] && matches!(op, Op::Call(_) | Op::Visit(_)));
-        let after_skips = self.analysis.might_run(story, labels.into_iter().chain(returns.map(|(at, _)| at.next())));
-        let mut explorer = Explorer::new(self.question, self.analysis).with_skips();
-        let until = Until { work: Some(LISTING_WORK), ..Until::default() };
-        explorer.explore(&self.budget.part(1.0), until);
-        let with_skips = explorer.might_run();
-        for at in (0..story.ops.len()).map(Addr::new) {
-            might_run[at] |= after_skips[at] && with_skips[at];
-            has_run[at] |= explorer.reached()[at];
-        }
-        has_run
+    /// For each instruction, `false` only if it is proved never to run.
+    pub fn might_run(&mut self) -> List<Addr, bool> {
+        self.settled_on_sets().map(|survey| survey.reached.clone()).unwrap_or_else(|| self.explorer.might_run())
     }
 
     pub fn endings(&self) -> Vec<Addr> {

@@ -3,7 +3,7 @@
 
 use super::limits::Budget;
 use crate::source::Fault;
-use crate::story::{Addr, BlockId, ChoiceId, Compiled, List, Value, VarId};
+use crate::story::{Addr, BlockId, ChoiceId, Compiled, List, Opening, Value, VarId};
 
 /// Each walkthrough is worked out and replayed, so no more than these are given of one kind of finding.
 pub(super) const MOST_WALKTHROUGHS: usize = 500;
@@ -16,6 +16,8 @@ pub(super) struct Question<'a> {
     pub goals: &'a [Addr],
     /// Whether the game may begin at a start again after an ending, with or without the setup and the marks.
     pub repeats: bool,
+    /// If not, nothing answers a call but its fallback, and nothing sets a variable but the story.
+    pub has_game: bool,
 }
 
 /// A way to play from a start, which a [`Playthrough`](crate::Playthrough) can replay.
@@ -28,6 +30,8 @@ pub(super) struct Route {
     pub outcomes: Vec<Value>,
     /// The game's variables that the route depends on.
     pub settings: Vec<(VarId, Value)>,
+    /// What the game does in mid-play.
+    pub acts: Vec<crate::GameAct>,
     /// How the game begins anew after each ending on the way.
     pub sequels: Vec<Sequel>,
 }
@@ -48,8 +52,7 @@ impl Sequel {
 
     /// How the host tells the story of it.
     pub fn settings(self) -> [(VarId, Value); 2] {
-        let flags = [(VarId::RUN_SETUP, self.runs_setup), (VarId::KEEP_MARKS, self.keeps_marks)];
-        flags.map(|(variable, is_set)| (variable, if is_set { true.into() } else { Value::Null }))
+        Opening { runs_setup: self.runs_setup.then_some(true), keeps_marks: self.keeps_marks }.settings()
     }
 }
 
@@ -63,6 +66,8 @@ pub(super) enum Fatal {
     Other(Addr),
     /// No input: this first prompt is already a trap, under the route's outcomes.
     Start(Addr),
+    /// No input: the host skips ahead, and so comes to this prompt.
+    Skip(Addr),
 }
 
 pub(super) struct Survey {

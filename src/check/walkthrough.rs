@@ -19,7 +19,8 @@ pub struct Walkthrough {
     /// What the player types. An option is given by its number.
     #[serde(rename = "walkthrough")]
     pub inputs: Vec<String>,
-    /// The flags that it needs besides those that the story was compiled with: `--start`, `--set`, `--outcomes`, `--then`.
+    /// The flags that it needs besides those that the story was compiled with: `--start`, `--set`, `--outcomes`,
+    /// `--game`, `--then`.
     pub args: Vec<String>,
     /// The same inputs for a reader: an option is given by its words.
     pub steps: Vec<String>,
@@ -34,6 +35,7 @@ struct Script {
     start: Option<String>,
     settings: Vec<(String, Value)>,
     outcomes: Vec<Value>,
+    acts: Vec<crate::GameAct>,
     sequels: Vec<Sequel>,
     /// How many events come before the target's.
     events: usize,
@@ -114,6 +116,7 @@ impl<'a> Driver<'a> {
         if !script.outcomes.is_empty() {
             play.set_outcomes(script.outcomes.iter().cloned());
         }
+        play.set_game_acts(script.acts.iter().cloned());
         Ok(Self { inputs: walkthrough.inputs.iter(), sequels: script.sequels.iter(), steps: Vec::new() })
     }
 
@@ -207,6 +210,7 @@ fn spell(story: &Story, route: &Route) -> Walkthrough {
         start: (route.start != story.start).then(|| targets::name(story, route.start)),
         settings: route.settings.iter().map(|(id, value)| (story[*id].name.to_string(), value.clone())).collect(),
         outcomes: route.outcomes.clone(),
+        acts: route.acts.clone(),
         sequels: route.sequels.iter().map(sequel).collect(),
         ..Script::default()
     };
@@ -215,6 +219,7 @@ fn spell(story: &Story, route: &Route) -> Walkthrough {
     let flags = (script.start.iter().map(|start| ("--start", start.clone())))
         .chain(script.settings.iter().map(|(name, value)| ("--set", format!("{name}={}", spelt(value)))))
         .chain((!outcomes.is_empty()).then_some(("--outcomes", outcomes)))
+        .chain(script.acts.iter().map(|act| ("--game", act.to_string())))
         .chain(script.sequels.iter().map(|sequel| ("--then", sequel.to_string())));
     let args = flags.flat_map(|(flag, value)| match value.starts_with('-') {
         true => vec![format!("{flag}={value}")],

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::state::{Core, Frames, Offered};
-use crate::story::{Addr, Compiled, KeptId, Op};
+use crate::story::{Addr, ChoiceId, Compiled, KeptId, Op};
 
 impl Core {
     /// Notes the values that the call at this address gets back when it returns.
@@ -73,6 +73,20 @@ impl Core {
         }
         self.next = choice.target;
         self.drop_options();
+    }
+
+    /// The option as it would be offered now, but without its words.
+    #[inline]
+    pub fn wordless(&self, story: &Compiled, choice: ChoiceId) -> Offered {
+        Offered { choice, finished: None, frames: story[choice].keeps.and_then(|locals| self.frames(story, locals)) }
+    }
+
+    /// Goes to where a skip leads, if anywhere.
+    pub fn skip(&mut self, story: &Compiled) {
+        if let Some(block) = self.skips_to.take() {
+            self.next = story[block].start;
+            self.drop_options();
+        }
     }
 
     /// Forgets the options, and the threads that gather them.

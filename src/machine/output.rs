@@ -67,6 +67,11 @@ impl Output {
         self.is_muted && !self.is_capturing()
     }
 
+    /// Whether a capture or a function has begun, and not ended.
+    pub fn is_under_way(&self) -> bool {
+        self.is_capturing() || !self.functions.is_empty()
+    }
+
     pub fn is_capturing(&self) -> bool {
         !self.captures.is_empty()
     }

@@ -2,6 +2,7 @@
 
 use foldhash::{HashMap, HashSet};
 
+use super::acts::Acts;
 use crate::machine::{Random, World};
 use crate::script::{Chance, Code, ScriptError, Scripting, Surroundings, Variables};
 use crate::source::{Diagnostic, Fault, Severity};
@@ -17,6 +18,7 @@ pub(super) struct Host {
     pub functions: HashMap<String, Function>,
     pub scripting: Option<Box<dyn Scripting + Send>>,
     pub outcomes: Vec<Value>,
+    pub acts: Acts,
     pub notices: Vec<Diagnostic>,
     /// The built-in language's instructions in this turn.
     pub spent: u64,
@@ -98,6 +100,9 @@ impl World for Live<'_> {
         let story = self.story;
         if let Some(function) = self.host.functions.get_mut(&story[call.function]) {
             return Some(function(arguments));
+        }
+        if let Some(answer) = self.host.acts.answer() {
+            return Some(Ok(answer));
         }
         call.result?;
         if call.has_fallback {

@@ -1,5 +1,6 @@
 //! Plays a compiled story. Nothing here touches a file, a clock or a terminal, or knows a format.
 
+mod acts;
 mod error;
 mod event;
 mod history;
@@ -10,6 +11,8 @@ mod playthrough;
 pub(crate) mod save;
 pub(crate) mod state;
 
+pub(crate) use acts::Deed;
+pub use acts::GameAct;
 pub use error::{Error, SaveError};
 pub use event::{Cue, Event, Heading, Input, Line, Options};
 pub use input::Suggestion;

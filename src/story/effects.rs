@@ -4,8 +4,9 @@
 use foldhash::HashSet;
 
 use super::{
-    Addr, BlockId, ChoiceId, CommandsId, Compiled, Cue, Draw, Expr, ExprId, GroupId, Holder, KeptId, Language, LineId,
-    LinkId, MenuId, Op, Out, Pair, Piece, Purpose, Scope, ScriptId, SwitchId, Text, ThingId, VarId,
+    Addr, BlockId, ChoiceId, CommandsId, Compiled, Cue, Draw, Expr, ExprId, GroupId, Holder, HostCall, KeptId,
+    Language, LineId, LinkId, MenuId, Op, Out, Pair, Piece, Purpose, Scope, ScriptId, SwitchId, Text, ThingId, Value,
+    VarId,
 };
 
 /// All that an instruction does, besides its [reads](Compiled::operands).
@@ -324,6 +325,35 @@ impl Compiled {
             Control::Next | Control::Return | Control::Join | Control::Unwind => {}
         }
         visit(at.next());
+    }
+
+    /// Whether the game has control at the instruction, and so may change its variables: at a call, or at a wait.
+    pub fn hands_over(&self, at: Addr) -> bool {
+        if let Op::Cue(cue) = self[at] {
+            return matches!(
+                self[cue],
+                Cue::Pause { .. } | Cue::PauseIn(_) | Cue::Command(_) | Cue::WaitFor(_) | Cue::WaitWhile { .. }
+            );
+        }
+        let effects = self.effects(at);
+        effects.consults == Some(Outside::Function)
+            || effects.script().is_some_and(|it| self[it].language == Language::Host)
+    }
+
+    /// The call of the game that the instruction makes.
+    pub fn host_call(&self, at: Addr) -> Option<&HostCall> {
+        if let Op::CallHost(call) = self[at] { Some(&self[call]) } else { None }
+    }
+
+    /// The plainest value of the type that the game must answer the instruction with, or null if any will do.
+    pub fn default_answer(&self, at: Addr) -> &Value {
+        let stand_in = self.host_call(at).filter(|call| !call.has_fallback).and_then(|call| call.unbound);
+        if let Some(Op::Set(_, value)) = stand_in.map(|to| self[to])
+            && let Expr::Constant(value) = &self[value]
+        {
+            return value;
+        }
+        &Value::Null
     }
 
     pub fn ends_a_capture(&self, at: Addr) -> bool {

@@ -32,6 +32,18 @@ pub(crate) enum Expr {
 /// A pure function that a format brings along.
 pub(crate) struct Function(pub Box<Apply>);
 
+/// What a format promises of a function, so that a counter may be capped although it is passed to one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Promise {
+    NeverFails,
+    /// It fails only on a value that cannot be joined to a text.
+    RefusesOnlyTables,
+    /// The same, and it gives the same for every number.
+    IgnoresNumbers,
+    /// It fails only on what is no number, and gives a number of about the size of its largest argument.
+    Numeric,
+}
+
 type Apply = dyn Fn(&[Value]) -> Result<Value, Trouble> + Send + Sync;
 
 /// Why a value could not be worked out.

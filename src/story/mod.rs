@@ -31,7 +31,7 @@ use foldhash::HashMap;
 pub(crate) use block::{Block, BlockKind, Signature, Way};
 pub(crate) use builder::Builder;
 pub(crate) use effects::{Control, Effects, EventKind, Operand, Origin, Outside, Slot, Write};
-pub(crate) use expr::{Binary, Expr, Function, ListBinary, ListUnary, Trouble, Unary};
+pub(crate) use expr::{Binary, Expr, Function, ListBinary, ListUnary, Promise, Trouble, Unary};
 pub(crate) use ids::*;
 pub(crate) use keys::{Keys, TELLING_LENGTH, hash};
 pub(crate) use landmarks::{Kind, Landmark, Landmarks, Sign, Subject};
@@ -55,7 +55,7 @@ pub use setting::Setting;
 pub(crate) use store::Store;
 pub(crate) use value::{DEEPEST_TABLE, LONGEST_STRING, MOST_TEXT};
 pub use value::{Table, TableKey, Value};
-pub(crate) use variable::{Access, Counter, Holder, Mark, Mention, Pair, Scope, Thing, Variable};
+pub(crate) use variable::{Access, Counter, Holder, Mark, Mention, Opening, Pair, Scope, Thing, Variable};
 
 use crate::source::{Diagnostic, Fault, FileId, Place, Sources, Span};
 
@@ -140,8 +140,8 @@ pub(crate) struct Compiled {
     pub spans: List<Addr, Span>,
     pub exprs: List<ExprId, Expr>,
     pub functions: List<FunctionId, Function>,
-    /// The functions that give the same for every number, so that a counter may be capped although it is passed to one.
-    pub blind_to_numbers: Vec<FunctionId>,
+    /// Of any other function, the checker knows nothing: it may fail on any value.
+    pub promises: HashMap<FunctionId, Promise>,
     pub switches: List<SwitchId, HashMap<NameId, Addr>>,
     pub draws: List<DrawId, Draw>,
     /// For a draw of a number from 1, the rank of each. The generator gives one of the lowest; a script may give any.

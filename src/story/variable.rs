@@ -37,6 +37,30 @@ impl VarId {
     pub const KEEP_MARKS: VarId = VarId(2);
 }
 
+/// How a host begins a conversation.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Opening {
+    /// `None` runs a file's setup only the first time.
+    pub runs_setup: Option<bool>,
+    pub keeps_marks: bool,
+}
+
+impl Opening {
+    /// The ways to hold one again, the plainest first.
+    pub const ALL: [Opening; 4] = [
+        Opening { runs_setup: None, keeps_marks: false },
+        Opening { runs_setup: Some(true), keeps_marks: false },
+        Opening { runs_setup: None, keeps_marks: true },
+        Opening { runs_setup: Some(true), keeps_marks: true },
+    ];
+
+    /// How the story is told of it.
+    pub fn settings(self) -> [(VarId, Value); 2] {
+        let flags = [(VarId::RUN_SETUP, self.runs_setup), (VarId::KEEP_MARKS, self.keeps_marks.then_some(true))];
+        flags.map(|(variable, flag)| (variable, flag.map(Value::Bool).unwrap_or_default()))
+    }
+}
+
 /// A variable's name where it stands in a source.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Mention {

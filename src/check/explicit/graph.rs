@@ -6,28 +6,11 @@ use foldhash::fast::RandomState;
 use hashbrown::HashTable;
 use hashbrown::hash_table::Entry;
 
+use crate::check::model::Kind;
+
 pub(super) type NodeId = u32;
 
 const NONE: u32 = u32::MAX;
-
-/// Why play has stopped in a state.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Kind {
-    Start,
-    /// Within a turn, where chance or the game has a say.
-    Fork,
-    /// Within a turn, where the host may skip ahead.
-    Pause,
-    Prompt,
-    /// At an ending, after which the game may begin anew.
-    Ended,
-}
-
-impl Kind {
-    pub fn is_within_a_turn(self) -> bool {
-        !matches!(self, Kind::Prompt | Kind::Ended)
-    }
-}
 
 pub(super) struct Node {
     /// Where its key ends.
@@ -66,7 +49,7 @@ impl Graph {
 
     /// The state's id, and whether it is new.
     #[inline]
-    pub fn add(&mut self, key: &[u8], kind: Kind, from: Option<NodeId>) -> (NodeId, bool) {
+    pub fn add(&mut self, key: &[u8], from: Option<NodeId>) -> (NodeId, bool) {
         let Self { nodes, keys, table, hasher, edges } = self;
         let is_it = |&id: &NodeId| key_of(keys, nodes, id) == key;
         let id = match table.entry(hasher.hash_one(key), is_it, |&id| hasher.hash_one(key_of(keys, nodes, id))) {
@@ -74,7 +57,7 @@ impl Graph {
             Entry::Vacant(free) => {
                 let id = *free.insert(nodes.len() as NodeId).get();
                 keys.extend_from_slice(key);
-                let (end, parent) = (keys.len() as u32, from.unwrap_or(NONE));
+                let (end, parent, kind) = (keys.len() as u32, from.unwrap_or(NONE), Kind::of(key));
                 nodes.push(Node { end, parent, latest_edge: NONE, kind, is_open: true, stops: false, gets_out: false });
                 return (id, true);
             }
@@ -101,17 +84,22 @@ impl Graph {
         self.parent(id).into_iter().chain(edges.map(|&(from, _)| from))
     }
 
-    /// Marks, besides those that are marked, each state that leads to one through states that `passes` admits.
-    pub fn spread(&self, marked: &mut [bool], passes: impl Fn(&Node) -> bool) {
+    /// Marks, besides those that are marked, each state that leads to one by edges that `passes` admits.
+    pub fn spread(&self, marked: &mut [bool], passes: impl Fn(&Node, &Node) -> bool) {
         let mut pending = Vec::new();
-        for seed in (0..self.nodes.len()).rev() {
-            pending.extend(marked[seed].then_some(seed as NodeId));
+        for seed in (0..self.nodes.len() as NodeId).rev() {
+            if marked[seed as usize] {
+                pending.push(seed);
+            }
             while let Some(id) = pending.pop() {
                 for before in self.predecessors(id) {
-                    let is_new =
-                        passes(&self.nodes[before as usize]) && !std::mem::replace(&mut marked[before as usize], true);
-                    // The sweep has yet to come to the earlier ones.
-                    pending.extend((is_new && before as usize > seed).then_some(before));
+                    if !marked[before as usize] && passes(&self[before], &self[id]) {
+                        marked[before as usize] = true;
+                        // The sweep has yet to come to the earlier ones.
+                        if before > seed {
+                            pending.push(before);
+                        }
+                    }
                 }
             }
         }

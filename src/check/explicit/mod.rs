@@ -1,29 +1,27 @@
-//! The search that lists states one by one, nearest first, by playing every move on the real machine.
+//! Explicit-state model checking: a breadth-first search that lists the states one by one.
+//!
+//! States within a turn cost no input, so they come before the next prompt. States that the host has skipped to come last
+//! of all, so a route skips only where it must.
 
-mod cursor;
 mod graph;
-mod moves;
-mod player;
 mod routes;
 mod verdict;
-mod world;
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
+use std::rc::Rc;
 
 use foldhash::HashMap;
 
-use self::graph::{Graph, Kind, NodeId};
-use self::player::{Landing, Player};
+use self::graph::{Graph, NodeId};
 use super::limits::{Budget, Held};
+use super::model::{Kind, Landing, Player, endless};
 use super::survey::Question;
 use crate::analysis::Analysis;
+use crate::machine::MOST_STEPS;
 use crate::source::{Fault, Span};
-use crate::story::{Addr, Id, List};
+use crate::story::{Addr, BlockId, List, Outside};
 
-/// How much work is done between two questions to the budget: about a millisecond's.
-const WORK_BETWEEN_ASKING: u64 = 50_000;
-
-/// One move: how many inputs are behind once it is made, its state, and its index there. Nearer ones sort first.
+/// One move: how many states were tried before its own, that state, and its index there. Nearer ones sort first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 struct Step {
     order: u32,
@@ -35,8 +33,6 @@ struct Step {
 #[derive(Clone, Copy, Default)]
 pub(super) struct Until {
     pub states: Option<usize>,
-    /// In instructions, with a charge for each move.
-    pub work: Option<u64>,
     /// Once a goal is reached; or with no goals, an ending.
     pub way_out: bool,
 }
@@ -44,48 +40,54 @@ pub(super) struct Until {
 pub(super) struct Explorer<'a> {
     player: Player<'a>,
     graph: Graph,
-    /// The states within a turn. They come before the next prompt, since they cost no input.
-    forks: VecDeque<NodeId>,
-    /// All prompts before this have been tried.
-    next_prompt: NodeId,
+    /// The block of each of the first states.
+    starts: Vec<BlockId>,
+    frontier: Frontier,
     tried: u32,
     first_to_run: List<Addr, Option<Step>>,
     endings: BTreeMap<Addr, Step>,
     faults: HashMap<(Span, &'static str), (Fault, Step)>,
     has_won: bool,
-    held: Option<Held>,
-    /// The instructions whose outcomes could only be sampled.
+    /// What finding routes may spend.
+    overtime: Budget<'a>,
+    held: Held,
+    /// The instructions at which not all that can happen was tried.
     pub doubts: BTreeSet<Addr>,
 }
 
+/// The states that are yet to be tried.
+#[derive(Default)]
+struct Frontier {
+    /// Each with the steps that its turn has taken so far.
+    within_turns: VecDeque<(NodeId, u32)>,
+    /// Prompts are tried in the order of their ids, and all before this have been.
+    next_prompt: NodeId,
+    skipped_to: VecDeque<NodeId>,
+}
+
 impl<'a> Explorer<'a> {
-    pub fn new(question: &'a Question<'a>, analysis: &'a Analysis) -> Self {
-        let (mut player, mut graph, mut forks) = (Player::new(question, analysis), Graph::default(), VecDeque::new());
-        for &start in question.starts {
-            player.pack_start(start);
-            if let (id, true) = graph.add(&player.key, Kind::Start, None) {
-                forks.push_back(id);
-            }
-        }
-        Self {
-            player,
-            graph,
-            forks,
-            next_prompt: 0,
+    pub fn new(question: &'a Question<'a>, analysis: Rc<Analysis>, budget: &Budget<'a>) -> Self {
+        let mut explorer = Self {
+            player: Player::new(question, analysis),
+            graph: Graph::default(),
+            starts: Vec::new(),
+            frontier: Frontier::default(),
             tried: 0,
             first_to_run: question.story.ops.0.iter().map(|_| None).collect(),
             endings: BTreeMap::new(),
             faults: HashMap::default(),
             has_won: false,
-            held: None,
+            overtime: budget.overtime(),
+            held: budget.hold(0),
             doubts: BTreeSet::new(),
+        };
+        for &start in question.starts {
+            if let (id, true) = explorer.graph.add(explorer.player.start(start), None) {
+                explorer.frontier.within_turns.push_back((id, 0));
+                explorer.starts.push(start);
+            }
         }
-    }
-
-    /// Lets the host skip ahead, which no route can repeat.
-    pub fn with_skips(mut self) -> Self {
-        self.player.skips = true;
-        self
+        explorer
     }
 
     pub fn states(&self) -> usize {
@@ -93,9 +95,11 @@ impl<'a> Explorer<'a> {
     }
 
     pub fn bytes(&self) -> usize {
-        self.graph.bytes() + self.player.cursor.bytes() + self.player.analysis.live.bytes()
+        let frontier = 8 * self.frontier.within_turns.capacity();
+        self.graph.bytes() + frontier + self.player.cursor.bytes() + self.player.analysis.live.bytes()
     }
 
+    /// The instructions that are known to run. Those that were passed over on the way may be missing.
     pub fn reached(&self) -> &List<Addr, bool> {
         &self.player.reached
     }
@@ -106,82 +110,112 @@ impl<'a> Explorer<'a> {
 
     /// Goes on from where it last stopped. It is `true` once no state is left to try.
     pub fn explore(&mut self, budget: &Budget<'_>, until: Until) -> bool {
-        let mut asked_at = self.player.work;
-        while let Some(from) = self.next_to_try() {
-            let is_enough = until.states.is_some_and(|most| self.states() > most)
-                || until.work.is_some_and(|most| self.player.work > most)
-                || (until.way_out && self.has_way_out());
-            if is_enough || self.graph.is_full() {
+        while let Some((from, steps)) = self.next_to_try() {
+            let is_enough =
+                until.states.is_some_and(|most| self.states() > most) || (until.way_out && self.has_way_out());
+            if is_enough || self.graph.is_full() || !self.try_state(from, steps, budget) {
                 return false;
             }
-            self.player.open(self.graph.key(from), self.graph[from].kind);
-            while let Some((index, landing)) = self.player.play_next() {
-                self.record(Step { order: self.tried, from, index: index as u32 }, landing);
-                if self.player.work - asked_at > WORK_BETWEEN_ASKING {
-                    self.held = Some(budget.hold(self.bytes()));
-                    budget.note_states(self.states() as f64);
-                    if budget.spend(self.player.work - std::mem::replace(&mut asked_at, self.player.work)).is_err() {
-                        return false;
-                    }
-                }
-            }
-            self.graph[from].is_open = self.player.doubt.is_some();
-            self.doubts.extend(self.player.doubt);
             self.tried += 1;
-            if self.graph[from].kind.is_within_a_turn() { _ = self.forks.pop_front() } else { self.next_prompt += 1 }
+            match self.graph[from].kind.is_within_a_turn() {
+                true => _ = self.frontier.within_turns.pop_front(),
+                false => self.frontier.next_prompt += 1,
+            }
+        }
+        // All outcomes of each draw were tried, but a seed may rule out the very ones that lead to an ending.
+        let (story, analysis) = (self.player.story, &self.player.analysis);
+        let decides = |at: Addr| self.player.reached[at] && analysis.passes_to(at).is_none();
+        if story.all_effects().any(|(at, effects)| effects.consults == Some(Outside::Chance) && decides(at)) {
+            self.doubts.extend(self.player.seeded_at);
         }
         true
     }
 
-    fn next_to_try(&mut self) -> Option<NodeId> {
-        self.forks.front().copied().or_else(|| {
-            while self.graph.nodes.get(self.next_prompt as usize)?.kind.is_within_a_turn() {
-                self.next_prompt += 1;
+    fn next_to_try(&mut self) -> Option<(NodeId, u32)> {
+        let frontier = &mut self.frontier;
+        if frontier.within_turns.is_empty() {
+            while let Some(node) = self.graph.nodes.get(frontier.next_prompt as usize) {
+                if !node.kind.is_within_a_turn() {
+                    return Some((frontier.next_prompt, 0));
+                }
+                frontier.next_prompt += 1;
             }
-            Some(self.next_prompt)
-        })
+            frontier.within_turns.extend(frontier.skipped_to.drain(..).map(|id| (id, 0)));
+        }
+        frontier.within_turns.front().copied()
+    }
+
+    /// Plays each move of the state, unless the budget runs out first.
+    fn try_state(&mut self, from: NodeId, steps: u32, budget: &Budget<'_>) -> bool {
+        self.player.open(self.graph.key(from));
+        let mut index = 0;
+        while index < self.player.moves.len() {
+            if index % 256 == 0 {
+                self.held.resize(self.bytes());
+                budget.note_states(self.states() as f64);
+            }
+            let step = Step { order: self.tried, from, index: index as u32 };
+            let landing = self.player.play(index, budget);
+            self.player.ran.iter().for_each(|&at| self.first_to_run[at] = Some(step));
+            if let Landing::Cut = landing {
+                return false;
+            }
+            self.record(step, landing, u64::from(steps) + self.player.steps);
+            index += 1;
+        }
+        self.graph[from].is_open = self.player.doubt.is_some();
+        self.doubts.extend(self.player.doubt);
+        true
     }
 
     #[inline]
-    fn record(&mut self, step: Step, landing: Landing) {
-        let (player, from) = (&self.player, step.from);
-        player.ran.iter().for_each(|&at| self.first_to_run[at] = Some(step));
-        let (has_won, stops) = (
-            player.cursor.has_won,
-            !matches!(landing, Landing::Same | Landing::State(Kind::Fork | Kind::Pause | Kind::Prompt)),
-        );
-        self.has_won |= has_won;
-        let node = &mut self.graph[from];
+    fn record(&mut self, step: Step, mut landing: Landing, steps: u64) {
+        let (story, at, has_won) = (self.player.story, self.player.cursor.core.next, self.player.cursor.has_won);
+        // Play gives up on so long a turn. A shorter way to the same state would have gone further, if there is one.
+        if steps > MOST_STEPS && matches!(landing, Landing::State(Kind::Fork | Kind::Pause)) && self.is_new_state() {
+            landing = Landing::Fault(Box::new(endless(story, at)));
+            self.player.doubt = Some(at);
+        }
+        let is_ending = matches!(landing, Landing::End | Landing::State(Kind::Ended));
+        let stops = is_ending || matches!(landing, Landing::Fault(_));
+        let node = &mut self.graph[step.from];
         node.stops |= stops;
-        node.gets_out |= has_won || (stops && player.question.goals.is_empty());
-        if let Landing::End | Landing::State(Kind::Ended) = landing {
-            self.endings.entry(player.cursor.core.next).or_insert(step);
+        node.gets_out |= has_won || (stops && self.player.question.goals.is_empty());
+        self.has_won |= has_won;
+        if is_ending {
+            self.endings.entry(at).or_insert(step);
         }
         match landing {
             Landing::State(kind) => {
-                let (id, is_new) = self.graph.add(&player.key, kind, Some(from));
-                if is_new {
-                    self.graph[id].gets_out = has_won;
-                    self.forks.extend(kind.is_within_a_turn().then_some(id));
+                let (id, true) = self.graph.add(&self.player.key, Some(step.from)) else { return };
+                self.graph[id].gets_out = has_won;
+                match kind {
+                    Kind::Start | Kind::Fork | Kind::Pause => self.frontier.within_turns.push_back((id, steps as u32)),
+                    Kind::Skipped => self.frontier.skipped_to.push_back(id),
+                    Kind::Prompt | Kind::Ended => {}
                 }
             }
             Landing::Fault(fault) => _ = self.faults.entry((fault.span, fault.code)).or_insert((*fault, step)),
-            Landing::Same | Landing::End => {}
+            Landing::Same | Landing::End | Landing::Cut => {}
         }
     }
 
+    fn is_new_state(&self) -> bool {
+        self.graph.find(&self.player.key).is_none()
+    }
+
     /// Every instruction that has run, or that might from a state whose moves have not all been tried.
-    pub fn might_run(&self) -> List<Addr, bool> {
-        let story = self.player.story;
-        let (mut is_source, mut core) = (vec![false; story.ops.len() + 1], Default::default());
+    pub fn might_run(&mut self) -> List<Addr, bool> {
+        let (story, analysis) = (self.player.story, self.player.analysis.clone());
+        let mut sources = foldhash::HashSet::default();
         for id in (0..self.states() as NodeId).filter(|&id| self.graph[id].is_open) {
-            cursor::unpack_place(self.graph.key(id), &mut core);
-            let returns = core.calls.iter().map(|call| call.next());
-            let skip = core.skips_to.map(|block| story[block].start);
-            returns.chain(skip).chain([core.next]).for_each(|at| is_source[at.index()] = true);
+            if self.overtime.spend(8).is_err() {
+                return analysis.is_reachable.clone();
+            }
+            sources.extend(self.player.cursor.continuations_of(self.graph.key(id)));
         }
-        let sources = (0..story.ops.len()).filter(|&index| is_source[index]).map(Addr::new);
-        let might = self.player.analysis.might_run(story, sources);
-        might.0.iter().zip(&self.player.reached.0).map(|(might, has)| might | has).collect()
+        let ahead = analysis.might_run(story, sources);
+        let behind = analysis.with_what_is_passed(story, &self.player.reached);
+        ahead.0.iter().zip(&behind.0).map(|(ahead, behind)| ahead | behind).collect()
     }
 }

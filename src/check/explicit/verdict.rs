@@ -4,13 +4,13 @@ use std::collections::{BTreeMap, VecDeque};
 
 use foldhash::{HashMap, HashSet};
 
-use super::graph::{Kind, NodeId};
-use super::player::{Note, endless};
+use super::graph::NodeId;
+use super::routes::{Trail, path_to};
 use super::{Explorer, Step};
-use crate::check::survey::MOST_WALKTHROUGHS;
-use crate::check::survey::{Fatal, Route};
+use crate::check::model::{Kind, Note, endless, place};
+use crate::check::survey::{Fatal, MOST_WALKTHROUGHS, Route};
 use crate::source::Fault;
-use crate::story::{Addr, Op, Scope, ThingId, Value, VarId};
+use crate::story::{Addr, Control, Scope, ThingId, Value, VarId};
 
 /// How many states are looked at to tell which variables multiply them.
 const SAMPLED_STATES: usize = 2000;
@@ -27,92 +27,104 @@ impl Explorer<'_> {
     }
 
     fn place(&self, id: NodeId) -> Addr {
-        let mut core = Default::default();
-        super::cursor::unpack_place(self.graph.key(id), &mut core);
-        core.next
+        place(self.graph.key(id))
     }
 
-    /// The states within a turn from which no outcome leads to its end.
+    /// The route of a finding at this place. If the time does not suffice for it, the finding is dropped, and so the
+    /// search is not complete. Past the first [`MOST_WALKTHROUGHS`] of a kind, an empty one stands in.
+    fn route_for(&mut self, count: usize, at: Addr, trail: impl FnOnce(&mut Self) -> Option<Trail>) -> Option<Route> {
+        if count >= MOST_WALKTHROUGHS {
+            return Some(Route::default());
+        }
+        let route = trail(self).map(|trail| self.route(trail));
+        if route.is_none() {
+            self.doubts.insert(at);
+        }
+        route
+    }
+
+    /// The states within a turn from which no outcome leads to its end. No host is bound to skip.
     fn stuck(&self) -> Vec<bool> {
         let mut leaves: Vec<bool> =
             self.graph.nodes.iter().map(|node| !node.kind.is_within_a_turn() || node.stops || node.is_open).collect();
-        self.graph.spread(&mut leaves, |_| true);
+        self.graph.spread(&mut leaves, |_, to| to.kind != Kind::Skipped);
         leaves.into_iter().map(|leaves| !leaves).collect()
     }
 
-    /// One for each place, the nearest first. Only the first [`MOST_WALKTHROUGHS`] have their true routes.
+    /// One for each place, the nearest first.
     pub fn faults(&mut self) -> Vec<(Fault, Route)> {
         let mut steps: Vec<(Fault, Step)> = self.faults.values().cloned().collect();
         steps.sort_by_key(|(_, step)| *step);
         let mut faults = Vec::new();
         for (fault, step) in steps {
-            let trail = (faults.len() < MOST_WALKTHROUGHS).then(|| self.trail_through(step).0);
-            faults.push((fault, trail.map(|trail| self.route(trail)).unwrap_or_default()));
+            let route = self.route_for(faults.len(), self.place(step.from), |this| Some(this.trail_through(step)?.0));
+            faults.extend(route.map(|route| (fault, route)));
         }
 
         let (mut stuck, mut known) = (self.stuck(), HashSet::default());
         for entry in self.ids() {
-            // Any one move from each state comes round to a loop.
+            // The first move from each state comes round to a loop.
             let (mut walk, mut next) = (Vec::new(), Some(entry));
-            while let Some(id) = next.filter(|&id| std::mem::take(&mut stuck[id as usize])) {
+            while let Some(id) = next.filter(|&id| stuck[id as usize]) {
+                stuck[id as usize] = false;
                 walk.push(id);
                 next = self.find_move(id, |_, _, _| true).and_then(|landing| self.landed_in(&landing));
             }
+            if next.is_none() {
+                self.doubts.insert(self.place(entry));
+            }
             let circle = walk.iter().skip_while(|&&id| Some(id) != next);
             if let Some(at) = circle.map(|&id| self.place(id)).max().filter(|&at| known.insert(at)) {
-                let trail = (faults.len() < MOST_WALKTHROUGHS).then(|| self.trail_to(entry));
-                faults.push((endless(self.player.story, at), trail.map(|trail| self.route(trail)).unwrap_or_default()));
+                let route = self.route_for(faults.len(), at, |this| this.trail_to(entry));
+                faults.extend(route.map(|route| (endless(self.player.story, at), route)));
             }
         }
         faults
     }
 
-    /// One for each point of no return, the nearest first, with routes as for [`Explorer::faults`].
+    /// One for each point of no return, the nearest first.
+    ///
+    /// A state is *safe* if it leads to a way out. A *trap* is a prompt that is sure not to be. A state is *fatal* if it
+    /// is a trap, or may lead to one before the next input. A *brink* is where an input leads from safety to that.
     pub fn traps(&mut self) -> Vec<(Fatal, Route)> {
-        let any_stop_counts = self.player.question.goals.is_empty();
-        let mut is_safe = self.stuck();
-        is_safe
-            .iter_mut()
-            .zip(&self.graph.nodes)
-            .for_each(|(safe, node)| *safe = node.gets_out || (*safe && any_stop_counts));
-        self.graph.spread(&mut is_safe, |_| true);
+        let (graph, any_stop_counts) = (&self.graph, self.player.question.goals.is_empty());
+        let mut is_safe: Vec<bool> = self
+            .stuck()
+            .into_iter()
+            .zip(&graph.nodes)
+            .map(|(is_stuck, it)| it.gets_out || (is_stuck && any_stop_counts))
+            .collect();
+        graph.spread(&mut is_safe, |_, _| true);
         let mut may_be_safe: Vec<bool> =
-            is_safe.iter().zip(&self.graph.nodes).map(|(safe, node)| safe | node.is_open).collect();
-        self.graph.spread(&mut may_be_safe, |_| true);
+            is_safe.iter().zip(&graph.nodes).map(|(safe, node)| safe | node.is_open).collect();
+        graph.spread(&mut may_be_safe, |_, _| true);
 
-        // The traps, and the states within a turn that lead to one.
-        let is_trap = |id: NodeId| !may_be_safe[id as usize] && self.graph[id].kind == Kind::Prompt;
+        let is_trap = |id: NodeId| !may_be_safe[id as usize] && graph[id].kind == Kind::Prompt;
         let mut is_fatal: Vec<bool> = self.ids().map(is_trap).collect();
-        self.graph.spread(&mut is_fatal, |node| node.kind.is_within_a_turn());
-        let mut is_brink = vec![false; self.states()];
-        for id in self.ids().filter(|&id| is_fatal[id as usize]) {
-            for before in self.graph.predecessors(id) {
+        graph.spread(&mut is_fatal, |from, _| from.kind.is_within_a_turn());
+        let mut brinks: Vec<NodeId> = self
+            .ids()
+            .filter(|&id| is_fatal[id as usize])
+            .flat_map(|id| graph.predecessors(id))
+            .filter(|&id| {
                 // A new conversation is a start of its own, however the last one ended.
-                let kind = self.graph[before].kind;
-                is_brink[before as usize] |=
-                    kind == Kind::Ended || (kind == Kind::Prompt && may_be_safe[before as usize]);
-            }
-        }
+                graph[id].kind == Kind::Ended || (graph[id].kind == Kind::Prompt && may_be_safe[id as usize])
+            })
+            .collect();
+        brinks.extend((0..self.starts.len() as NodeId).filter(|&id| is_fatal[id as usize]));
+        brinks.sort_unstable();
+        brinks.dedup();
 
-        let starts =
-            self.ids().take_while(|&id| self.graph[id].kind == Kind::Start).filter(|&id| is_fatal[id as usize]);
-        let mut brinks: Vec<NodeId> =
-            starts
-                .chain(self.ids().filter(|&id| {
-                    is_brink[id as usize] && (is_safe[id as usize] || self.graph[id].kind == Kind::Ended)
-                }))
-                .collect();
-        let mut most = usize::MAX;
-        if self.graph.nodes.iter().any(|node| node.is_open) {
+        let unsure = brinks.first().copied();
+        brinks.retain(|&id| is_safe[id as usize] || graph[id].kind != Kind::Prompt);
+        if graph.nodes.iter().any(|node| node.is_open) {
             brinks.truncate(MOST_BRINKS);
-            if brinks.is_empty() {
-                // The point of no return may lie earlier than these, so one is enough to show the trap.
-                (brinks, most) = (self.ids().filter(|&id| is_brink[id as usize]).take(1).collect(), 1);
-            }
         }
-        let mut traps = self.fatal_moves(&brinks, &is_fatal);
-        traps.truncate(most);
-        traps
+        if let (true, Some(unsure)) = (brinks.is_empty(), unsure) {
+            // The point of no return may lie earlier than this, so one move is enough to show the trap.
+            return self.fatal_moves(&[unsure], &is_fatal).into_iter().take(1).collect();
+        }
+        self.fatal_moves(&brinks, &is_fatal)
     }
 
     fn fatal_moves(&mut self, brinks: &[NodeId], is_fatal: &[bool]) -> Vec<(Fatal, Route)> {
@@ -120,59 +132,77 @@ impl Explorer<'_> {
         for &from in brinks {
             let mut fatal_moves = Vec::new();
             self.find_move(from, |this, index, landing| {
-                let input = this
-                    .player
-                    .notes
-                    .iter()
-                    .find_map(|note| if let Note::Input(_, fatal) = note { Some(*fatal) } else { None });
-                // One command may have an answer of its own for each room.
-                let case = match this.player.ran[..] {
-                    [first, case, ..] if matches!(this.player.story[first], Op::Switch(..)) => Some(case),
-                    _ => None,
-                };
-                if input.is_none_or(|fatal| !known.contains(&(fatal, case))) {
-                    let to = this.landed_in(landing).filter(|&to| is_fatal[to as usize]);
-                    fatal_moves.extend(to.map(|to| (index as u32, input, case, to)));
+                let (input, case) = this.last_input();
+                if input.is_none_or(|fatal| !known.contains(&(fatal, case)))
+                    && let Some(to) = this.landed_in(landing).filter(|&to| is_fatal[to as usize])
+                {
+                    fatal_moves.push((index as u32, input, case, to));
                 }
                 false
             });
+            if self.overtime.check().is_err() {
+                self.doubts.insert(self.place(from));
+                break;
+            }
             for (index, input, case, to) in fatal_moves {
-                let rest = self.way_to_trap(to, is_fatal);
-                let fatal = input.unwrap_or_else(|| Fatal::Start(self.place(rest[rest.len() - 1])));
-                if !known.insert((fatal, case)) {
+                let Some(rest) = self.way_to_trap(to, is_fatal, false).or_else(|| self.way_to_trap(to, is_fatal, true))
+                else {
+                    self.doubts.insert(self.place(from));
                     continue;
+                };
+                let trap = self.place(rest[rest.len() - 1]);
+                let fatal = match input {
+                    _ if rest.iter().any(|&id| self.graph[id].kind == Kind::Skipped) => Fatal::Skip(trap),
+                    Some(input) => input,
+                    None => Fatal::Start(trap),
+                };
+                if known.insert((fatal, case)) {
+                    let route = self.route_for(traps.len(), trap, |this| {
+                        let (mut trail, _) = this.trail_through(Step { order: 0, from, index })?;
+                        this.follow(&rest, &mut trail).map(|()| trail)
+                    });
+                    traps.extend(route.map(|route| (fatal, route)));
                 }
-                let route = (traps.len() < MOST_WALKTHROUGHS).then(|| {
-                    let (mut trail, _) = self.trail_through(Step { order: 0, from, index });
-                    rest.windows(2).for_each(|pair| self.hop(pair[0], pair[1], &mut trail));
-                    self.route(trail)
-                });
-                traps.push((fatal, route.unwrap_or_default()));
             }
         }
         traps
     }
 
+    /// The input of the last move; and if that is a command with an answer of its own for each room, which one it got.
+    fn last_input(&self) -> (Option<Fatal>, Option<Addr>) {
+        let input = self
+            .player
+            .notes
+            .iter()
+            .find_map(|note| if let Note::Input(_, fatal) = note { Some(*fatal) } else { None });
+        match self.player.ran[..] {
+            [first, case, ..] if matches!(self.player.story.effects(first).control, Control::Switch(..)) => {
+                (input, Some(case))
+            }
+            _ => (input, None),
+        }
+    }
+
     /// The states from this one to the prompt of a trap, within the turn.
-    fn way_to_trap(&mut self, first: NodeId, is_fatal: &[bool]) -> Vec<NodeId> {
+    fn way_to_trap(&mut self, first: NodeId, is_fatal: &[bool], may_skip: bool) -> Option<Vec<NodeId>> {
         let (mut pending, mut came_from) = (VecDeque::from([first]), HashMap::from_iter([(first, first)]));
-        let mut last = first;
         while let Some(from) = pending.pop_front() {
-            last = from;
-            if self.graph[from].kind == Kind::Prompt {
-                break;
+            match self.graph[from].kind {
+                Kind::Prompt => return Some(path_to(from, &came_from)),
+                Kind::Skipped if !may_skip => continue,
+                Kind::Skipped | Kind::Start | Kind::Fork | Kind::Pause | Kind::Ended => {}
             }
             self.find_move(from, |this, _, landing| {
-                let to = this.landed_in(landing).filter(|&to| is_fatal[to as usize] && !came_from.contains_key(&to));
-                came_from.extend(to.map(|to| (to, from)));
-                pending.extend(to);
+                if let Some(to) =
+                    this.landed_in(landing).filter(|&to| is_fatal[to as usize] && !came_from.contains_key(&to))
+                {
+                    came_from.insert(to, from);
+                    pending.push_back(to);
+                }
                 false
             });
         }
-        let mut way: Vec<NodeId> =
-            std::iter::successors(Some(last), |id| (*id != first).then(|| came_from[id])).collect();
-        way.reverse();
-        way
+        None
     }
 
     /// The writer's variables that take the most values, the worst first.

@@ -101,6 +101,6 @@ impl Causes<'_> {
         let test = barrier.at.filter(|&at| is_the_writers(story, analysis, at))?;
         let mut slots: Vec<Slot> = tested(story, analysis, test).into_iter().collect();
         slots.retain(|slot| slot.variable().is_none_or(|id| story[id].scope != Scope::Temporary));
-        slots.iter().all(|slot| slot.variable().is_none_or(|id| !analysis.is_the_games[id])).then_some(slots)
+        slots.iter().all(|slot| slot.variable().is_none_or(|id| !analysis.game.owns[id])).then_some(slots)
     }
 }

@@ -42,7 +42,7 @@ pub(super) fn report(story: &Story, search: &mut Search<'_, '_>) -> Report {
     let Teller { mut findings, unconfirmed, has_left_out, .. } = teller;
     let incomplete = verdict::incomplete(search, &unconfirmed, has_left_out);
 
-    let has_run = search.allow_for_skips(&mut might_run);
+    let has_run = compiled.ops.iter().map(|(at, _)| search.has_run(at)).collect::<crate::story::List<Addr, bool>>();
     let lines = Lines::new(compiled);
     if !unconfirmed.is_empty() {
         might_run.0.fill(true);
@@ -90,8 +90,8 @@ pub(super) fn solution(story: &Story, search: &mut Search<'_, '_>) -> Result<Wal
     let unconfirmed: Vec<Span> =
         targets.iter().filter(|&&at| search.has_run(at)).map(|&at| story.compiled.spans[at]).collect();
     let is_late = search.budget.overtime().poll().is_err();
-    let why =
-        verdict::no_way_out(search, &search.might_run()).or_else(|| verdict::incomplete(search, &unconfirmed, is_late));
+    let might_run = search.might_run();
+    let why = verdict::no_way_out(search, &might_run).or_else(|| verdict::incomplete(search, &unconfirmed, is_late));
     let why = why.unwrap_or_else(|| Diagnostic::new(Severity::Error, "I found no way there."));
     Err(Box::new(Diagnostic { severity: Severity::Error, ..why }))
 }

@@ -158,7 +158,7 @@ impl<'a> Reasons<'a> {
                     && is_zero(other)
                     && story[id].scope == Scope::Story
                     && story[id].initial == Value::Null
-                    && !self.analysis.is_the_games[id]
+                    && !self.analysis.game.owns[id]
                     && !self.writers.of(Slot::Variable(id)).any(is_set_to_zero)
                 {
                     return Some(id);
@@ -193,7 +193,7 @@ impl<'a> Reasons<'a> {
         let setters: Vec<Span> = self.writers.of(Slot::Variable(variable)).map(|at| story.spans[at]).collect();
         let told = if !setters.is_empty() {
             format!("`{name}` is set on {}.", name_lines(story, here, setters.into_iter()))
-        } else if self.analysis.is_the_games[variable] {
+        } else if self.analysis.game.owns[variable] {
             format!("`{name}` is the game's, and I tried it every way.")
         } else if story[variable].initial == Value::Null {
             format!("`{name}` is never set. {}", self.near_name(name)).trim_end().to_owned()

@@ -46,7 +46,7 @@ pub(super) fn misspelt(story: &Compiled, analysis: &Analysis) -> Vec<Fault> {
         .map(|(&id, &uses)| (fold_case(&story[id].name), id, uses))
         .collect();
     let is_suspect = |id: VarId, uses: &Uses| {
-        !uses.is_declared && (uses.read.is_none() || (uses.set.is_none() && analysis.is_the_games[id]))
+        !uses.is_declared && (uses.read.is_none() || (uses.set.is_none() && analysis.game.owns[id]))
     };
     let mut faults = Vec::new();
     for (&id, uses) in all.iter().filter(|(id, uses)| is_suspect(**id, uses)).take(MOST_SUSPECTS) {

@@ -47,6 +47,7 @@ impl Teller<'_, '_, '_> {
                 ", or let it succeed only while it is safe",
             ),
             Fatal::Other(_) => (format!("An answer such as `{typed}` can trap the player here: after it, {lost}."), ""),
+            Fatal::Skip(_) => (format!("Skipping ahead can trap the player: at this prompt, {lost}."), ""),
             Fatal::Start(_) => {
                 let when =
                     if walkthrough.inputs.is_empty() { "the very start" } else { "a later conversation's start" };
@@ -76,6 +77,6 @@ fn fatal_span(story: &Compiled, fatal: Fatal, route: &Route, last_turn: &[Addr])
             case.unwrap_or(story[commands].phrases[index as usize].span)
         }
         Fatal::Start(at) if matches!(story.effects(at).control, Control::Command(_)) => story[route.start].span,
-        Fatal::Phrase(at, _) | Fatal::Other(at) | Fatal::Start(at) => story.spans[at],
+        Fatal::Phrase(at, _) | Fatal::Other(at) | Fatal::Start(at) | Fatal::Skip(at) => story.spans[at],
     }
 }

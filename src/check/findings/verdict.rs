@@ -101,8 +101,7 @@ pub(super) fn games_variables(story: &Compiled, analysis: &Analysis) -> Vec<Stri
         }
     }
     let ids = story.variables.iter().map(|(id, _)| id);
-    let mut deciding: Vec<VarId> =
-        ids.filter(|&id| analysis.is_the_games[id] && analysis.demand(id).matters()).collect();
+    let mut deciding: Vec<VarId> = ids.filter(|&id| analysis.game.owns[id] && analysis.demand(id).matters()).collect();
     deciding.sort_by_key(|id| compared_with.contains(id));
     deciding.into_iter().map(|id| story[id].name.to_string()).collect()
 }

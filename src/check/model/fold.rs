@@ -4,6 +4,7 @@
 //! same tests for ever. Only its remainder can still tell two such values apart. The same holds downwards.
 
 use crate::analysis::{Demand, Extent, Test};
+use crate::story::ListValue;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Fold {
@@ -13,10 +14,12 @@ pub(crate) struct Fold {
     pub cap: Option<i64>,
     /// 1 unless a remainder is used.
     pub period: i64,
+    /// A remainder by 1 still tells fractions apart.
+    uses_remainder: bool,
 }
 
 impl Fold {
-    pub const NONE: Fold = Fold { floor: None, cap: None, period: 1 };
+    pub const NONE: Fold = Fold { floor: None, cap: None, period: 1, uses_remainder: false };
 
     pub fn new(demand: &Demand) -> Self {
         if demand.extent > Extent::Tests {
@@ -38,6 +41,7 @@ impl Fold {
             floor: (!demand.rises).then_some(floor),
             cap: (!demand.falls).then_some(cap),
             period: demand.period.unwrap_or(1),
+            uses_remainder: demand.period.is_some(),
         }
     }
 
@@ -48,5 +52,27 @@ impl Fold {
             Some(limit) => limit + (n - limit) % self.period,
             None => n,
         }
+    }
+
+    pub fn float(self, x: f64) -> f64 {
+        if !self.uses_remainder {
+            x.clamp(self.floor.map_or(f64::MIN, |n| n as f64), self.cap.map_or(f64::MAX, |n| n as f64))
+        } else if x == f64::from(x as i32) {
+            self.integer(x as i64) as f64
+        } else {
+            x
+        }
+    }
+}
+
+/// One list for all that are alike: without the items that nothing asks about, and the rest in one order.
+pub(super) fn list(list: &ListValue, demand: &Demand) -> ListValue {
+    let asks = |test| demand.tests.contains(&test);
+    if demand.extent > Extent::Tests {
+        list.clone()
+    } else if asks(Test::Origins) || (!list.is_empty() && (asks(Test::Items) || asks(Test::IsTrue))) {
+        list.canonical()
+    } else {
+        list.filter(|item| asks(Test::holds(item))).canonical()
     }
 }

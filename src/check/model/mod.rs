@@ -1,9 +1,64 @@
 //! A story as a transition system: what every search takes a state and a move to be.
+//!
+//! A state is the machine's, wherever someone has a say: the player at a prompt, chance or the game within a turn. The
+//! [`Player`] lists a state's moves and plays each on the real machine. A state is kept as a [key](key) that holds only
+//! what may still matter.
 
 mod commands;
+mod cursor;
 mod fold;
+mod key;
+mod moves;
 mod outcomes;
+mod plan;
+mod player;
+mod route;
+mod world;
+
+use std::rc::Rc;
 
 pub(super) use self::commands::Repertoire;
 pub(super) use self::fold::Fold;
+pub(super) use self::key::{Kind, place};
 pub(super) use self::outcomes::Outcomes;
+pub(super) use self::player::{Landing, Player, endless};
+pub(super) use self::route::{Note, route};
+use super::survey::Question;
+use crate::analysis::{Aim, Analysis};
+use crate::story::{Addr, Id, List, Value, Write};
+
+impl Question<'_> {
+    /// For a search that runs every instruction.
+    pub fn analyse(&self) -> Analysis {
+        Analysis::new(self.story, &Aim { starts: self.starts, repeats: self.repeats, has_game: self.has_game })
+    }
+
+    /// For a search that need only learn of the lines, blocks and rules that are not `known` to be reached. The more are
+    /// known, the fewer conditions and variables are left.
+    pub fn slice(&self, analysis: &Analysis, known: impl Fn(Addr) -> bool) -> Rc<Analysis> {
+        let story = self.story;
+        let mut is_watched: List<Addr, bool> =
+            story.all_effects().map(|(at, it)| it.shows.is_some() && !known(at)).collect();
+        let places = story.blocks.0.iter().map(|block| block.start);
+        for at in places.chain(story.rules.iter().map(|rule| rule.broken_at)).filter(|at| at.index() < story.ops.len())
+        {
+            is_watched[at] |= !known(at);
+        }
+        Rc::new(analysis.sliced(story, self.goals, &is_watched))
+    }
+
+    /// Whether play may take a move that only the [`Player`] knows: a skip, a seeding, a choice between the game's answer
+    /// and a fallback, or a variable that the game sets more than once or to a certain type.
+    pub fn has_moves_beyond_sets(&self, analysis: &Analysis) -> bool {
+        let (story, game) = (self.story, &analysis.game);
+        let reachable = || story.all_effects().filter(|&(at, _)| analysis.is_reachable[at]);
+        let may_change = self.repeats || reachable().any(|(at, _)| story.hands_over(at));
+        let is_special =
+            |id| may_change || !game.owns[id] || game.values.contains_key(&id) || story[id].initial != Value::Null;
+        game.sets.iter().any(|(id, &is_set)| is_set && analysis.demand(id).matters() && is_special(id))
+            || reachable().any(|(at, effects)| {
+                matches!(effects.write, Write::SkipsTo(Some(_)) | Write::Seed)
+                    || story.host_call(at).is_some_and(|call| call.unbound.is_some() || !game.exists)
+            })
+    }
+}

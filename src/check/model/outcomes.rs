@@ -4,11 +4,13 @@
 //! alike. The candidates lie at, beside and between all that the tests name, so every way to pass them has one, and the
 //! first of each way is kept. Where more depends on the value, the outcomes are all listed, or marked as samples.
 
+use std::mem::discriminant;
+
 use foldhash::HashSet;
 
 use crate::analysis::{Demand, Test};
 use crate::script::Chance;
-use crate::story::Value;
+use crate::story::{ListValue, Value};
 
 /// A draw on which more than tests depend is tried outcome by outcome, if it has no more than this.
 const MOST_OUTCOMES: i64 = 10_000;
@@ -51,29 +53,42 @@ impl Outcomes {
         }
     }
 
-    /// For a variable or an answer of the game. It is taken to be of a kind that the story compares it with,
-    /// and a whole number unless it is compared with a fraction.
-    pub fn of_the_game(demand: &Demand) -> Self {
-        let mut values = vec![Value::Null];
+    /// For a variable or an answer of the game. It is of the type of `like`; or if that is null, of any type that the
+    /// story compares it with.
+    pub fn of_the_game(demand: &Demand, like: &Value) -> Self {
+        if demand.tests.contains(&Test::IsList) || matches!(like, Value::List(_) | Value::Target(_) | Value::Table(_)) {
+            let sample = if *like == Value::Null { ListValue::default().into() } else { like.clone() };
+            return Self { values: vec![sample], are_all: !demand.matters() };
+        }
+        let mut values = vec![like.clone()];
         if demand.tests.iter().all(|test| test.threshold().is_none()) {
             values.push(true.into());
         }
         values.extend(whole_numbers(demand).into_iter().chain([2, 100]).map(Value::Integer));
         let thresholds = thresholds(demand);
-        if thresholds.iter().any(|x| x.fract() != 0.0) {
-            let between = thresholds.windows(2).map(|gap| gap[0].midpoint(gap[1]));
-            values.extend(between.chain(thresholds.iter().copied()).map(Value::Float));
-        }
+        let between = thresholds.windows(2).map(|gap| gap[0].midpoint(gap[1]));
+        values.extend(between.chain(thresholds.iter().copied()).filter(|x| x.fract() != 0.0).map(Value::Float));
         values.extend([false.into(), true.into()]);
         values.extend(demand.tests.iter().filter_map(Test::text).cloned().map(Value::String));
-        Self::among(values, demand)
+        values.extend(like.as_str().map(|_| unnamed_text(demand).into()));
+        let is_number = |value: &Value| matches!(value, Value::Integer(_) | Value::Float(_));
+        let is_of_its_type =
+            |value: &Value| discriminant(value) == discriminant(like) || (is_number(value) && is_number(like));
+        values.retain(|value| *like == Value::Null || is_of_its_type(value));
+        let outcomes = Self::among(values, demand);
+        Self { are_all: outcomes.are_all || matches!(like, Value::Bool(_)), ..outcomes }
+    }
+
+    /// For a variable that the game may leave as it is, or set to one of these.
+    pub fn of_listed(held: &Value, listed: &[Value]) -> Self {
+        let others = listed.iter().filter(|&value| value != held);
+        Self { values: [held].into_iter().chain(others).cloned().collect(), are_all: true }
     }
 
     /// For a line that the player types.
     pub fn of_typing(demand: &Demand) -> Self {
         let named = || demand.tests.iter().filter_map(Test::text);
-        let is_named = |text: &String| named().any(|known| known.eq_ignore_ascii_case(text));
-        let mut texts: Vec<String> = (1..).map(|n| "x".repeat(n)).filter(|text| !is_named(text)).take(1).collect();
+        let mut texts = vec![unnamed_text(demand)];
         let numbers = whole_numbers(demand);
         texts.extend(numbers.iter().map(i64::to_string));
         for text in named().filter(|text| !text.is_empty() && text.trim() == &***text && !text.contains('\n')) {
@@ -81,6 +96,7 @@ impl Outcomes {
         }
         // With a zero in front, a number counts the same but is spelt otherwise.
         texts.extend(numbers.iter().map(|n| format!("{}0{}", if *n < 0 { "-" } else { "" }, n.unsigned_abs())));
+        texts.extend([i64::MAX, i64::MIN].map(|n| n.to_string()));
         Self::among(texts.into_iter().map(Value::from), demand)
     }
 
@@ -98,6 +114,15 @@ impl Outcomes {
         }
         Self { values, are_all }
     }
+}
+
+/// A text that no test names.
+fn unnamed_text(demand: &Demand) -> String {
+    let mut text = "x".to_owned();
+    while demand.tests.iter().filter_map(Test::text).any(|named| named.eq_ignore_ascii_case(&text)) {
+        text.push('x');
+    }
+    text
 }
 
 /// The numbers at which a test may turn, in order. Truth turns at 0.

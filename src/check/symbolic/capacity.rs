@@ -79,7 +79,7 @@ pub(super) fn guess(story: &Compiled, analysis: &Analysis) -> List<VarId, Capaci
         story.variables.0.iter().map(|variable| Capacity::of([variable.initial.clone()])).collect();
     // A temporary starts afresh with each use, so only its latest value bears on what is worked out from it.
     let mut latest = capacities.clone();
-    let mut may_be_undecided = analysis.is_the_games.clone();
+    let mut may_be_undecided = analysis.game.owns.clone();
     for (at, effects) in story.all_effects() {
         let script = effects.script().map(|script| &story[script]).filter(|it| it.language == Language::Host);
         for &variable in script.iter().flat_map(|script| script.variables.iter().flatten()) {
@@ -100,7 +100,7 @@ pub(super) fn guess(story: &Compiled, analysis: &Analysis) -> List<VarId, Capaci
     for (id, _) in story.variables.iter().filter(|(_, variable)| variable.scope != Scope::Temporary) {
         let (demand, capacity) = (analysis.demand(id), &mut capacities[id]);
         if may_be_undecided[id] {
-            capacity.join(&Capacity::of(Outcomes::of_the_game(demand).values));
+            capacity.join(&Capacity::of(Outcomes::of_the_game(demand, &crate::Value::Null).values));
             capacity.add(Leaf::Missing(Missing::Undecided(id)));
         }
         // A counter is likely to pass all that it is compared with.
@@ -130,7 +130,9 @@ fn stored_by(
         Origin::Draw(Draw::Odds(_)) => Capacity::flag(),
         Origin::Draw(Draw::Between(a, b)) => Capacity::between(numbers(a).hull(numbers(b))),
         Origin::Typing => Capacity::of(Outcomes::of_typing(analysis.demand_on_stored(at, variable)).values),
-        Origin::Game => Capacity::of(Outcomes::of_the_game(analysis.demand_on_stored(at, variable)).values),
+        Origin::Game => {
+            Capacity::of(Outcomes::of_the_game(analysis.demand_on_stored(at, variable), &crate::Value::Null).values)
+        }
         Origin::Draw(Draw::Among(_)) | Origin::Words | Origin::Capture | Origin::Lua(_) => Capacity::default(),
     }
 }

@@ -81,7 +81,7 @@ pub(super) fn search(
     budget: &Budget<'_>,
     overtime: &Budget<'_>,
 ) -> Option<Survey> {
-    let Question { story, starts, goals, repeats } = *question;
+    let Question { story, starts, goals, repeats, .. } = *question;
     let again = if repeats { starts } else { &[] };
     let (cuts, sets) = (&Cuts::new(story, &analysis.flow, goals), &Sets::new(budget));
     let order = Order::new(story, analysis, cuts);

@@ -43,7 +43,9 @@ impl<'a> Executor<'a> {
             for (when, leaf) in term.absent() {
                 let Some(Missing::Undecided(variable)) = leaf.missing() else { continue };
                 if let Some(open) = state.within(&when).and_then(|open| self.before_step(place, open)) {
-                    for value in self.tried(Outcomes::of_the_game(analysis.demand(variable)), &open.guard) {
+                    for value in
+                        self.tried(Outcomes::of_the_game(analysis.demand(variable), &crate::Value::Null), &open.guard)
+                    {
                         self.store(
                             Step::Setting(variable, value.clone()),
                             place.clone(),
@@ -91,7 +93,10 @@ impl<'a> Executor<'a> {
             state = self.without(absent, at, state)?;
             outcomes
         } else {
-            self.tried(Outcomes::of_the_game(demand), &state.guard).into_iter().map(|it| (Set::Full, it)).collect()
+            self.tried(Outcomes::of_the_game(demand, &crate::Value::Null), &state.guard)
+                .into_iter()
+                .map(|it| (Set::Full, it))
+                .collect()
         };
         if !self.context.is_live(&place.next(), Field::Variable(variable)) {
             // What is only shown must still be of the right type.

@@ -29,7 +29,7 @@ pub(super) struct Context<'a> {
 impl Context<'_> {
     pub fn initial(&self, field: Field) -> Leaf {
         match field {
-            Field::Variable(id) if self.analysis.is_the_games[id] => Leaf::Missing(Missing::Undecided(id)),
+            Field::Variable(id) if self.analysis.game.owns[id] => Leaf::Missing(Missing::Undecided(id)),
             Field::Variable(id) => Leaf::Constant(self.story[id].initial.clone()),
             Field::Pair(..) | Field::Pending(_) => Leaf::Constant(Value::Bool(false)),
         }

@@ -7,7 +7,6 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::search;
 use super::sets::Sets;
-use crate::analysis::Analysis;
 use crate::check::explicit::{Explorer, Until};
 use crate::check::limits::{Budget, Limits};
 use crate::check::search::Method;
@@ -43,9 +42,12 @@ fn lengths(traps: &[(Fatal, Route)]) -> BTreeMap<Option<Fatal>, usize> {
 fn compare(story: &Story, goal: Option<&str>, repeats: bool) -> bool {
     let story = &*story.compiled;
     let (starts, goals) = (targets::starts(story), goal.map_or(Vec::new(), |goal| targets::find(story, goal).unwrap()));
-    let question = Question { story, starts: &starts, goals: &goals, repeats };
-    let analysis = Analysis::new(story, if repeats { &starts } else { &[] });
-    let mut listing = Explorer::new(&question, &analysis);
+    let question = Question { story, starts: &starts, goals: &goals, repeats, has_game: true };
+    let analysis = question.analyse();
+    if question.has_moves_beyond_sets(&analysis) {
+        return false;
+    }
+    let mut listing = Explorer::new(&question, std::rc::Rc::new(question.analyse()), &Budget::of_work(600_000));
     if !listing.explore(&Budget::of_work(600_000), Until::default()) || !listing.doubts.is_empty() {
         return false;
     }
@@ -118,9 +120,15 @@ fn a_counter_without_bound_leaves_it_incomplete() {
                   :- b\n+- n + 1\n-> a\n:- c\n+- n + -1\n-> a\n:- d\nEnd.";
     let compiled = Story::from_sources([("story.intfic", source)]).unwrap();
     let story = &*compiled.compiled;
-    let (analysis, budget) = (Analysis::new(story, &[]), Budget::of_work(8_000_000));
+    let (analysis, budget) = (
+        crate::analysis::Analysis::new(
+            story,
+            &crate::analysis::Aim { starts: &[story.start], repeats: false, has_game: true },
+        ),
+        Budget::of_work(8_000_000),
+    );
     let survey = search(
-        &Question { story, starts: &[story.start], goals: &[], repeats: false },
+        &Question { story, starts: &[story.start], goals: &[], repeats: false, has_game: true },
         &analysis,
         &budget,
         &budget.overtime(),

@@ -4,7 +4,7 @@ use super::Playthrough;
 use crate::play::Error;
 use crate::play::state::Moment;
 use crate::source::names::nfc;
-use crate::story::{self, Addr, Op, Value, VarId};
+use crate::story::{self, Addr, Op, Opening, Value, VarId};
 
 /// How to [begin](Playthrough::begin_with) a conversation.
 #[derive(Clone, Debug, Default)]
@@ -49,9 +49,13 @@ impl Playthrough {
     pub fn begin_with(&mut self, target: &str, how: Begin) -> Result<(), Error> {
         let block = self.callable(target, false, &how.arguments)?;
         self.pass(block, &how.arguments);
+        if self.state.moment == Moment::Ended {
+            self.hand_over();
+        }
         let (story, core) = (&*self.story.compiled, &mut self.state.core);
-        core.store.values[VarId::RUN_SETUP] = how.init.map(Value::Bool).unwrap_or_default();
-        core.store.values[VarId::KEEP_MARKS] = if how.keep_marks { true.into() } else { Value::Null };
+        for (variable, value) in (Opening { runs_setup: how.init, keeps_marks: how.keep_marks }).settings() {
+            core.store.values[variable] = value;
+        }
         if let Some(actor) = how.actor {
             core.store.values[VarId::FIRST_ACTOR] = actor.into();
         }

@@ -1,5 +1,6 @@
 //! One player's way through a story.
 
+mod acting;
 mod calling;
 mod directing;
 mod going_back;

@@ -37,7 +37,7 @@ impl Playthrough {
     }
 
     #[inline(never)]
-    fn advance(&mut self, watch: impl FnMut(&Core)) -> News {
+    fn advance(&mut self, mut watch: impl FnMut(&Core)) -> News {
         if self.failure.is_some() {
             return News::Failure;
         }
@@ -52,7 +52,9 @@ impl Playthrough {
             _ => {}
         }
         self.state.moment = Moment::AfterEvent;
-        let news = match self.drive(None, watch) {
+        let stop =
+            if self.host.acts.all.is_empty() { self.drive(None, watch) } else { self.drive_with_acts(&mut watch) };
+        let news = match stop {
             Ok(stop) => self.take_in(stop),
             Err(_) => self.last_words(),
         };

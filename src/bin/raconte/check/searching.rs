@@ -25,6 +25,9 @@ pub struct SearchArgs {
     /// Let the game hold the conversation again, with or without `init` and the once-marks
     #[arg(long)]
     repeat: bool,
+    /// Take it that there is no game: leave each external function to its fallback
+    #[arg(long)]
+    fallbacks: bool,
     /// Stop searching after this long
     #[arg(long, value_name = "SECONDS", default_value = "60", value_parser = seconds)]
     #[arg(default_value_if("work", ArgPredicate::IsPresent, None))]
@@ -67,6 +70,7 @@ impl SearchArgs {
         };
         let memory = usize::try_from(self.memory.saturating_mul(1 << 20)).unwrap_or(usize::MAX);
         let checker = Checker::new(story).memory_limit(memory).on_progress(watch);
+        let checker = if self.fallbacks { checker.fallbacks() } else { checker };
         let checker = self.time.into_iter().fold(checker, Checker::time_limit);
         let checker =
             self.work.map(|millions| millions.saturating_mul(1_000_000)).into_iter().fold(checker, Checker::work_limit);

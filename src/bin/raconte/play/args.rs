@@ -40,7 +40,7 @@ pub struct Args {
     #[arg(long, value_name = "FILE")]
     pub record: Option<PathBuf>,
     /// Play a shortest way here in silence, and hand over: NAME, FILE#NAME or FILE:LINE
-    #[arg(long, value_name = "TARGET", conflicts_with_all = ["load", "resume", "outcomes"])]
+    #[arg(long, value_name = "TARGET", conflicts_with_all = ["load", "resume", "outcomes", "game"])]
     pub to: Option<String>,
     /// After an ending, begin here as a game would; add +init to run `init` again, +marks to keep the once-marks
     #[arg(long, value_name = "TARGET")]
@@ -51,6 +51,9 @@ pub struct Args {
     /// Script the draws and the game's answers, in order: 3,true,"yes, sir"
     #[arg(long, value_name = "VALUES", allow_hyphen_values = true)]
     pub outcomes: Vec<String>,
+    /// Script what the game does at its Nth call or wait: 2:door=true, '2:return 5'; or at its Nth chance, 2:skip
+    #[arg(long, value_name = "N:ACT")]
+    pub game: Vec<raconte::GameAct>,
     #[command(flatten)]
     pub story_args: StoryArgs,
 }
@@ -66,6 +69,7 @@ impl Args {
         let seed = seed.map(|seed| ("--seed", seed.to_string()));
         let to = self.to.clone().map(|target| ("--to", target));
         let outcomes = self.outcomes.iter().map(|list| ("--outcomes", list.clone()));
+        let outcomes = outcomes.chain(self.game.iter().map(|act| ("--game", act.to_string())));
         let then = self.then.iter().map(|sequel| ("--then", sequel.to_string()));
         seed.into_iter().chain(to).chain(outcomes).chain(then).flat_map(|(flag, value)| [flag.into(), value]).collect()
     }

@@ -59,6 +59,7 @@ impl<'a> Game<'a> {
         let recorder = args.record.as_deref().map(recorder).transpose()?;
         let mut play = seed.map_or_else(|| Playthrough::new(&story), |seed| Playthrough::with_seed(&story, seed));
         play.set_outcomes(args.outcomes.iter().flat_map(|list| outcomes(list)));
+        play.set_game_acts(args.game.iter().cloned());
         if let Some(target) = &args.to {
             way_to(target, &story)?.play(&mut play)?;
             play.take_notices();

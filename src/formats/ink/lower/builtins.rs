@@ -49,6 +49,9 @@ impl<'a> Lowering<'a> {
                 let functions = &mut self.builder.story.functions;
                 let function = *(self.made.functions.entry(builtin))
                     .or_insert_with(|| functions.push(Function(Box::new(move |values| calculate(builtin, values)))));
+                if builtin != Builtin::Pow {
+                    self.builder.story.promises.insert(function, crate::story::Promise::Numeric);
+                }
                 self.builder.expr(Expr::Apply(function, values.into()))
             }
         }

@@ -259,6 +259,7 @@ impl<'a> Lowering<'a> {
             Ok(format!("{name}({})", spelt.collect::<Vec<_>>().join(", ")).into())
         };
         let spell = self.builder.story.functions.push(Function(Box::new(spell)));
+        self.builder.story.promises.insert(spell, crate::story::Promise::NeverFails);
         let (variable, text) = (self.shared_local("call"), self.builder.expr(Expr::Apply(spell, values.into())));
         self.emit(Op::Set(variable, text));
         let cue = self.builder.story.cues.push(Cue::Call(variable));

@@ -77,6 +77,7 @@ impl Lowering<'_> {
             let carried = names.iter().zip(are_carried).filter(|(_, is_carried)| is_carried.is_true());
             Ok(carried.map(|(name, _)| name.as_str()).collect::<Vec<_>>().join(", ").into())
         })));
+        self.builder.story.promises.insert(list, crate::story::Promise::RefusesOnlyTables);
         let list = self.builder.expr(Expr::Apply(list, are_carried.into()));
         let subject = self.builder.temporary(0);
         let subject = self.builder.read(subject);

@@ -86,7 +86,7 @@ pub(super) fn lower(source: &Source, world: &World, atlas: &Atlas<'_>, builder: 
         no: builder.constant(false),
         builder,
     };
-    lowering.builder.story.blind_to_numbers.push(lowering.shows);
+    lowering.builder.story.promises.insert(lowering.shows, crate::story::Promise::IgnoresNumbers);
     lowering.declare_variables(settings);
     lowering.place_items();
     let exits = lowering.rooms();

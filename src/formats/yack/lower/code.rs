@@ -11,8 +11,8 @@ use crate::formats::yack::scan;
 use crate::source::names::nfc;
 use crate::source::{Fault, Span};
 use crate::story::{
-    Access, Binary, Cue, Draw, Expr, ExprId, Function, HostCall, Language, Op, Piece, Purpose, Script, Unary, Value,
-    VarId,
+    Access, Binary, Cue, Draw, Expr, ExprId, Function, HostCall, Language, Op, Piece, Promise, Purpose, Script, Unary,
+    Value, VarId,
 };
 
 /// Whether a setting of this name pins a call.
@@ -371,6 +371,7 @@ impl Lowering<'_> {
             "format" => {
                 let functions = &mut self.builder.story.functions;
                 let function = *self.format.get_or_insert_with(|| functions.push(Function(Box::new(format))));
+                self.builder.story.promises.insert(function, Promise::RefusesOnlyTables);
                 self.builder.expr(Expr::Apply(function, arguments.into()))
             }
             "yackChoices" => self.builder.expr(self.filled.map_or(Expr::Constant(0.into()), Expr::Variable)),
@@ -405,6 +406,7 @@ impl Lowering<'_> {
         }
         let look_up = move |given: &[Value]| Ok(table.get(&given[0].to_string()).map_or(given[1].clone(), Value::from));
         let function = self.builder.story.functions.push(Function(Box::new(look_up)));
+        self.builder.story.promises.insert(function, Promise::RefusesOnlyTables);
         self.builder.expr(Expr::Apply(function, [id, own].into()))
     }
 }

@@ -1,0 +1,105 @@
+//! Carries demands down the expressions of one instruction, to the cells that it reads.
+
+use foldhash::HashMap;
+
+use super::cells::Cell;
+use super::demand::Demand;
+use super::dependence::{Read, Solver};
+use super::operators;
+use super::ranges::Evaluator;
+use crate::story::{Addr, Compiled, Expr, ExprId, Holder, Promise, Slot, VarId};
+
+pub(super) struct Walk<'s, 'a> {
+    pub story: &'a Compiled,
+    pub solver: &'s mut Solver<'a>,
+    pub at: Addr,
+    pub values: Evaluator<'a>,
+    /// The cell for whose sake the instruction is looked at.
+    storing: Option<Cell>,
+    /// What each expression has been asked so far. They share their parts, so the work could else be exponential.
+    asked: HashMap<ExprId, Demand>,
+}
+
+impl<'s, 'a> Walk<'s, 'a> {
+    pub fn new(solver: &'s mut Solver<'a>, at: Addr, storing: Option<Cell>) -> Self {
+        let values = solver.facts.evaluator(solver.story, at);
+        Self { story: solver.story, solver, at, values, storing, asked: HashMap::default() }
+    }
+
+    pub fn variable(&mut self, variable: VarId, demand: &Demand) {
+        let (cell, found) = (self.solver.facts.cells.read(self.at, variable), &mut self.solver.found);
+        found.reads.push(Read { at: self.at, slot: Slot::Variable(variable), is_carried: self.storing == Some(cell) });
+        if found.of_cells[cell].join(demand) {
+            self.solver.grown.push(cell);
+        }
+    }
+
+    pub fn each(&mut self, exprs: &[ExprId], demand: &Demand) {
+        exprs.iter().for_each(|&expr| self.expr(expr, demand));
+    }
+
+    pub fn expr(&mut self, expr: ExprId, demand: &Demand) {
+        let node = &self.story[expr];
+        let Some(demand) = &self.if_new(expr, demand) else { return };
+        match node {
+            Expr::Constant(_) | Expr::OptionCount => {}
+            Expr::Variable(variable) => self.variable(*variable, demand),
+            Expr::Has(_) if demand.is_only_kind() => {}
+            Expr::Has(pair) => {
+                self.solver.found.on_things[pair.thing] = true;
+                self.solver.found.reads.push(Read { at: self.at, slot: Slot::Thing(pair.thing), is_carried: false });
+                if let Holder::In(variable) = pair.holder {
+                    self.variable(variable, &Demand::exact());
+                }
+            }
+            &Expr::Unary(operator, a) => {
+                let of_operand = operators::unary(operator, &self.values.of(a), demand);
+                self.expr(a, &of_operand);
+            }
+            &Expr::Binary(operator, a, b) => {
+                let (left, right) = (self.values.of(a), self.values.of(b));
+                let (of_left, of_right) = operators::binary(operator, &left, &right, demand, self.may_come_back());
+                self.expr(a, &of_left);
+                self.expr(b, &of_right);
+            }
+            Expr::All(parts) | Expr::Any(parts) => {
+                self.each(&parts[..parts.len().saturating_sub(1)], &Demand::truth());
+                self.each(parts, demand);
+            }
+            Expr::If(condition, then, otherwise) => {
+                self.expr(*condition, &Demand::truth());
+                self.each(&[*then, *otherwise], demand);
+            }
+            Expr::Case(variable, ..) => {
+                self.variable(*variable, &Demand::exact());
+                self.each(&node.parts(), demand);
+            }
+            Expr::Apply(function, arguments) => match self.story.promises.get(function) {
+                Some(Promise::IgnoresNumbers) => self.each(arguments, &Demand::of([super::Test::Items])),
+                Some(Promise::Numeric) if demand.is_only_kind() => self.each(arguments, demand),
+                Some(Promise::NeverFails | Promise::Numeric | Promise::RefusesOnlyTables) | None => {
+                    self.each(arguments, &Demand::exact())
+                }
+            },
+        }
+    }
+
+    /// All that the expression has been asked, if this adds to that.
+    fn if_new(&mut self, expr: ExprId, demand: &Demand) -> Option<Demand> {
+        if !demand.matters() {
+            return None;
+        }
+        if matches!(self.story[expr], Expr::Constant(_) | Expr::Variable(_)) {
+            return Some(demand.clone());
+        }
+        let asked = self.asked.entry(expr).or_default();
+        asked.join(demand).then(|| asked.clone())
+    }
+
+    /// Whether what is stored may be an operand of this same instruction later.
+    fn may_come_back(&self) -> bool {
+        let is_lasting =
+            |cell: Cell| cell < self.story.variables.len() || self.solver.facts.cells.writers[cell].len() > 1;
+        self.storing.is_some_and(is_lasting)
+    }
+}

@@ -1,0 +1,147 @@
+//! The one state that a search plays on. Setting it to another takes time by what differs, not by the story's size.
+
+use std::rc::Rc;
+
+use super::key::{Code, Codes};
+use crate::analysis::Analysis;
+use crate::machine::{Core, Random};
+use crate::story::{Compiled, Id, KeptId, List, Value, VarId};
+
+pub(crate) struct Cursor<'a> {
+    pub(super) story: &'a Compiled,
+    pub(super) analysis: Rc<Analysis>,
+    pub core: Core,
+    /// Whether a goal has been reached on the way.
+    pub has_won: bool,
+    /// The generator, once Lua has seeded it. Until then a draw may turn out any way.
+    pub random: Option<Random>,
+    /// The variables that the game may have set. Which value it gave is decided when that is first read.
+    pub undecided: List<VarId, bool>,
+    /// The variables that may differ from the story's first state.
+    pub(super) touched: VariableSet,
+    /// Those that may differ from the state that was last unpacked.
+    pub(super) dirty: VariableSet,
+    /// That state, to come back to, and the code that each of its variables has in its key.
+    pub(super) origin: Origin,
+    pub(super) codes: Codes,
+}
+
+pub(super) struct Origin {
+    pub core: Core,
+    pub has_won: bool,
+    pub random: Option<Random>,
+    pub undecided: List<VarId, bool>,
+    pub codes: List<VarId, Code>,
+    /// The locals that its frames may put back at any time.
+    pub kept: Vec<KeptId>,
+}
+
+impl<'a> Cursor<'a> {
+    pub fn new(story: &'a Compiled, analysis: Rc<Analysis>) -> Self {
+        let (mut core, undecided) = (Core::new(story, story.start), analysis.game.sets.clone());
+        core.output.mute();
+        let origin = Origin {
+            core: core.clone(),
+            has_won: false,
+            random: None,
+            undecided: undecided.clone(),
+            codes: story.variables.0.iter().map(|_| Code::FIRST).collect(),
+            kept: Vec::new(),
+        };
+        let (touched, dirty, codes) = (VariableSet::new(story), VariableSet::new(story), Codes::new(story, &analysis));
+        Self { story, analysis, core, has_won: false, random: None, undecided, touched, dirty, origin, codes }
+    }
+
+    /// Notes that the variable has been, or is about to be, given a value.
+    #[inline]
+    pub fn touch(&mut self, variable: VarId) {
+        self.dirty.insert(variable);
+        self.undecided[variable] = false;
+    }
+
+    pub fn touch_locals(&mut self, locals: KeptId) {
+        self.story[locals].iter().for_each(|&local| self.dirty.insert(local));
+    }
+
+    pub fn set(&mut self, variable: VarId, value: Value) {
+        self.touch(variable);
+        self.core.store.values[variable] = value;
+    }
+
+    /// The game may have set the variable. Where it can give only some values, it may also have left it as it is.
+    pub fn loosen(&mut self, variable: VarId) {
+        if !self.analysis.game.values.contains_key(&variable) {
+            self.set(variable, self.story[variable].initial.clone());
+        }
+        self.dirty.insert(variable);
+        self.undecided[variable] = true;
+    }
+
+    /// The variables that may differ from their first state.
+    pub fn touched(&self) -> impl Iterator<Item = VarId> {
+        let words = self.touched.0.iter().zip(&self.dirty.0).map(|(touched, dirty)| touched | dirty);
+        words.enumerate().flat_map(|(index, word)| members(index, word))
+    }
+
+    /// Goes back to the state that was last unpacked.
+    pub fn rewind(&mut self) {
+        let Self { core, origin, undecided, dirty, .. } = self;
+        for variable in dirty.drain() {
+            core.store.values[variable] = origin.core.store.values[variable].clone();
+            undecided[variable] = origin.undecided[variable];
+        }
+        let Core { next, calls, kept, threads, store, pairs, pending, withheld, output, picked: _, skips_to } =
+            &origin.core;
+        (core.next, core.skips_to, core.picked) = (*next, *skips_to, None);
+        core.calls.clone_from(calls);
+        core.pairs.clone_from(pairs);
+        core.pending.clone_from(pending);
+        core.withheld.clone_from(withheld);
+        core.kept.clone_from(kept);
+        core.threads.clone_from(threads);
+        if core.store.others != store.others {
+            core.store.others.clone_from(&store.others);
+        }
+        if core.output.is_under_way() || output.is_under_way() {
+            core.output.clone_from(output);
+        }
+        (self.has_won, self.random) = (origin.has_won, origin.random);
+        for index in 0..self.origin.kept.len() {
+            self.touch_locals(self.origin.kept[index]);
+        }
+    }
+}
+
+/// A bit for each variable.
+pub(super) struct VariableSet(pub Vec<u64>);
+
+impl VariableSet {
+    fn new(story: &Compiled) -> Self {
+        Self(vec![0; story.variables.len().div_ceil(64)])
+    }
+
+    #[inline]
+    pub fn insert(&mut self, variable: VarId) {
+        self.0[variable.index() / 64] |= 1 << (variable.0 % 64);
+    }
+
+    #[inline]
+    pub fn contains(&self, variable: VarId) -> bool {
+        self.0[variable.index() / 64] >> (variable.0 % 64) & 1 == 1
+    }
+
+    #[inline]
+    pub fn drain(&mut self) -> impl Iterator<Item = VarId> {
+        self.0.iter_mut().enumerate().flat_map(|(index, word)| members(index, std::mem::take(word)))
+    }
+}
+
+/// The variables in one word of a set.
+#[inline]
+pub(super) fn members(index: usize, mut word: u64) -> impl Iterator<Item = VarId> {
+    std::iter::from_fn(move || {
+        let bit = word.trailing_zeros() as usize;
+        word &= word.wrapping_sub(1);
+        (bit < 64).then(|| VarId::new(index * 64 + bit))
+    })
+}

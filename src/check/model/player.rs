@@ -1,0 +1,427 @@
+//! Plays each move of a state on the real machine, up to the next state.
+
+use std::rc::Rc;
+
+use foldhash::HashMap;
+
+use super::cursor::Cursor;
+use super::moves::{Asked, Move};
+use super::plan::{Action, Extras, Plan, plans};
+use super::world::Told;
+use super::{Kind, Note, Outcomes, Repertoire};
+use crate::analysis::Analysis;
+use crate::check::limits::Budget;
+use crate::check::survey::Question;
+use crate::machine::{MOST_STEPS, Stop, step};
+use crate::play::input::{Answer, apply};
+use crate::script::Chance;
+use crate::source::Fault;
+use crate::story::{Addr, BlockId, CommandsId, Compiled, Control, Language, List, Outside, Purpose, VarId};
+
+/// A long move looks at the budget, and for an endless loop, once in so many steps.
+const STEPS_BETWEEN_LOOKS: u64 = 256;
+/// What a move and a run of Lua cost, in instructions.
+const WORK_OF_A_MOVE: u64 = 12;
+const WORK_OF_LUA: u64 = 5000;
+
+/// Where a move has led.
+#[derive(Debug)]
+pub(crate) enum Landing {
+    /// To the state in [`Player::key`].
+    State(Kind),
+    /// Back to the state that it began in.
+    Same,
+    End,
+    Fault(Box<Fault>),
+    /// The budget ran out on the way.
+    Cut,
+}
+
+pub(crate) struct Player<'a> {
+    pub story: &'a Compiled,
+    pub question: &'a Question<'a>,
+    pub analysis: Rc<Analysis>,
+    pub cursor: Cursor<'a>,
+    /// The moves of the open state. Lua's draws add to them as they are played.
+    pub moves: Vec<Move>,
+    /// Set if those are only samples, to the instruction that has more outcomes.
+    pub doubt: Option<Addr>,
+    /// The state that the last move has led to.
+    pub key: Vec<u8>,
+    /// Whether any move has come to each instruction.
+    pub reached: List<Addr, bool>,
+    /// The instructions that the last move was the first to come to; or if it is traced, all of them.
+    pub ran: Vec<Addr>,
+    /// What the last move did, if it is traced.
+    pub notes: Vec<Note>,
+    pub traces: bool,
+    /// How many instructions the last move took in play, at the least.
+    pub steps: u64,
+    /// An instruction that has seeded the generator. Draws are still taken to turn out any way after it.
+    pub seeded_at: Option<Addr>,
+    pub(super) world: Told<'a>,
+    pub(super) repertoires: List<CommandsId, Repertoire>,
+    /// The outcomes that have been worked out before. A draw has those of its latest bounds.
+    pub(super) answers: HashMap<Asked, Rc<Outcomes>>,
+    pub(super) draws: HashMap<Addr, (Chance, Rc<Outcomes>)>,
+    plans: List<Addr, Plan>,
+    extras: List<Addr, Extras>,
+    /// The variables that matter, and that the game may set whenever it has control.
+    volatile: Vec<VarId>,
+    /// Whether the last move may have changed what matters.
+    has_changed: bool,
+}
+
+/// Why a move has stopped short of a landing.
+enum Halt {
+    At(Landing),
+    /// After so many steps Lua has drawn, so the move must be played again and end just before.
+    LuaDraws(u64),
+}
+
+impl<'a> Player<'a> {
+    pub fn new(question: &'a Question<'a>, analysis: Rc<Analysis>) -> Self {
+        let (story, (plans, extras)) = (question.story, plans(question, &analysis));
+        let is_volatile = |&variable: &VarId| analysis.game.sets[variable] && analysis.demand(variable).matters();
+        Self {
+            story,
+            question,
+            cursor: Cursor::new(story, analysis.clone()),
+            moves: Vec::new(),
+            doubt: None,
+            key: Vec::new(),
+            reached: story.ops.0.iter().map(|_| false).collect(),
+            ran: Vec::new(),
+            notes: Vec::new(),
+            traces: false,
+            steps: 0,
+            seeded_at: None,
+            world: Told::new(story),
+            repertoires: story.commands.0.iter().map(|commands| Repertoire::new(story, commands)).collect(),
+            answers: HashMap::default(),
+            draws: HashMap::default(),
+            plans,
+            extras,
+            volatile: story.variables.iter().map(|(id, _)| id).filter(is_volatile).collect(),
+            has_changed: false,
+            analysis,
+        }
+    }
+
+    /// The key of the state before entering the block. No state may have been opened yet.
+    pub fn start(&mut self, block: BlockId) -> &[u8] {
+        self.cursor.core.next = self.story[block].entry;
+        self.cursor.pack(Kind::Start, &mut self.key);
+        &self.key
+    }
+
+    /// Lists the moves of the state that has this key.
+    pub fn open(&mut self, key: &[u8]) {
+        self.cursor.unpack(key);
+        self.moves.clear();
+        (self.doubt, self.has_changed) = (None, false);
+        self.list_moves(Kind::of(key));
+    }
+
+    /// Plays one of the open state's moves.
+    pub fn play(&mut self, index: usize, budget: &Budget<'_>) -> Landing {
+        self.ran.clear();
+        let mut last_step = u64::MAX;
+        let landing = loop {
+            if self.has_changed {
+                self.cursor.rewind();
+            }
+            self.notes.clear();
+            self.world.clear();
+            (self.steps, self.world.spent) = (0, 0);
+            match self.make(index).and_then(|is_given| self.run(is_given, last_step, budget)) {
+                Ok(landing) | Err(Halt::At(landing)) => break landing,
+                Err(Halt::LuaDraws(steps)) => last_step = steps,
+            }
+        };
+        // Most commands do nothing in most states, and then there is no need to pack.
+        let (core, origin) = (&self.cursor.core, &self.cursor.origin.core);
+        self.has_changed |=
+            !matches!(landing, Landing::State(Kind::Prompt)) || core.next != origin.next || !core.calls.is_empty();
+        match landing {
+            _ if !self.has_changed => Landing::Same,
+            Landing::State(Kind::Ended) => {
+                // Every ending leaves the same way open.
+                let (end, core) = (self.cursor.core.next, &mut self.cursor.core);
+                core.abandon();
+                (core.next, core.skips_to) = (self.analysis.flow.first_end.unwrap_or(end), None);
+                self.cursor.pack(Kind::Ended, &mut self.key);
+                self.cursor.core.next = end;
+                landing
+            }
+            Landing::State(kind) => {
+                self.cursor.pack(kind, &mut self.key);
+                landing
+            }
+            Landing::Same | Landing::End | Landing::Fault(_) | Landing::Cut => landing,
+        }
+    }
+
+    /// Whether the move gives the next instruction its outcomes.
+    #[inline]
+    fn make(&mut self, index: usize) -> Result<bool, Halt> {
+        let (story, at, chosen) = (self.story, self.cursor.core.next, self.moves[index].clone());
+        if self.traces {
+            self.notes.extend(self.input_for(&chosen).map(|(typed, fatal)| Note::Input(typed, fatal)));
+        }
+        self.has_changed = !matches!(chosen, Move::Command(..)) || !self.cursor.core.calls.is_empty();
+        let core = &mut self.cursor.core;
+        match chosen {
+            Move::GoOn if core.skips_to.is_some() => self.note(|| Note::Stays),
+            Move::GoOn => {}
+            Move::Pick(index) => apply(story, core, &Answer::Pick(index)),
+            Move::Other(to) => {
+                core.next = to;
+                core.drop_options();
+            }
+            Move::Command(_, phrase) => {
+                if let Control::Command(commands) = story.effects(at).control {
+                    core.next = story[commands].phrases[phrase as usize].target;
+                }
+            }
+            Move::Type(text) => {
+                core.next = at.next();
+                story.effects(at).variable().into_iter().for_each(|variable| self.cursor.set(variable, text.clone()));
+            }
+            Move::Skip => {
+                core.skip(story);
+                self.note(|| Note::Skips);
+                return Err(Halt::At(Landing::State(Kind::Skipped)));
+            }
+            Move::Begin(sequel) => {
+                core.next = story[sequel.start].entry;
+                sequel.settings().into_iter().for_each(|(variable, value)| self.cursor.set(variable, value));
+                self.note(|| Note::Begun(sequel));
+                self.hand_over();
+            }
+            Move::Decide(variable, value) => {
+                self.cursor.set(variable, value.clone());
+                self.note(|| Note::Decided(variable, value));
+            }
+            Move::Give(outcome) => {
+                self.world.give([outcome]);
+                return Ok(true);
+            }
+            Move::GiveAll(outcomes) => {
+                self.world.give(outcomes);
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    fn note(&mut self, note: impl FnOnce() -> Note) {
+        if self.traces {
+            self.notes.push(note());
+        }
+    }
+
+    fn run(&mut self, is_given: bool, last_step: u64, budget: &Budget<'_>) -> Result<Landing, Halt> {
+        let story = self.story;
+        let (mut count, mut watch) = (0, LoopWatch::default());
+        budget.spend(WORK_OF_A_MOVE).map_err(|_| Halt::At(Landing::Cut))?;
+        let landing = loop {
+            let at = self.next_in_slice();
+            let plan = self.plans[at];
+            let is_given = is_given && count == 0;
+            if !plan.is_plain && !is_given && (count == last_step || self.must_fork(at)) {
+                break Landing::State(Kind::Fork);
+            }
+            if !plan.is_reached || self.traces {
+                self.reach(at);
+            }
+            self.has_changed |= plan.changes;
+            if let Some(variable) = plan.writes {
+                self.cursor.touch(variable);
+            }
+            let stop = match plan.is_plain {
+                true => self.act(plan.action),
+                false => self.act_with_extras(plan.action, is_given, budget).ok_or(Halt::LuaDraws(count))?,
+            };
+            count += 1;
+            let core = &mut self.cursor.core;
+            match stop {
+                Ok(None) if core.next <= at => watch.furthest_jump = watch.furthest_jump.max(Some(at)),
+                Ok(None) => {}
+                Ok(Some(Stop::Prompt)) => break Landing::State(Kind::Prompt),
+                Ok(Some(Stop::End)) if self.question.repeats => break Landing::State(Kind::Ended),
+                Ok(Some(Stop::End)) => break Landing::End,
+                Ok(Some(_)) if core.skips_to.is_some() => break Landing::State(Kind::Pause),
+                Ok(Some(_)) => core.picked = None,
+                Err(fault) => break Landing::Fault(fault),
+            }
+            if count % STEPS_BETWEEN_LOOKS == 0 || (!plan.is_plain && budget.check().is_err()) {
+                budget.spend(STEPS_BETWEEN_LOOKS).map_err(|_| Halt::At(Landing::Cut))?;
+                self.cursor.pack(Kind::Fork, &mut self.key);
+                if let Some(at) = watch.look(&self.key, self.steps + count) {
+                    break Landing::Fault(Box::new(endless(story, at)));
+                }
+            }
+        };
+        self.steps += count;
+        // The move is made, so running out is for the next one to notice.
+        _ = budget.spend(count % STEPS_BETWEEN_LOOKS);
+        Ok(landing)
+    }
+
+    /// Passes over what lies outside the slice, and gives the next instruction.
+    #[inline]
+    fn next_in_slice(&mut self) -> Addr {
+        let first = self.cursor.core.next;
+        let (at, passed) = match self.plans[first].action {
+            Action::Leap(to, passed) if !self.traces => (to, passed),
+            Action::Leap(..) | Action::Pass => self.pass_from(first),
+            Action::Run | Action::Offer(_) | Action::Withhold(_) => return first,
+        };
+        self.steps += u64::from(passed);
+        self.cursor.core.next = at;
+        at
+    }
+
+    #[cold]
+    fn pass_from(&mut self, first: Addr) -> (Addr, u32) {
+        let (mut at, mut passed) = (first, Vec::new());
+        let mut count = 0;
+        while let Some(to) = self.analysis.passes_to(at) {
+            if let (Action::Leap(end, rest), false) = (self.plans[at].action, self.traces) {
+                (at, count) = (end, rest);
+                break;
+            }
+            self.reach(at);
+            passed.push(at);
+            at = to;
+        }
+        for &from in passed.iter().rev().filter(|_| !self.traces) {
+            count += 1;
+            self.plans[from].action = Action::Leap(at, count);
+        }
+        (at, if self.traces { passed.len() as u32 } else { count })
+    }
+
+    /// A traced move goes over old ground, or is one that its caller keeps track of.
+    fn reach(&mut self, at: Addr) {
+        if self.traces || !self.reached[at] {
+            self.ran.push(at);
+        }
+        (self.reached[at], self.plans[at].is_reached) = (true, true);
+    }
+
+    fn must_fork(&self, at: Addr) -> bool {
+        let extras = &self.extras[at];
+        let is_foreseen = extras.consults == Some(Outside::Chance) && self.cursor.random.is_some();
+        (extras.forks && !is_foreseen) || (extras.may_read_undecided && self.first_undecided(at).is_some())
+    }
+
+    #[inline(always)]
+    fn act(&mut self, action: Action) -> Result<Option<Stop>, Box<Fault>> {
+        let core = &mut self.cursor.core;
+        match action {
+            Action::Offer(choice) => core.pending.push(core.wordless(self.story, choice)),
+            Action::Withhold(choice) => core.withheld.push(core.wordless(self.story, choice)),
+            Action::Run | Action::Pass | Action::Leap(..) => return step(self.story, core, &mut self.world),
+        }
+        core.next = core.next.next();
+        Ok(None)
+    }
+
+    /// `None` if Lua has drawn in the middle of a move.
+    #[inline(never)]
+    fn act_with_extras(
+        &mut self,
+        action: Action,
+        is_given: bool,
+        budget: &Budget<'_>,
+    ) -> Option<Result<Option<Stop>, Box<Fault>>> {
+        let (story, at) = (self.story, self.cursor.core.next);
+        let extras = self.extras[at];
+        self.cursor.has_won |= extras.is_goal;
+        extras.keeps.into_iter().for_each(|locals| self.cursor.touch_locals(locals));
+        if extras.seeds {
+            self.seeded_at = Some(at);
+        }
+        let script = story.effects(at).script();
+        let lua = script.filter(|&script| story[script].language == Language::Lua);
+        lua.into_iter().flat_map(|script| story.variables_of(script)).for_each(|variable| self.cursor.touch(variable));
+
+        let spent = self.world.spent;
+        self.world.random = self.cursor.random;
+        let stop = self.act(action);
+        if !extras.seeds {
+            self.cursor.random = self.world.random;
+        }
+        if lua.is_some() {
+            _ = budget.spend(WORK_OF_LUA + self.world.spent.saturating_sub(spent));
+            match is_given {
+                true => self.list_other_draws(at),
+                false if !self.world.made_up.is_empty() => return None,
+                false => {}
+            }
+        }
+        if self.traces && extras.consults.is_some() {
+            let matters = extras.forks || lua.is_some() || self.cursor.random.is_some();
+            self.notes.push(Note::Consulted(matters.then(|| self.world.outcomes.clone())));
+        }
+        self.world.clear();
+        if extras.hands_over {
+            self.hand_over();
+            script.into_iter().for_each(|script| self.loosen_named(at, script));
+        }
+        Some(stop)
+    }
+
+    fn hand_over(&mut self) {
+        for &variable in &self.volatile {
+            if !self.cursor.undecided[variable] {
+                self.cursor.loosen(variable);
+            }
+        }
+        self.note(|| Note::HandedOver);
+    }
+
+    /// A statement in the game's own language may set any variable that it names.
+    fn loosen_named(&mut self, at: Addr, script: crate::story::ScriptId) {
+        let script = &self.story[script];
+        if script.purpose != Purpose::Statement || !self.analysis.game.exists {
+            return;
+        }
+        let Some(variables) = &script.variables else { return self.doubt = Some(at) };
+        for &variable in variables {
+            self.cursor.loosen(variable);
+            self.note(|| Note::Named(variable));
+        }
+    }
+}
+
+/// Finds a repeated state by Brent's method, as play does; but it compares only what matters, and so is done sooner.
+#[derive(Default)]
+struct LoopWatch {
+    looks: u64,
+    earlier: Vec<u8>,
+    /// The furthest jump back since `earlier`, which names the loop wherever it was entered.
+    furthest_jump: Option<Addr>,
+}
+
+impl LoopWatch {
+    /// Where the move goes round for ever, if it does.
+    fn look(&mut self, key: &Vec<u8>, steps: u64) -> Option<Addr> {
+        if self.earlier == *key || (steps > MOST_STEPS && self.furthest_jump.is_some()) {
+            return self.furthest_jump;
+        }
+        self.looks += 1;
+        if self.looks.is_power_of_two() {
+            self.earlier.clone_from(key);
+            self.furthest_jump = None;
+        }
+        None
+    }
+}
+
+/// The replay of its route gives the fault its words.
+pub(crate) fn endless(story: &Compiled, at: Addr) -> Fault {
+    Fault::error(story.spans[at], "The story goes round for ever.").code("endless-loop")
+}
