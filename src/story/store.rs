@@ -43,7 +43,12 @@ impl Store {
     pub fn set(&mut self, story: &Compiled, name: &str, value: Value) {
         let name = nfc(name);
         match story.writers_variable(&name) {
-            Some(id) => self.values[id] = value,
+            Some(id) => {
+                self.values[id] = match (&self.values[id], value) {
+                    (Value::List(old), Value::List(new)) => new.or_origins_of(old).into(),
+                    (_, value) => value,
+                }
+            }
             None if value == Value::Null => _ = self.others.remove(&*name),
             None => _ = self.others.insert(name.into(), value),
         }

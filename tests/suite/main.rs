@@ -1,5 +1,6 @@
 //! All integration tests, as one program so that they link once.
 
+mod asking;
 mod check;
 mod docs;
 mod embedding;
