@@ -6,6 +6,7 @@ use serde::Serialize;
 
 use crate::machine::{Core, evaluate};
 use crate::source::names::{fold_case, nfc, simplify};
+use crate::source::prose::{plainly_typed, without_stops};
 use crate::story::{Addr, Commands, Compiled, ExprId, Fit, Matching, Menu, Op, Phrase, Suggests};
 
 /// No phrase has more words, so a longer start or end of a command need not be looked up.
@@ -101,12 +102,13 @@ fn pick(story: &Compiled, core: &Core, menu: &Menu, typed: &str) -> Option<usize
         |text: &str| Some(text).filter(|text| text.bytes().all(|byte| byte.is_ascii_digit()))?.parse::<usize>().ok();
     let by_number =
         |text: &str| number(text).filter(|number| (1..=core.pending.len()).contains(number)).map(|number| number - 1);
+    let typed = &*plainly_typed(typed);
     if let Some(index) = by_number(typed) {
         return Some(index);
     }
     // A keyboard has no curly quotes, or a phone's puts them in.
     let spaced = |text: &str| {
-        fold_case(text)
+        fold_case(&plainly_typed(text))
             .replace(['‘', '’'], "'")
             .replace(['“', '”'], "\"")
             .split_whitespace()
@@ -114,7 +116,15 @@ fn pick(story: &Compiled, core: &Core, menu: &Menu, typed: &str) -> Option<usize
             .join(" ")
     };
     let exactly = spaced(typed);
-    let by_whole_text = || core.pending.iter().position(|option| spaced(option.text(story)) == exactly);
+    let by_whole_text = || {
+        let texts = || core.pending.iter().map(|option| spaced(option.text(story)));
+        let bare = without_stops(&exactly);
+        // "Yes" is not enough to choose between "Yes." and "Yes?".
+        let mut alike = texts().enumerate().filter(|(_, text)| without_stops(text) == bare).map(|(index, _)| index);
+        (texts().position(|text| text == exactly))
+            .or_else(|| by_number(bare.trim_matches(['(', ')'])))
+            .or_else(|| alike.next().filter(|_| alike.next().is_none()))
+    };
     let simple = simplify(typed);
     // An option such as "…" has nothing left once it is simplified.
     if menu.matching == Matching::WholeText || simple.is_empty() {

@@ -6,6 +6,7 @@ mod faults;
 mod file;
 mod files;
 pub(crate) mod names;
+pub(crate) mod prose;
 mod span;
 mod toml_file;
 

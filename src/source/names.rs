@@ -4,6 +4,8 @@ use std::borrow::Cow;
 
 use unicode_normalization::{UnicodeNormalization, char::is_combining_mark, is_nfc};
 
+use super::prose::plainly_typed;
+
 /// Longer names are no slips of the finger, and would make the search for a near one slow.
 const LONGEST_COMPARED: usize = 100;
 
@@ -61,7 +63,7 @@ pub(crate) fn did_you_mean<'a>(name: &str, known: impl IntoIterator<Item = &'a s
 
 /// Without letter case, and with only letters, digits and single spaces between words.
 pub(crate) fn simplify(text: &str) -> String {
-    let mut simple = fold_case(text);
+    let mut simple = fold_case(&plainly_typed(text));
     simple.retain(|c| is_letter_or_digit(c) || c.is_whitespace());
     if simple.contains(char::is_whitespace) { simple.split_whitespace().collect::<Vec<_>>().join(" ") } else { simple }
 }

@@ -3,7 +3,9 @@
 //! The parser does not say where an entry stands, and takes a text with a missing quote for an empty one. So the
 //! lines are first held to the shape of an entry.
 
-use ferrocat_po::{PoFile, extract_quoted_cow, parse_po};
+use std::borrow::Cow;
+
+use ferrocat_po::{PoFile, PoItem, extract_quoted_cow, parse_po};
 use foldhash::HashMap;
 
 use crate::source::names::{did_you_mean, nfc};
@@ -13,6 +15,7 @@ use crate::source::{Fault, Faults, FileId, Source, Span};
 pub(super) const WARNING: &str = "translation-warning";
 /// The code of a fault that keeps the whole file from being read.
 const ERROR: &str = "translation-error";
+pub(super) const FUZZY: &str = "fuzzy";
 const KEYWORDS: [&str; 3] = ["msgctxt", "msgid", "msgstr"];
 const SHAPE: &str = "An entry is a `msgctxt \"…\"`, a `msgid \"…\"` and a `msgstr \"…\"`, each on a line of its own.";
 
@@ -32,6 +35,14 @@ pub(super) fn decode(name: &str, po_text: &str) -> (Source, Faults) {
     let mut faults = Faults::default();
     unreadable.into_iter().for_each(|fault| faults.push(fault.code(ERROR)));
     (source, faults)
+}
+
+pub(super) fn translation(entry: &PoItem) -> &str {
+    entry.msgstr.first().unwrap_or("")
+}
+
+pub(super) fn is_fuzzy(entry: &PoItem) -> bool {
+    entry.flags.iter().any(|flag| flag == FUZZY)
 }
 
 pub(super) fn is_a_hosts(id: &str) -> bool {
@@ -62,8 +73,8 @@ pub(super) fn read(source: &Source, faults: &mut Faults) -> Option<(PoFile, Vec<
         .ok()?;
     let after_header = &spans[spans.len().saturating_sub(file.items.len())..];
     let live = file.items.iter().zip(after_header).filter(|(item, _)| !item.obsolete).map(|(item, &span)| {
-        let text = item.msgstr.first().unwrap_or("").trim_matches('\n');
-        let is_ready = !text.is_empty() && !item.flags.iter().any(|flag| flag == "fuzzy");
+        let text = translation(item).trim_matches('\n');
+        let is_ready = !text.is_empty() && !is_fuzzy(item);
         Entry {
             id: nfc(item.msgctxt.as_deref().unwrap_or("")).into_owned(),
             original: nfc(&item.msgid).into_owned(),
@@ -80,11 +91,40 @@ pub(super) fn read(source: &Source, faults: &mut Faults) -> Option<(PoFile, Vec<
 /// The parser skips a comment whose `#` has no space after it, and refuses `#~|`, an obsolete entry's former original.
 fn for_the_parser(line: &str) -> String {
     let line = line.trim_start();
+    let is_entry = !line.starts_with('#') || line.starts_with("#~");
+    let line = &*with_bytes_decoded(line).filter(|_| is_entry).unwrap_or(line.into());
     match line.strip_prefix('#') {
         Some(former) if former.starts_with("~|") => format!("#{}\n", &former[1..]),
         Some(comment) if !comment.starts_with([' ', '.', ':', ',', '|', '~']) => format!("# {comment}\n"),
         _ => format!("{line}\n"),
     }
+}
+
+/// Gettext's `\303\251` and `\xc3\xa9` are the bytes of one letter, where the parser would read two.
+/// `None` if the bytes are no UTF-8.
+fn with_bytes_decoded(line: &str) -> Option<Cow<'_, str>> {
+    if !line.contains('\\') {
+        return Some(line.into());
+    }
+    let (mut bytes, mut rest) = (Vec::new(), line);
+    while let Some((before, escape)) = rest.split_once('\\') {
+        bytes.extend(before.bytes());
+        let (digits, radix) = if escape.starts_with('x') { (escape.get(1..3), 16) } else { (escape.get(..3), 8) };
+        match digits.and_then(|digits| u8::from_str_radix(digits, radix).ok()).filter(|byte| !byte.is_ascii()) {
+            Some(byte) => {
+                bytes.push(byte);
+                rest = &escape[3..];
+            }
+            None => {
+                let (escaped, after) = escape.split_at(escape.ceil_char_boundary(1));
+                bytes.push(b'\\');
+                bytes.extend(escaped.bytes());
+                rest = after;
+            }
+        }
+    }
+    bytes.extend(rest.bytes());
+    String::from_utf8(bytes).ok().map(Cow::Owned)
 }
 
 fn report_twins(source: &Source, entries: &[Entry], faults: &mut Faults) {
@@ -187,6 +227,10 @@ fn quoted(text: &str, span: Span) -> Result<(), Fault> {
     if text.len() < 2 || !text.starts_with('"') || !text.ends_with('"') {
         let hint = "Put a straight quote, \", before it and after it. Each line of a long text has its own pair.";
         return Err(malformed(span, "This text is not between quotes.", hint));
+    }
+    if with_bytes_decoded(text).is_none() {
+        let hint = "Convert the file with `msgconv --to-code=UTF-8 --no-escape`, or type the letters themselves.";
+        return Err(malformed(span, "The numbers after `\\` in this text are not the bytes of UTF-8.", hint));
     }
     let hint = r#"Within a text, write \" for a quote, \\ for a backslash and \n for a line break."#;
     extract_quoted_cow(text)

@@ -1,21 +1,21 @@
 //! Lists a story's words, and puts a translation in their place. Ids, and so saves, stay those of the original.
 
 mod catalogue;
+mod language;
+mod likeness;
 mod merge;
+mod pairing;
 mod placeholders;
 mod strings;
 
 use std::sync::Arc;
 
-use ferrocat_po::PoFile;
-use foldhash::{HashMap, HashSet};
-
 use self::catalogue::{Entry, WARNING, is_a_hosts};
 pub use self::merge::{HostText, Merged};
+use self::pairing::{Known, Pairing};
 use self::placeholders::{Original, Part};
 use self::strings::Slot;
 pub use self::strings::{Role, Translatable};
-use crate::source::names::nfc;
 use crate::source::{Diagnostic, Fault, Faults, Sources};
 use crate::story::{Compiled, LineId, Piece, Story, Template, Text};
 
@@ -38,48 +38,34 @@ pub(crate) fn apply(story: &mut Compiled, name: &str, po_text: &str) -> Vec<Diag
     let (source, mut faults) = catalogue::decode(name, po_text);
     if let Some((file, entries)) = catalogue::read(&source, &mut faults) {
         let (hosts, lines): (Vec<_>, Vec<_>) = entries.iter().partition(|entry| is_a_hosts(&entry.id));
-        story.language = language(&file);
+        let header = file.headers.iter().find(|header| header.key.eq_ignore_ascii_case("Language"));
+        story.language = header.and_then(|header| language::tag(&header.value));
         translate_lines(story, &lines, &mut faults);
         keep_host_words(story, &hosts, &mut faults);
     }
     faults.into_diagnostics(&Sources(vec![Arc::new(source)]))
 }
 
-/// Gettext writes `pt_BR` and `sr@latin`.
-fn language(file: &PoFile) -> Option<String> {
-    let header = file.headers.iter().find(|header| header.key.eq_ignore_ascii_case("Language"))?;
-    let tag = header.value.split(|c: char| !c.is_ascii_alphanumeric() && c != '_' && c != '-').next()?;
-    (!tag.is_empty()).then(|| tag.replace('_', "-"))
-}
-
 fn translate_lines(story: &mut Compiled, entries: &[&Entry], faults: &mut Faults) {
     // Keys are made from the lines' texts, so they must be there before any text changes.
     story.keys();
-    let slots: Vec<_> = strings::slots(story).filter(|string| string.role != Role::Untranslated).collect();
-    let wanted: HashSet<_> = slots.iter().map(|string| (&*string.id, nfc(&string.text))).collect();
-    let (mut own, mut moved) = (HashMap::default(), HashMap::default());
-    for &entry in entries {
-        let key = (&*entry.id, (&*entry.original).into());
-        if wanted.contains(&key) {
-            own.insert(key, entry);
-        } else if entry.translation.is_some() {
-            for kin in kinships(&entry.id) {
-                moved.entry((kin, key.1.clone())).or_insert(entry);
-            }
-        }
-    }
-    let mut any_fits = false;
-    for string in &slots {
-        let text = nfc(&string.text);
-        let after_a_move = || kinships(&string.id).into_iter().find_map(|kin| moved.get(&(kin, text.clone())));
-        let Some(entry) = own.get(&(&*string.id, text.clone())).or_else(after_a_move) else { continue };
-        any_fits = true;
-        match (string.slot, &entry.translation) {
-            (_, None) => {}
-            (Slot::Line(line), Some(_)) => translate_line(story, line, entry, faults),
-            (Slot::Keywords(choice), Some(more)) => {
-                let more = more.replace(['，', '、', '،'], ",");
-                story.choices[choice].keywords = story.keep(&[&more, &story[story[choice].keywords]].join(","));
+    let texts = strings::to_translate(story);
+    let today: Vec<_> = texts.iter().map(|uses| Known::today(&uses[0].id, &uses[0].text)).collect();
+    let earlier: Vec<_> = (entries.iter())
+        .map(|entry| Known::earlier(&entry.id, &entry.original, entry.translation.as_deref().unwrap_or(""), false))
+        .collect();
+    let origins = Pairing::of_equals(&today, &earlier).origins;
+    let any_fits = origins.iter().any(Option::is_some);
+    for (uses, origin) in texts.iter().zip(origins) {
+        let Some(entry) = origin.filter(|origin| origin.is_sure).map(|origin| entries[origin.index]) else { continue };
+        for string in uses {
+            match (string.slot, &entry.translation) {
+                (_, None) => {}
+                (Slot::Line(line), Some(_)) => translate_line(story, line, entry, faults),
+                (Slot::Keywords(choice), Some(more)) => {
+                    let more = more.replace(['，', '、', '،'], ",");
+                    story.choices[choice].keywords = story.keep(&[&more, &story[story[choice].keywords]].join(","));
+                }
             }
         }
     }
@@ -87,15 +73,6 @@ fn translate_lines(story: &mut Compiled, entries: &[&Entry], faults: &mut Faults
         let fault = Fault::warning(first.span, "None of this file's entries is for a text of this story.");
         faults.push(fault.hint("Is it another story's? If not, merge it with `raconte strings`.").code(WARNING));
     }
-}
-
-/// What an id still shares with the one that its line had before a move: the hash of speaker and text, or else only
-/// that both are lines or both are keywords.
-fn kinships(id: &str) -> [&str; 2] {
-    if id.ends_with(strings::KEYWORDS) {
-        return [strings::KEYWORDS; 2];
-    }
-    [id.rsplit(':').next().and_then(|hash| hash.split('.').next()).unwrap_or(id), ""]
 }
 
 fn translate_line(story: &mut Compiled, line: LineId, entry: &Entry, faults: &mut Faults) {

@@ -3,6 +3,7 @@
 use foldhash::HashMap;
 
 use crate::source::Place;
+use crate::source::names::nfc;
 use crate::story::{ChoiceId, Compiled, Line, LineId, Op, Piece, Story, Str, Text};
 
 /// Follows an option's id, in the id of its keywords.
@@ -110,6 +111,26 @@ pub(super) fn slots(story: &Compiled) -> impl Iterator<Item = Listed> {
         });
         words.into_iter().chain(keywords)
     })
+}
+
+/// What a PO file has an entry for, the engine's own words last. Lines with one id and one text share an entry.
+pub(super) fn to_translate(story: &Compiled) -> Vec<Vec<Listed>> {
+    let (stock, own): (Vec<_>, Vec<_>) = slots(story).partition(|string| string.role == Role::Stock);
+    let (mut texts, mut known) = (Vec::<Vec<Listed>>::new(), HashMap::default());
+    for string in own.into_iter().chain(stock).filter(|string| string.role != Role::Untranslated) {
+        let index = *known.entry((string.id.clone(), nfc(&string.text).into_owned())).or_insert(texts.len());
+        match texts.get_mut(index) {
+            Some(uses) => uses.push(string),
+            None => texts.push(vec![string]),
+        }
+    }
+    texts
+}
+
+/// The id of an equal line in the same block.
+pub(super) fn with_rank(id: &str, rank: usize) -> String {
+    let hash_at = id.rfind(':').unwrap_or(id.len());
+    format!("{}.{rank}", &id[..id[hash_at..].find('.').map_or(id.len(), |dot| hash_at + dot)])
 }
 
 fn has_words(story: &Compiled, text: Text) -> bool {

@@ -23,5 +23,6 @@ mod support;
 mod tagd;
 mod terminal;
 mod translation;
+mod typing;
 mod yack;
 mod yarn;

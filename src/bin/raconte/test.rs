@@ -98,7 +98,7 @@ fn collect(path: &Path, found: &mut Vec<PathBuf>) -> Result<(), Failure> {
         let path = entry.path();
         if entry.file_type().map_err(unreadable)?.is_dir() {
             collect(&path, found)?;
-        } else if path.extension().is_some_and(|extension| extension == "transcript") {
+        } else if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("transcript")) {
             found.push(path.strip_prefix(".").unwrap_or(&path).to_owned());
         }
     }

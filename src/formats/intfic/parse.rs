@@ -6,6 +6,7 @@ use std::str::Lines;
 use super::syntax::{Block, Choice, Condition, Conditional, Statement};
 use super::words::LISTS;
 use crate::source::names::{did_you_mean, is_name_char};
+use crate::source::prose::trim_prose;
 use crate::source::{Fault, Faults, Source};
 use crate::story::{Binary, Colour, Matching, Style};
 
@@ -160,7 +161,7 @@ impl<'a> Parser<'a> {
         if line.starts_with(char::is_alphanumeric) {
             text(line, Style::default())
         } else if let Some(question) = strip_space(line).and_then(strip_space) {
-            text(question.trim_start(), Style { colour: Some(Colour::Cyan), question: true, ..Style::default() })
+            text(trim_prose(question), Style { colour: Some(Colour::Cyan), question: true, ..Style::default() })
         } else if let Some((words, colour)) =
             COLOURS.iter().find_map(|(code, colour)| Some((marker(line, code)?, *colour)))
         {

@@ -67,6 +67,7 @@ fn list<'a>(source: &Source, line: &'a str, text: &'a str, faults: &mut Faults) 
 fn unknown_line(source: &Source, line: &str) -> Fault {
     let hint = match line.chars().next() {
         Some('\t') => "Text starts with a space. This line starts with a tab.",
+        Some('\u{3000}') => "Text starts with a plain space. Put one before this line's full-width space.",
         _ if line.starts_with(":-") => "An intfic block starts with `:- `, with a space before its name.",
         _ => "Text starts with a space, a label ends in `:`, a jump starts with `->`, and options have a comma.",
     };

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
+use crate::source::prose::run_together;
 use crate::source::{Source, Span};
 
 /// `&#x10FFFF;`, with room for leading zeros.
@@ -115,6 +116,7 @@ impl<'a> Excerpt<'a> {
     }
 
     /// With each run of spaces, tabs and line breaks made one space, and both ends trimmed.
+    /// A line break within Chinese or Japanese is no space.
     /// A no-break space is prose, except at either end of a line of the file.
     pub fn folded(self, source: &Source) -> Self {
         let is_space = |c: char| matches!(c, ' ' | '\t' | '\n' | '\r');
@@ -142,11 +144,16 @@ impl<'a> Excerpt<'a> {
         }
         let mut folded =
             Self { text: String::new().into(), span: self.span, has_tags: self.has_tags, anchors: Vec::new() };
+        let mut last_end = 0;
         for word in words {
-            if !folded.text.is_empty() {
+            let start = self.offset_of(word);
+            let gap = self.place(last_end) as usize..self.place(start) as usize;
+            let is_a_break = || source.text.get(gap).is_some_and(|gap| gap.contains('\n'));
+            if !(folded.text.is_empty() || (run_together(&folded.text, word) && is_a_break())) {
                 folded.text.to_mut().push(' ');
             }
-            let (start, shift) = (self.offset_of(word), folded.text.len());
+            last_end = start + word.len();
+            let shift = folded.text.len();
             folded.append(word, self.place(start));
             let later = &self.anchors[self.anchors.partition_point(|&(own, _)| own as usize <= start)..];
             let within = later.iter().take_while(|&&(own, _)| (own as usize) < start + word.len());

@@ -3,6 +3,7 @@
 use foldhash::HashMap;
 
 use crate::source::names::fold_case;
+use crate::source::prose::{plainly_typed, without_stops};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Verb {
@@ -106,10 +107,10 @@ impl Language {
         self.spellings.get(&verb).map_or_else(|| *kept(), String::as_str)
     }
 
-    /// Without letter case and articles, and with one space between words.
+    /// Without letter case, stops and articles, and with one space between words.
     pub fn words(&self, text: &str) -> String {
         let text = plain(text);
-        let mut words: Vec<&str> = text.split_whitespace().collect();
+        let mut words: Vec<&str> = without_stops(&text).split_whitespace().map(without_stops).collect();
         let mut kept = Vec::with_capacity(words.len());
         let mut next = 0;
         while next < words.len() {
@@ -170,7 +171,7 @@ impl Language {
 
 fn plain(text: &str) -> String {
     // Phones and word processors curl the apostrophe of `l'eau`.
-    fold_case(text).replace('_', " ").replace('’', "'")
+    fold_case(&plainly_typed(text)).replace('_', " ").replace('’', "'")
 }
 
 /// If the words start with the article, and something follows it: how many it touches, and what is left of the last.

@@ -1,6 +1,7 @@
 //! The printing rules: how values are written, and how an expanded text is tidied.
 
 use super::syntax::{is_space, is_space_or_break};
+use crate::source::prose::INDENT;
 use crate::story::{Finished, Trouble, Value, Wording};
 
 /// Left where a template yields nothing, to tell its line from a blank one. No source can hold this character.
@@ -39,7 +40,8 @@ pub(super) fn tidy(text: &str) -> String {
     let mut tidied = String::with_capacity(text.len());
     let mut after_blank = false;
     for line in text.split('\n') {
-        let words = line.trim_matches(|c| c == NOTHING || is_space(c));
+        let is_layout = |c| c == NOTHING || is_space(c);
+        let words = line.trim_end_matches(is_layout).trim_start_matches(|c| is_layout(c) && c != INDENT);
         if words.is_empty() {
             after_blank |= !line.contains(NOTHING);
             continue;

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use super::scan;
 use crate::formats::{Loader, TextTable};
 use crate::source::Fault;
+use crate::source::prose::trim_prose;
 use crate::story::{Builder, Finished, LONGEST_STRING, Trouble, Value, Wording};
 
 impl TextTable {
@@ -15,16 +16,19 @@ impl TextTable {
         let name = loader.options.text_table.as_deref()?;
         if loader.text_table.is_none() {
             let source = loader.require(builder, name, builder.at)?;
-            let entries = source.text.lines().filter_map(|line| {
-                let mut columns = line.split('\t');
-                let (id, text) = (columns.next()?.trim(), columns.next()?);
-                let is_number = !id.is_empty() && scan::digits(id).1.is_empty();
-                is_number.then(|| (scan::without_leading_zeros(id).into(), scan::unescape(text.trim_end()).into()))
-            });
-            let table = Self(entries.collect());
+            let (mut table, mut rest) = (Self(Default::default()), source.text.as_str());
+            while !rest.is_empty() {
+                if let [id, text, ..] = &row(&mut rest)[..]
+                    && is_id(id)
+                {
+                    table
+                        .0
+                        .insert(scan::without_leading_zeros(id.trim()).into(), scan::unescape(text.trim_end()).into());
+                }
+            }
             if table.0.is_empty() {
                 let fault = Fault::warning(source.range(0, 0), "This table has no line of a number, a tab and a text.");
-                builder.report(fault.hint("Save it with tabs between its columns, the ids first, and no quotes."));
+                builder.report(fault.hint("Save it with tabs between its columns, and the ids first."));
             }
             loader.text_table = Some(Arc::new(table));
         }
@@ -45,6 +49,40 @@ impl TextTable {
             }
         }
         if from == 0 { text.into() } else { (filled + &text[from..]).into() }
+    }
+}
+
+fn is_id(cell: &str) -> bool {
+    !cell.trim().is_empty() && scan::digits(cell.trim()).1.is_empty()
+}
+
+/// Takes the cells of the next row from the table.
+fn row<'a>(table: &mut &'a str) -> Vec<Cow<'a, str>> {
+    let mut cells = Vec::new();
+    loop {
+        let plain = || table.split_at(table.find(['\t', '\n']).unwrap_or(table.len()));
+        let (cell, after) = quoted_cell(table).unwrap_or_else(|| (plain().0.into(), plain().1));
+        cells.push(cell);
+        *table = after.get(1..).unwrap_or_default();
+        if !after.starts_with('\t') {
+            return cells;
+        }
+    }
+}
+
+/// A cell as a spreadsheet writes it, wholly in quotes and with those within it doubled; and what follows it.
+/// A text that only begins with a quotation is none, and a cell never runs into the next entry.
+fn quoted_cell(text: &str) -> Option<(Cow<'_, str>, &str)> {
+    let (inside, mut end) = (text.strip_prefix('"')?, 0);
+    loop {
+        end += inside[end..].find(['"', '\t'])?;
+        match inside[end..].strip_prefix('"')? {
+            after if after.starts_with('"') => end += 2,
+            after if after.is_empty() || after.starts_with(['\t', '\n']) => {
+                return Some((inside[..end].replace("\"\"", "\"").into(), after));
+            }
+            _ => return None,
+        }
     }
 }
 
@@ -73,10 +111,10 @@ pub(super) fn shown<'a>(text: &'a str, table: Option<&TextTable>) -> (Cow<'a, st
 
 /// Without a leading `^` or direction to the voice actor.
 fn spoken(text: &str) -> &str {
-    let text = text.trim();
+    let text = trim_prose(text);
     let text = text.strip_prefix('^').unwrap_or(text);
     let directed = text.strip_prefix('(').and_then(|rest| rest.split_once(')')).map(|(_, words)| words);
-    directed.filter(|words| !words.is_empty()).unwrap_or(text).trim_start()
+    trim_prose(directed.filter(|words| !words.is_empty()).unwrap_or(text))
 }
 
 /// Writes values as `+` joins them.

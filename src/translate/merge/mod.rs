@@ -1,17 +1,15 @@
 //! Writes a story's PO file: its header, and an entry for each text of the story and of its host.
 
 mod heirs;
-mod likeness;
 
 use std::path::Path;
 use std::sync::Arc;
 
 use ferrocat_po::{Header, PoFile, PoItem, SerializeOptions, stringify_po};
-use foldhash::HashMap;
 
-use self::heirs::{is_fuzzy, key, translation};
-use super::catalogue;
-use super::strings::{Listed, Role, slots};
+use super::catalogue::{self, is_fuzzy, translation};
+use super::language;
+use super::strings::{Listed, Role, to_translate};
 use crate::source::{Diagnostic, FileId, Sources};
 use crate::story::{Compiled, Story};
 
@@ -76,7 +74,7 @@ fn complete_header(file: &mut PoFile, story: &Compiled, path: &Path) {
         ("PO-Revision-Date", ""),
         ("Last-Translator", ""),
         ("Language-Team", ""),
-        ("Language", &language_in(path).unwrap_or_default()),
+        ("Language", &language::in_file_name(path).unwrap_or_default()),
         ("MIME-Version", "1.0"),
         ("Content-Type", "text/plain; charset=UTF-8"),
         ("Content-Transfer-Encoding", "8bit"),
@@ -90,32 +88,18 @@ fn complete_header(file: &mut PoFile, story: &Compiled, path: &Path) {
     }
 }
 
-/// `fr` for `fr.po` and `diner.fr.po`, and `pt_BR` for `pt-BR.po`.
-fn language_in(path: &Path) -> Option<String> {
-    let tag = path.file_stem()?.to_str()?.rsplit('.').next()?.replace('-', "_");
-    let mut parts = tag.split('_');
-    let is_language = |part: &str| matches!(part.len(), 2 | 3) && part.bytes().all(|byte| byte.is_ascii_lowercase());
-    let is_variant = |part: &str| matches!(part.len(), 2..=4) && part.bytes().all(|byte| byte.is_ascii_alphanumeric());
-    (path.extension()?.eq_ignore_ascii_case("po") && parts.next().is_some_and(is_language) && parts.all(is_variant))
-        .then_some(tag)
-}
-
-/// Untranslated entries: the story's own words first, and those of the engine last.
+/// Untranslated, and with places named from the story's folder, so that the file is the same wherever it is written from.
 fn entries(story: &Compiled) -> Vec<PoItem> {
-    let (stock, own): (Vec<_>, Vec<_>) = slots(story).partition(|string| string.role == Role::Stock);
-    let (mut entries, mut known) = (Vec::new(), HashMap::default());
-    for string in own.into_iter().chain(stock).filter(|string| string.role != Role::Untranslated) {
-        let fresh = entry(&string.id, &string.text, note(story, &string));
-        let index = *known.entry(key(&fresh)).or_insert(entries.len());
-        if index == entries.len() {
-            entries.push(fresh);
-        }
-        // By its name in the story's folder, so that the file is the same wherever it is written from.
+    let place = |string: &Listed| {
         let span = string.line(story).span;
         let source = &story.sources[span.file];
-        entries[index].references.push(on_one_line(&format!("{}:{}", source.name, source.line_at(span.start).0)));
-    }
-    entries
+        on_one_line(&format!("{}:{}", source.name, source.line_at(span.start).0))
+    };
+    let each = to_translate(story).into_iter().map(|uses| PoItem {
+        references: uses.iter().map(place).collect(),
+        ..entry(&uses[0].id, &uses[0].text, note(story, &uses[0]))
+    });
+    each.collect()
 }
 
 fn entry(id: &str, text: &str, note: Option<String>) -> PoItem {

@@ -93,3 +93,64 @@ fn a_malformed_file_is_left_untouched() {
     assert!(ran.status == 1 && ran.stderr.contains("fr.po:2"), "{}", ran.stderr);
     assert_eq!(fs::read_to_string(folder.path().join("fr.po")).unwrap(), text);
 }
+
+/// What each line plays as, with these of the story's lines left, before a merge and after it. Its equal lines were
+/// translated as `0`, `1` and so on, by their place in it.
+fn after_a_cut(story: &[&str], kept: &[usize]) -> [String; 2] {
+    let source =
+        |lines: &mut dyn Iterator<Item = &&str>| lines.map(|line| format!("ada: \"{line}\"\n")).collect::<String>();
+    let folder = folder(&[]);
+    let numbers: Vec<_> = (0..story.len()).filter(|&at| story[at] == "Right.").map(|at| at.to_string()).collect();
+    let numbered: Vec<_> = numbers.iter().map(|number| ("Right.", number.as_str())).collect();
+    let text = filled(&merged(folder.path(), &source(&mut story.iter())), &numbered);
+    fs::write(folder.path().join("fr.po"), text).unwrap();
+    let edited = source(&mut kept.iter().map(|&at| story.get(at).unwrap_or(&"Right.")));
+    fs::write(folder.path().join("d.yack"), &edited).unwrap();
+    let play = || raconte(folder.path(), &["play", "d.yack", "--lang", "fr.po"], "").stdout;
+    let before = play();
+    merged(folder.path(), &edited);
+    [before, play()].map(|played| played.replace("ada: ", "").replace("\n[end]\n", "").replace('\n', " "))
+}
+
+#[test]
+fn an_equal_line_gets_its_own_translation_or_none() {
+    const NEW: usize = 99;
+    for (story, kept, expected) in [
+        (&["Right.", "Where?", "Right."][..], &[1, 2][..], "Where? 2"),
+        (&["Right.", "Where?", "Right."], &[0, 1], "0 Where?"),
+        (&["A.", "Right.", "B.", "C.", "Right.", "D."], &[3, 4, 5, 0, 1, 2], "C. 4 D. A. 1 B."),
+        (&["A.", "B.", "Right.", "C."], &[NEW, 0, 1, 2, 3], "Right. A. B. 2 C."),
+        (&["A.", "Right.", "Right.", "B."], &[0, 2, 3], "A. Right. B."),
+        (&["A.", "Right.", "B.", "Right.", "C."], &[0, 3, 4], "A. Right. C."),
+        (&["A.", "Right.", "Right.", "B."], &[1, 2], "1 2"),
+    ] {
+        assert_eq!(after_a_cut(story, kept), [expected; 2], "{story:?}, {kept:?}");
+    }
+}
+
+#[test]
+fn escaped_bytes_are_read_as_letters() {
+    let entry = |text: &str| format!("msgctxt \"7\"\nmsgid \"Rain.\"\nmsgstr \"{text}\"\n");
+    let escaped = folder(&[("fr.po", &entry(r"D\303\251j\xc3\xa0 \\303"))]);
+    assert!(merged(escaped.path(), "bo: SAY(7,\"Rain.\")\n").contains(r"Déjà \\303"));
+    fs::write(escaped.path().join("fr.po"), entry(r"D\351j\340")).unwrap();
+    let ran = raconte(escaped.path(), &["play", "d.yack", "--lang", "fr.po"], "");
+    assert!(ran.status == 1 && ran.stderr.contains("not the bytes of UTF-8"), "{}", ran.stderr);
+}
+
+#[test]
+fn a_files_name_gives_its_language_only_if_it_is_one() {
+    let story = crate::support::story("d.yack", DINER);
+    for (name, header, tag) in [
+        ("FR.PO", "fr", Some("fr")),
+        ("diner.pt-br.po", "pt_BR", Some("pt-BR")),
+        ("sr_RS@latin.po", "sr_RS@latin", Some("sr-Latn-RS")),
+        ("zh-hant.po", "zh_Hant", Some("zh-Hant")),
+        ("new.po", "", None),
+        ("my-game.po", "", None),
+    ] {
+        let text = story.merge_translation(name, "", &[]).unwrap().text;
+        assert!(text.contains(&format!("\"Language: {header}\\n")), "{name}: {text}");
+        assert_eq!(super::with_po("d.yack", DINER, &text).unwrap().language(), tag);
+    }
+}

@@ -9,7 +9,7 @@ use raconte::{Error, Event, Input, Playthrough, printable};
 use super::console::Console;
 use super::recorder::Recorder;
 use super::saves::{AUTOMATIC, Loaded, Saves};
-use super::words::{Command, Words, fill};
+use super::words::{Command, SLASHES, Words, fill};
 use crate::output::{self, Kind};
 use crate::report::{Failure, warning};
 
@@ -169,7 +169,7 @@ impl<'a> Session<'a> {
         if line.is_empty() {
             return Ok(Next::Ask);
         }
-        let is_slashed = line.starts_with('/');
+        let is_slashed = line.starts_with(SLASHES);
         if let Some((command, name)) = Command::parse(line, self.words)
             && (is_slashed || !self.play.understands(line))
         {
@@ -241,7 +241,7 @@ impl<'a> Session<'a> {
         let known_as =
             if name.is_empty() { path.file_stem().unwrap_or_default().to_string_lossy() } else { name.into() };
         let json = self.restore(&path, &known_as)?;
-        let word = line.trim_start_matches('/').split_whitespace().next().unwrap_or_default();
+        let word = line.trim_start_matches(SLASHES).split_whitespace().next().unwrap_or_default();
         self.record(|recorder| recorder.loaded(line, word, &path, json));
         Ok(())
     }

@@ -5,6 +5,9 @@ use std::fmt::Display;
 use raconte::Story;
 use unicode_normalization::UnicodeNormalization;
 
+/// A Chinese or Japanese keyboard types the second.
+pub const SLASHES: [char; 2] = ['/', '／'];
+
 /// What a player can type at any prompt.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Command {
@@ -19,7 +22,7 @@ pub enum Command {
 impl Command {
     /// The command that the line spells, with or without its slash, and the name that follows it.
     pub fn parse<'a>(line: &'a str, words: &Words) -> Option<(Command, &'a str)> {
-        let slashed = line.strip_prefix('/');
+        let slashed = line.strip_prefix(SLASHES);
         let line = slashed.unwrap_or(line);
         let (word, name) = line.split_once(char::is_whitespace).unwrap_or((line, ""));
         let (word, name) = (typeable(word), name.trim());
@@ -149,8 +152,10 @@ impl<'a> Words<'a> {
 
 /// A command's name as one word, in the form in which typed ones are compared with it.
 fn typeable(name: &str) -> String {
-    let words: Vec<_> = name.trim().trim_start_matches('/').split_whitespace().collect();
-    words.join("-").to_lowercase().nfc().collect()
+    let name: String = name.to_lowercase().nfkc().collect();
+    let words: Vec<_> =
+        name.trim().trim_start_matches('/').trim_end_matches(['.', '!', '。']).split_whitespace().collect();
+    words.join("-")
 }
 
 /// The template with its gaps filled. Braces within a value stay as they are.

@@ -11,6 +11,7 @@ use crate::formats::tagd::syntax::{
 };
 use crate::formats::tagd::vocabulary::Keyword;
 use crate::source::names::{did_you_mean, fold_case, is_name_char, nearest};
+use crate::source::prose::INDENT;
 use crate::story::Note;
 
 pub(super) struct Block {
@@ -24,6 +25,8 @@ pub(super) struct Block {
     open: Option<usize>,
     /// Whether that property has had only its name so far, so that the next line starts its value.
     awaits_value: bool,
+    /// Whether that property's own line is laid out with ideographic spaces, which are then no part of its text.
+    is_laid_out_wide: bool,
 }
 
 struct Property {
@@ -42,7 +45,15 @@ impl Property {
 
 impl Block {
     pub fn new(statement: Keyword, names: Option<Names>) -> Self {
-        Self { statement, names, properties: Vec::new(), joined: HashMap::default(), open: None, awaits_value: false }
+        Self {
+            statement,
+            names,
+            properties: Vec::new(),
+            joined: HashMap::default(),
+            open: None,
+            awaits_value: false,
+            is_laid_out_wide: false,
+        }
     }
 
     fn start(&mut self, keyword: Option<Keyword>, name: Name) {
@@ -68,6 +79,7 @@ impl Parser<'_, '_> {
             value = rest.trim_start_matches(is_space);
             self.builder.note(name.span, Note::Keyword);
             block.start(keyword, name);
+            block.is_laid_out_wide = line.text.starts_with(INDENT);
             if keyword == Some(Keyword::Vocabulary) {
                 self.use_vocabulary(line, value);
             }
@@ -86,6 +98,9 @@ impl Parser<'_, '_> {
             }
         }
         block.awaits_value = is_new && value.is_empty();
+        if !value.is_empty() && !block.is_laid_out_wide {
+            value = line.with_indent(value);
+        }
         property.value.extend(line, value);
     }
 
@@ -172,7 +187,7 @@ impl Parser<'_, '_> {
     }
 
     fn text(&mut self, property: &Property) -> Text {
-        Scanner::new(self, &property.value, property.text()).text()
+        Scanner::new(self, &property.value, property.value.with_indent(property.text())).text()
     }
 
     fn room_named_by(&mut self, property: &Property) -> Option<Name> {

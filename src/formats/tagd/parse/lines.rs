@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use crate::formats::tagd::syntax::{Name, is_space};
 use crate::source::names::nfc;
+use crate::source::prose::INDENT;
 use crate::source::{Fault, FileId, Source, Span};
 
 /// Text that is pieced together from one file.
@@ -34,6 +35,12 @@ impl Excerpt {
 
     fn offset(&self, part: &str) -> usize {
         part.as_ptr().addr() - self.text.as_ptr().addr()
+    }
+
+    /// A slice of the text, with the ideographic spaces that stand before it.
+    pub fn with_indent(&self, part: &str) -> &str {
+        let start = self.offset(part);
+        &self.text[self.text[..start].trim_end_matches(INDENT).len()..start + part.len()]
     }
 
     /// The span of a slice of the text.

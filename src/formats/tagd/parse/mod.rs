@@ -75,9 +75,11 @@ pub(super) fn read(main: &Source, builder: &mut Builder, loader: &mut Loader<'_>
             continue;
         };
         let text = line.text.trim_matches(is_space);
-        let statement = parser.statement_of(text);
+        // HERITAGE reads a statement up to its `)`, so its writers may end one as JavaScript does.
+        let unterminated = text.trim_end_matches(|c| parser.is_heritage && (c == ';' || is_space(c)));
+        let statement = parser.statement_of(unterminated);
         if let Some((_, rest)) = statement.filter(|_| parser.builder.takes_notes()) {
-            parser.builder.note(line.span(&text[..text.len() - rest.len() - 1]), Note::Keyword);
+            parser.builder.note(line.span(&text[..unterminated.len() - rest.len() - 1]), Note::Keyword);
         }
         match (statement, &mut block) {
             (Some((Keyword::Import, rest)), _) => {
