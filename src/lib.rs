@@ -59,7 +59,7 @@ pub use story::{
     Colour, Emphasis, ListItem, ListValue, Markup, Project, Setting, Side, Story, Style, Suggests, Table, TableKey,
     Value,
 };
-pub use translate::{HostText, Merged, Role, Translatable};
+pub use translate::{HostText, Merged, Role, Translatable, VoiceIds};
 
 #[cfg(doctest)]
 #[doc = include_str!("../docs/embedding.md")]

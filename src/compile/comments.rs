@@ -4,6 +4,7 @@ use super::Compiler;
 use crate::formats::Format;
 use crate::source::{Source, Span};
 use crate::story::Story;
+use crate::translate::voices::is_file_of_ids;
 
 impl<F> Compiler<F> {
     /// The [sources](Story::sources) of a story that this compiler made, with spaces for the words of each comment.
@@ -12,7 +13,8 @@ impl<F> Compiler<F> {
         let story = &*story.compiled;
         let mut format = None;
         let mut published = Vec::new();
-        for source in &story.sources.0 {
+        // Play needs no ids, and their file remembers lines that were cut.
+        for source in story.sources.0.iter().filter(|source| !is_file_of_ids(&source.name)) {
             // A file that is no unit was read for the unit before it.
             if story.unit(source.id).is_some() {
                 format = self.format.filter(|_| source.id.0 == 0).or_else(|| Format::of(&source.name, &source.text));

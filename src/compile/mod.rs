@@ -127,6 +127,10 @@ impl<F: Files> Compiler<F> {
     /// Reads and compiles the files. It may be called again after they have changed.
     pub fn compile(&self) -> Result<Story, CompileError> {
         let mut story = self.build()?;
+        if !story.warnings.iter().any(|diagnostic| diagnostic.severity == Severity::Error) {
+            let faults = translate::voices::load(&mut story, &self.files);
+            story.warnings.extend(faults);
+        }
         if let Some((name, po_text)) = &self.translation {
             let faults = translate::apply(&mut story, name, po_text);
             story.warnings.extend(faults);

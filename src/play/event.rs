@@ -82,9 +82,14 @@ impl<'a> Line<'a> {
         }
     }
 
-    /// Who speaks, or `None` for narration.
+    /// Who speaks, as the story writes it in every language, or `None` for narration.
     pub fn speaker(self) -> Option<&'a str> {
         self.speaker.or_else(|| Some(constant(self.story, self.source?.speaker))).filter(|name| !name.is_empty())
+    }
+
+    /// What to show players for the speaker: the name that the translation gives, or else the speaker as written.
+    pub fn speaker_name(self) -> Option<&'a str> {
+        self.speaker().map(|speaker| self.story.speaker_names.get(speaker).map_or(speaker, String::as_str))
     }
 
     /// How it is set.
@@ -257,7 +262,7 @@ impl story::Cue {
 impl fmt::Display for Event<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match *self {
-            Event::Line(line) => match line.speaker() {
+            Event::Line(line) => match line.speaker_name() {
                 Some(speaker) if !line.text().is_empty() => write!(f, "{speaker}: {}", line.text()),
                 _ => f.write_str(line.text()),
             },

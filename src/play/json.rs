@@ -58,6 +58,7 @@ fn line(line: Line<'_>) -> Json {
     json!({
         "text": line.text(),
         "speaker": line.speaker(),
+        "name": line.speaker_name(),
         "runs": runs.collect::<Json>(),
         "markup": line.markup().iter().map(|markup| marked(line.text(), markup)).collect::<Json>(),
         "question": style.question,

@@ -156,11 +156,16 @@ impl Compiled {
         kept.get(&kept_key(file, group, words)).map_or(&[], Vec::as_slice)
     }
 
-    /// The writer's own id, or else `FILE#BLOCK:HASH`, with `.RANK` for a line that has equals before it.
+    /// The writer's own id, or the one that the line has kept, or else a fresh one.
     pub fn line_id(&self, line: LineId) -> String {
         if let Some(own) = self[line].details.as_ref().and_then(|details| details.id) {
             return self[own].to_owned();
         }
+        self.lasting_ids.get(&line).cloned().unwrap_or_else(|| self.fresh_line_id(line))
+    }
+
+    /// `FILE#BLOCK:HASH`, with `.RANK` for a line that has equals before it.
+    pub fn fresh_line_id(&self, line: LineId) -> String {
         let Key { hash, rank } = self.keys().lines.0[line.index()];
         let block = self.block_path(self.block_of_line(line));
         let id = format!("{}:{hash:08x}", nfc(&block));

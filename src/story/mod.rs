@@ -195,6 +195,9 @@ pub(crate) struct Compiled {
     /// The tag of the translation's language, and its words for the host by their ids.
     pub language: Option<String>,
     pub host_words: HashMap<String, String>,
+    pub speaker_names: HashMap<String, String>,
+    /// The ids that lines have kept through edits, where they would now get others.
+    pub lasting_ids: HashMap<LineId, String>,
 
     keys: OnceLock<Keys>,
     glue_ahead: OnceLock<List<Addr, bool>>,

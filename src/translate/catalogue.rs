@@ -8,6 +8,7 @@ use std::borrow::Cow;
 use ferrocat_po::{PoFile, PoItem, extract_quoted_cow, parse_po};
 use foldhash::HashMap;
 
+use super::speakers::SPEAKER;
 use crate::source::names::{did_you_mean, nfc};
 use crate::source::{Fault, Faults, FileId, Source, Span};
 
@@ -46,7 +47,7 @@ pub(super) fn is_fuzzy(entry: &PoItem) -> bool {
 }
 
 pub(super) fn is_a_hosts(id: &str) -> bool {
-    id.contains(':') && !id.contains('#') && !id.starts_with("line:")
+    id.starts_with(SPEAKER) || (id.contains(':') && !id.contains('#') && !id.starts_with("line:"))
 }
 
 /// The whole file, and its live entries. `None` if it has errors, which are reported.

@@ -6,7 +6,9 @@ mod likeness;
 mod merge;
 mod pairing;
 mod placeholders;
+mod speakers;
 mod strings;
+pub(crate) mod voices;
 
 use std::sync::Arc;
 
@@ -16,6 +18,7 @@ use self::pairing::{Known, Pairing};
 use self::placeholders::{Original, Part};
 use self::strings::Slot;
 pub use self::strings::{Role, Translatable};
+pub use self::voices::VoiceIds;
 use crate::source::{Diagnostic, Fault, Faults, Sources};
 use crate::story::{Compiled, LineId, Piece, Story, Template, Text};
 
@@ -103,7 +106,10 @@ fn keep_host_words(story: &mut Compiled, entries: &[&Entry], faults: &mut Faults
         if let Some(translation) = &entry.translation
             && Original::of_host(&entry.original).fit(entry, faults).is_some()
         {
-            story.host_words.insert(entry.id.clone(), translation.clone());
+            match entry.id.strip_prefix(speakers::SPEAKER) {
+                Some(speaker) => story.speaker_names.insert(speaker.to_owned(), translation.clone()),
+                None => story.host_words.insert(entry.id.clone(), translation.clone()),
+            };
         }
     }
 }

@@ -17,7 +17,8 @@ pub struct Translatable {
     pub id: String,
     /// The words, with `{name}` for each computed part, and without any line break at either end.
     pub text: String,
-    /// Who speaks, with `{name}` for each computed part. `None` for narration and options.
+    /// Who speaks, with `{name}` for each computed part. `None` for narration, and for an option that is not
+    /// said aloud. Where several actors may say one, they are joined by ` / `.
     pub speaker: Option<String>,
     /// Where they are written.
     pub place: Place,
@@ -60,18 +61,25 @@ pub(super) struct Listed {
     pub text: String,
     pub role: Role,
     pub slot: Slot,
+    /// Who may say an option once it is picked.
+    pub said_by: Vec<String>,
 }
 
 impl Listed {
-    pub fn line<'a>(&self, story: &'a Compiled) -> &'a Line {
+    pub fn line_id(&self, story: &Compiled) -> LineId {
         match self.slot {
-            Slot::Line(line) => &story[line],
-            Slot::Keywords(choice) => &story[story[choice].line],
+            Slot::Line(line) => line,
+            Slot::Keywords(choice) => story[choice].line,
         }
     }
 
+    pub fn line<'a>(&self, story: &'a Compiled) -> &'a Line {
+        &story[self.line_id(story)]
+    }
+
     pub fn speaker(&self, story: &Compiled) -> Option<String> {
-        Some(story.outline(self.line(story).speaker).into_owned()).filter(|name| !name.is_empty())
+        let own = story.outline(self.line(story).speaker);
+        Some(if own.is_empty() { self.said_by.join(" / ") } else { own.into_owned() }).filter(|name| !name.is_empty())
     }
 }
 
@@ -89,6 +97,7 @@ pub(super) fn slots(story: &Compiled) -> impl Iterator<Item = Listed> {
         _ => None,
     });
     let uses: HashMap<LineId, Option<ChoiceId>> = uses.collect();
+    let speakers = super::speakers::of_options(story);
     story.lines.iter().flat_map(move |(id, line)| {
         let (role, choice) = match uses.get(&id) {
             _ if line.is_stock() => (Role::Stock, None),
@@ -102,12 +111,14 @@ pub(super) fn slots(story: &Compiled) -> impl Iterator<Item = Listed> {
             text: story.outline(line.text).trim_matches('\n').to_owned(),
             role,
             slot: Slot::Line(id),
+            said_by: choice.and_then(|choice| speakers.get(&choice)).into_iter().flatten().map(|&name| name.into()).collect(),
         });
         let keywords = choice.filter(|&choice| !story[choice].keywords.is_empty()).map(|choice| Listed {
             id: story.line_id(id) + KEYWORDS,
             text: story[story[choice].keywords].to_owned(),
             role: Role::Keywords,
             slot: Slot::Keywords(choice),
+            said_by: Vec::new(),
         });
         words.into_iter().chain(keywords)
     })

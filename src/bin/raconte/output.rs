@@ -118,7 +118,7 @@ fn is_map(text: &str) -> bool {
 /// One with a column of the writer's own holds their work.
 fn is_recording_script(text: &str) -> bool {
     let header = text.lines().next().unwrap_or_default().replace('"', "");
-    header == "id,speaker,text,place"
+    header.strip_suffix(",changed").unwrap_or(&header) == "id,speaker,text,place"
 }
 
 fn replace(path: &Path, content: &[u8]) -> io::Result<()> {

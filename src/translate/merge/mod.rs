@@ -2,6 +2,7 @@
 
 mod heirs;
 
+use std::collections::BTreeSet;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -9,9 +10,12 @@ use ferrocat_po::{Header, PoFile, PoItem, SerializeOptions, stringify_po};
 
 use super::catalogue::{self, is_fuzzy, translation};
 use super::language;
+use super::speakers::SPEAKER;
 use super::strings::{Listed, Role, to_translate};
 use crate::source::{Diagnostic, FileId, Sources};
-use crate::story::{Compiled, Story};
+use crate::story::{Compiled, Story, Text};
+
+const SPEAKERS_NOTE: &str = "Words of the cast: a speaker's name, as players see it.";
 
 /// Words of a host's own that are translated with the story, and that [`Story::host_words`] then gives.
 #[derive(Clone, Debug)]
@@ -95,11 +99,20 @@ fn entries(story: &Compiled) -> Vec<PoItem> {
         let source = &story.sources[span.file];
         on_one_line(&format!("{}:{}", source.name, source.line_at(span.start).0))
     };
-    let each = to_translate(story).into_iter().map(|uses| PoItem {
+    let texts = to_translate(story);
+    let each = texts.iter().map(|uses| PoItem {
         references: uses.iter().map(place).collect(),
         ..entry(&uses[0].id, &uses[0].text, note(story, &uses[0]))
     });
-    each.collect()
+    let mut speakers = BTreeSet::new();
+    for string in texts.iter().flatten() {
+        speakers.extend(string.said_by.iter().map(String::as_str));
+        if let Text::Constant(name) = string.line(story).speaker {
+            speakers.insert(&story[name]);
+        }
+    }
+    let names = speakers.into_iter().filter(|name| !name.is_empty());
+    each.chain(names.map(|name| entry(&[SPEAKER, name].concat(), name, Some(SPEAKERS_NOTE.to_owned())))).collect()
 }
 
 fn entry(id: &str, text: &str, note: Option<String>) -> PoItem {

@@ -114,7 +114,8 @@ fn the_recording_script_holds_no_formula_and_none_of_the_engines_words() {
     let expected = "\u{feff}\"id\",\"speaker\",\"text\",\"place\"\r\n\"1\",\"ann\",\"'=1+1\",\"a.yack:1\"\r\n\
                     \"2\",\"ann\",\"Say \"\"é\"\", then\nstop.\",\"a.yack:2\"\r\n";
     assert_eq!((head, &option[8..]), (expected, "\",\"\",\"'@home\",\"'-b.intfic:2\"\r\n"));
-    assert!(!written(folder.path(), &[LOW_WATER], "lines.csv").contains("(messages)"));
+    fs::write(folder.path().join("w.tagd"), "room(hall):\n  description: A hall.\n").unwrap();
+    assert!(!written(folder.path(), &["w.tagd"], "lines.csv").contains("(messages)"));
 }
 
 #[test]

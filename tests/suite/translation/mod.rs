@@ -3,6 +3,7 @@
 mod files;
 mod merging;
 mod playing;
+mod voices;
 
 use std::collections::BTreeMap;
 

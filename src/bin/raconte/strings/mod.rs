@@ -7,12 +7,12 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use raconte::{Compiler, Folder, HostText, Story, Translatable, printable};
+use raconte::{Compiler, Folder, HostText, Role, Story, Translatable, VoiceIds, printable};
 
 use crate::files::read_text;
 use crate::output::{self, Kind};
 use crate::play::Words;
-use crate::report::{Failure, Outcome, show};
+use crate::report::{Failure, Outcome, show, warning};
 use crate::story_args::{StoryArgs, translated, translation_warnings};
 
 const PAGE_WORDS: &str = include_str!("../../../../web/player/words.json");
@@ -31,21 +31,32 @@ pub struct Args {
     /// Give the recording script in the language of this translation
     #[arg(long, value_name = "FILE.po")]
     lang: Option<PathBuf>,
+    /// Note that every line has now been recorded as it stands, so that none is marked as changed
+    #[arg(long)]
+    recorded: bool,
     #[command(flatten)]
     story_args: StoryArgs,
 }
 
 pub fn run(args: Args) -> Outcome {
     let (compiler, output) = (args.story_args.compiler(&args.stories)?, &args.output);
-    let story = translated(compiler.clone(), args.lang.as_deref())?.compile()?;
-    output::spare_inputs(output, &story, compiler.folder(), &args.lang)?;
+    let (story, folder) = (compiler.compile()?, compiler.folder());
+    output::spare_inputs(output, &story, folder, &args.lang)?;
+    let mut ids = story.voice_ids();
+    if args.recorded {
+        ids.mark_as_recorded();
+    }
     let ending = output.extension().unwrap_or_default().to_ascii_lowercase();
     let summary = match (ending.to_str(), &args.lang) {
-        (Some("csv"), _) => {
-            translation_warnings(&story).for_each(show);
-            counted(script::write(&strings(&story, compiler.folder()), output)?, "line")
+        (Some("csv"), lang) => {
+            let spoken = translated(compiler.clone(), lang.as_deref())?.compile()?;
+            translation_warnings(&spoken).for_each(show);
+            let (lines, changed) = (lines(&spoken, folder), ids.changed().collect());
+            output::write(output, Kind::RecordingScript, script::table(&lines, &changed))?;
+            let marked = if changed.is_empty() { String::new() } else { format!(", {} changed", changed.len()) };
+            counted(lines.len(), "line") + &marked
         }
-        (Some("po" | "pot"), None) => write_catalogue(&story, compiler, output)?,
+        (Some("po" | "pot"), None) => write_catalogue(&story, &compiler, output)?,
         (Some("po" | "pot"), Some(_)) => {
             let hint = "Leave it out: a translation is always made from the original.";
             return Err(Failure::new("`--lang` is only for a recording script.", hint));
@@ -55,25 +66,42 @@ pub fn run(args: Args) -> Outcome {
             return Err(Failure::new(message, "End it in .po for a translation, or in .csv for a recording script."));
         }
     };
+    let kept = keep_ids(&ids, &story, folder, ending == "csv");
     writeln!(anstream::stdout(), "Wrote `{}`: {summary}.", printable(&output.to_string_lossy()))?;
+    let remark = match kept {
+        Ok(None) => return Ok(ExitCode::SUCCESS),
+        Ok(Some(path)) => format!("Keep `{}` with the story: by it, ids outlast edits.", printable(&path.to_string_lossy())),
+        Err(failure) => warning(&format!("{} Until I can, an edit changes a line's id.", failure.summary())),
+    };
+    writeln!(anstream::stderr(), "{remark}")?;
     Ok(ExitCode::SUCCESS)
 }
 
-/// With places named from the story's folder, so that the file is the same wherever the command is run.
-fn strings(story: &Story, folder: &Path) -> Vec<Translatable> {
+/// Brings the file of ids up to date. It is begun only with a recording script, and then its path is given.
+fn keep_ids(ids: &VoiceIds, story: &Story, folder: &Path, may_begin: bool) -> Result<Option<PathBuf>, Failure> {
+    let (path, text) = (folder.join(ids.file()), ids.text());
+    match story.sources().find(|(name, _)| *name == ids.file()) {
+        Some((_, before)) if before != text => output::write(&path, Kind::Revision, text).map(|()| None),
+        None if may_begin => output::write(&path, Kind::New, text).map(|()| Some(path)),
+        _ => Ok(None),
+    }
+}
+
+/// The lines to record, with places named from the story's folder, so that the file is the same wherever the command is run.
+fn lines(story: &Story, folder: &Path) -> Vec<Translatable> {
     let within = |mut string: Translatable| {
         if let Ok(name) = Path::new(&string.place.file).strip_prefix(folder) {
             string.place.file = name.to_string_lossy().into_owned();
         }
         string
     };
-    story.strings().map(within).collect()
+    story.strings().filter(|string| !matches!(string.role, Role::Keywords | Role::Stock)).map(within).collect()
 }
 
-fn write_catalogue(story: &Story, compiler: Compiler<Folder>, path: &Path) -> Result<String, Failure> {
+fn write_catalogue(story: &Story, compiler: &Compiler<Folder>, path: &Path) -> Result<String, Failure> {
     let (name, before) = (path.to_string_lossy(), if path.is_file() { read_text(path)? } else { String::new() });
     let merged = story.merge_translation(&name, &before, &host_texts()).map_err(Failure::Diagnostics)?;
-    translation_warnings(&compiler.translation(&name, &merged.text).compile()?).for_each(show);
+    translation_warnings(&compiler.clone().translation(&name, &merged.text).compile()?).for_each(show);
     if merged.text != before {
         output::write(path, Kind::Revision, &merged.text)?;
     }

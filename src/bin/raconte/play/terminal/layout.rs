@@ -32,7 +32,7 @@ impl Cast {
 }
 
 pub fn line(line: Line<'_>, cast: &mut Cast, width: usize) -> String {
-    match line.speaker() {
+    match line.speaker_name() {
         Some(actor) => {
             let name = paint(&format!("{actor}:"), cast.style(actor));
             wrap(&format!("{name} {}", runs(line)), "", "  ", width)
