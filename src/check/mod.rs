@@ -14,6 +14,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod allowances;
 mod cover;
 mod explicit;
 mod findings;
@@ -115,8 +116,9 @@ impl<'a> Checker<'a> {
     /// All that is wrong with the story, the warnings of compiling it included, and its endings.
     pub fn check(mut self) -> Result<Report, Box<Diagnostic>> {
         let (starts, budget) = (targets::starts(&self.story.compiled), std::mem::take(&mut self.limits).start());
-        let report = self.search(&budget, &starts, false, findings::report)?;
+        let mut report = self.search(&budget, &starts, false, findings::report)?;
         findings::refuse_failing_rules(&self.story.compiled, &report)?;
+        report.allow_and_review(&self.story.compiled.project);
         Ok(Report { goals: self.named_goals(), ..report })
     }
 

@@ -27,6 +27,8 @@ pub struct Report {
     pub endings: Vec<Ending>,
     /// Errors and then warnings, each in the order of the source; but `no-ending` and `incomplete` come last.
     pub findings: Vec<Finding>,
+    /// The findings that `raconte.toml` allows. They are not among the others, but are as true.
+    pub allowed: Vec<Finding>,
     /// The targets that counted as the way out. With none, any ending did.
     pub goals: Vec<String>,
     /// The rules and the calls of `assert` that no playthrough breaks, as they are written.
@@ -61,7 +63,7 @@ pub struct Ending {
 #[non_exhaustive]
 pub struct Finding {
     /// What and where. Besides those of compiling, its code is `trap`, `endless-loop`, `runtime-error`,
-    /// `broken-rule`, `never-shown`, `misspelt`, `no-ending` or `incomplete`.
+    /// `broken-rule`, `never-shown`, `misspelt`, `no-ending`, `unused-allowance` or `incomplete`.
     #[serde(flatten)]
     pub diagnostic: Diagnostic,
     /// The block that it stands in, as `FILE#NAME`.

@@ -4,14 +4,15 @@ use std::collections::BTreeSet;
 
 use foldhash::HashMap;
 
-use crate::story::{Addr, BlockId, ChoiceId, Compiled, Control, EventKind, Expr, Origin, VarId, Write};
+use crate::story::{Addr, BlockId, ChoiceId, Compiled, Control, Expr, Op, Origin, VarId, Write};
 
 /// Starts the id of the entry for a speaker's name.
 pub(super) const SPEAKER: &str = "speaker:";
 
 /// For each option that is said aloud once it is picked, all who may say it.
 pub(super) fn of_options(story: &Compiled) -> HashMap<ChoiceId, Vec<&str>> {
-    let echoes: Vec<_> = story.choices.iter().filter_map(|(id, choice)| Some((id, echo(story, choice.target)?))).collect();
+    let echoes: Vec<_> =
+        story.choices.iter().filter_map(|(id, choice)| Some((id, echo(story, choice.target)?))).collect();
     if echoes.is_empty() {
         return HashMap::default();
     }
@@ -40,11 +41,13 @@ pub(super) fn of_options(story: &Compiled) -> HashMap<ChoiceId, Vec<&str>> {
 /// The variable that holds the speaker, if the first thing to be told from here on is the picked option.
 fn echo(story: &Compiled, mut at: Addr) -> Option<VarId> {
     loop {
-        let effects = story.effects(at);
-        match (effects.event, effects.control) {
-            (Some(EventKind::Echo), _) => return story.operands(at).into_iter().find_map(|operand| operand.variable()),
-            (None, Control::Next | Control::Branch(..)) => at = at.next(),
-            _ => return None,
+        if let Op::Echo(actor) = story[at] {
+            return Some(actor);
         }
+        let effects = story.effects(at);
+        if effects.event.is_some() || !matches!(effects.control, Control::Next | Control::Branch(..)) {
+            return None;
+        }
+        at = at.next();
     }
 }

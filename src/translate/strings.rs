@@ -111,7 +111,12 @@ pub(super) fn slots(story: &Compiled) -> impl Iterator<Item = Listed> {
             text: story.outline(line.text).trim_matches('\n').to_owned(),
             role,
             slot: Slot::Line(id),
-            said_by: choice.and_then(|choice| speakers.get(&choice)).into_iter().flatten().map(|&name| name.into()).collect(),
+            said_by: choice
+                .and_then(|choice| speakers.get(&choice))
+                .into_iter()
+                .flatten()
+                .map(|&name| name.into())
+                .collect(),
         });
         let keywords = choice.filter(|&choice| !story[choice].keywords.is_empty()).map(|choice| Listed {
             id: story.line_id(id) + KEYWORDS,

@@ -12,7 +12,8 @@ use crate::source::{Diagnostic, Fault, Faults, FileId, Files, Source};
 use crate::story::{Compiled, LineId, Story};
 
 const ENDING: &str = ".ids";
-const HEADER: &str = "# The ids of this story's lines, which `raconte strings` keeps up to date. Keep it with the story.\n";
+const HEADER: &str =
+    "# The ids of this story's lines, which `raconte strings` keeps up to date. Keep it with the story.\n";
 
 /// One line of the file.
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -124,11 +125,15 @@ fn read(source: &Source, faults: &mut Faults) -> Vec<Row> {
 fn follow(story: &Compiled, earlier: Vec<Row>) -> (Vec<(LineId, Row)>, Vec<Row>) {
     let lines: Vec<_> = slots(story).filter(|string| !matches!(string.role, Role::Keywords | Role::Stock)).collect();
     let own_id = |string: &Listed| string.line(story).details.as_ref()?.id.map(|id| story[id].to_owned());
-    let fresh_ids: Vec<_> =
-        lines.iter().map(|string| own_id(string).unwrap_or_else(|| story.fresh_line_id(string.line_id(story)))).collect();
+    let fresh_ids: Vec<_> = lines
+        .iter()
+        .map(|string| own_id(string).unwrap_or_else(|| story.fresh_line_id(string.line_id(story))))
+        .collect();
     let today: Vec<_> = lines.iter().zip(&fresh_ids).map(|(string, id)| Known::today(id, &string.text)).collect();
-    let known: Vec<_> =
-        earlier.iter().map(|row| Known::earlier(row.at.as_ref().unwrap_or(&row.id), &row.text, &row.id, row.gone)).collect();
+    let known: Vec<_> = earlier
+        .iter()
+        .map(|row| Known::earlier(row.at.as_ref().unwrap_or(&row.id), &row.text, &row.id, row.gone))
+        .collect();
     let origins = Pairing::of_equals(&today, &known).and_rewordings().origins;
 
     let mut given: HashSet<String> = lines.iter().filter_map(own_id).collect();
@@ -152,7 +157,9 @@ fn follow(story: &Compiled, earlier: Vec<Row>) -> (Vec<(LineId, Row)>, Vec<Row>)
             given.insert(id.clone());
         }
         let (speaker, text) = (string.speaker(story), string.text.clone());
-        let recorded = old.filter(|old| old.id == id).map(|old| old.was.clone().unwrap_or((old.speaker.clone(), old.text.clone())));
+        let recorded = old
+            .filter(|old| old.id == id)
+            .map(|old| old.was.clone().unwrap_or((old.speaker.clone(), old.text.clone())));
         let was = recorded.filter(|(by, words)| *by != speaker || comparable(words) != comparable(&text));
         let at = Some(fresh.clone()).filter(|fresh| *fresh != id);
         rows.push((string.line_id(story), Row { id, at, speaker, text, was, gone: false }));

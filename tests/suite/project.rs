@@ -75,3 +75,68 @@ fn a_wrong_name_has_its_place_and_the_nearest_right_one() {
         [[allow]]\ncode = \"trap\"\nat = \"in.yack\"\n[renamed]\ncoins = \"gould\"\nhub = \"square\"\nsquare = \"yard\"\n";
     insta::assert_snapshot!(diagnostics(&[MAIN, SIDE, ("raconte.toml", toml)]));
 }
+
+const TRAP: (&str, &str) = (
+    "a b,c.intfic",
+    ":- door\n*- Leave. -> out\n*- Go down, 100%. -> cellar\n:- cellar\n*- Wait. -> cellar\n:- attic\nDust.\n:- out\nAir.\n",
+);
+
+#[test]
+fn an_allowed_finding_is_counted_and_nothing_is_claimed_against_it() {
+    let allow = |code: &str, at: &str| format!("[[allow]]\ncode = \"{code}\"\nat = \"{at}\"\n");
+    let check =
+        |toml: String| raconte(folder(&[TRAP, ("raconte.toml", &toml)]).path(), &["check", ".", "--deny-warnings"], "");
+    for trap_at in ["door", "a b,c.intfic", "a b,c.intfic:3", "a b,c.intfic#door"] {
+        let ran = check(allow("trap", trap_at) + &allow("never-shown", "attic"));
+        assert!(
+            ran.status == 0 && ran.stdout.contains("2 allowed") && !ran.stdout.contains("always"),
+            "{}",
+            ran.stdout
+        );
+    }
+    let ran = check(allow("trap", "cellar") + &allow("never-shown", "attic"));
+    assert_eq!(ran.status, 1);
+    for part in ["can trap the player", "There is no `trap` at `cellar` to allow.", "raconte.toml:3:6"] {
+        assert!(ran.stdout.contains(part), "{}", ran.stdout);
+    }
+}
+
+#[test]
+fn an_allowed_warning_is_not_mentioned_in_play() {
+    let story = ("a.scenario", "a:\nStay, Go\n-> a, b\nb:\n Gone.\n");
+    assert_ne!(raconte(folder(&[story]).path(), &["play", "."], "").stderr, "");
+    let here = folder(&[story, ("raconte.toml", "[[allow]]\ncode = \"load-warning\"")]);
+    assert_eq!(raconte(here.path(), &["play", "."], "").stderr, "");
+    assert_eq!(raconte(here.path(), &["check", ".", "--deny-warnings"], "").status, 0);
+}
+
+#[test]
+fn reports_for_ci_place_each_finding_and_keep_its_text_as_text() {
+    let here = folder(&[TRAP]);
+    let github = raconte(here.path(), &["check", ".", "--report", "github"], "");
+    let first = github.stdout.lines().next().unwrap();
+    assert!(first.starts_with("::error title=trap,file=a b%2Cc.intfic,line=3,endLine=3,col="), "{first}");
+    assert!(github.status == 1 && first.contains("%0A1. Go down, 100%25.%0A"), "{first}");
+
+    let sarif = raconte(here.path(), &["check", here.path().to_str().unwrap(), "--report", "sarif"], "");
+    let log: serde_json::Value = serde_json::from_str(&sarif.stdout).unwrap();
+    let results = log["runs"][0]["results"].as_array().unwrap().iter().map(|result| {
+        let at = &result["locations"][0]["physicalLocation"];
+        serde_json::json!([result["ruleId"], result["level"], at["artifactLocation"]["uri"], at["region"]["startLine"]])
+    });
+    let expected = serde_json::json!([
+        ["trap", "error", "a%20b%2Cc.intfic", 3],
+        ["never-shown", "warning", "a%20b%2Cc.intfic", 6]
+    ]);
+    assert_eq!((sarif.status, results.collect::<serde_json::Value>()), (1, expected));
+}
+
+#[test]
+fn several_files_are_one_story_to_solve_and_to_record() {
+    let here = folder(&[MAIN, SIDE]);
+    let solved = raconte(here.path(), &["solve", MAIN.0, SIDE.0, "--to", "talks/smith.yack#start"], "").stdout;
+    assert!(solved.starts_with("$ inn.yack talks/smith.yack"), "{solved}");
+    raconte(here.path(), &["play", MAIN.0, SIDE.0, "--start", SIDE.0, "--record", "talks/a.transcript"], "");
+    assert!(std::fs::read_to_string(here.path().join("talks/a.transcript")).unwrap().ends_with("bo: Hot.\n[end]\n"));
+    assert_eq!(raconte(here.path(), &["test"], "").status, 0);
+}

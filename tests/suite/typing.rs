@@ -13,7 +13,7 @@ const MENUS: [(&str, &str); 4] = [
     ("a.scenario", "a:\nStay, Leave\n-> a, b, a\nb:\n Gone.\n"),
     (
         "a.xml",
-        "<Scene name='s'><Narrative name='a'><Choice text='Stay' next='a'/><Choice text='Leave' next='b'/>\
+        "<Scene name='s'><Narrative name='a'><Choice><Option text='Stay' next='a'/><Option text='Leave' next='b'/></Choice>\
          </Narrative><Narrative name='b'><Snippet>Gone.</Snippet></Narrative></Scene>",
     ),
 ];

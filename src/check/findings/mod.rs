@@ -61,6 +61,7 @@ pub(super) fn report(story: &Story, search: &mut Search<'_, '_>) -> Report {
         compiled.blocks.iter().filter(|(_, block)| block.kind != BlockKind::Hidden && is_unreached(block.start));
     let [rules_proved, rules_unknown] = rules::proved_and_unknown(compiled, &has_run, &might_run);
     Report {
+        allowed: Vec::new(),
         goals: Vec::new(),
         rules_proved,
         rules_unknown,

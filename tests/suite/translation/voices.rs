@@ -8,7 +8,8 @@ use raconte::{Event, Playthrough, Story};
 use super::{DINER, filled};
 use crate::support::{folder, raconte};
 
-const FIRST: &str = ":start\nada: \"Right.\"\nada: \"Well, which way is it?\"\nada: \"Right.\"\nbo: \"Follow the river.\"\n";
+const FIRST: &str =
+    ":start\nada: \"Right.\"\nada: \"Well, which way is it?\"\nada: \"Right.\"\nbo: \"Follow the river.\"\n";
 /// A label is renamed, a comma is mended, and the first of two equal lines is gone.
 const SECOND: &str = ":door\nada: \"Well which way is it?\"\nada: \"Right.\"\nbo: \"Follow the river.\"\n";
 
@@ -86,7 +87,8 @@ fn a_spoken_option_has_its_speaker() {
 fn a_speakers_name_is_translated_and_the_game_still_knows_who_it_is() {
     let here = folder(&[("d.yack", DINER)]);
     raconte(here.path(), &["strings", "d.yack", "-o", "fr.po"], "");
-    let po = filled(&fs::read_to_string(here.path().join("fr.po")).unwrap(), &[("sandy", "Sandrine"), ("player", "Vous")]);
+    let po =
+        filled(&fs::read_to_string(here.path().join("fr.po")).unwrap(), &[("sandy", "Sandrine"), ("player", "Vous")]);
     fs::write(here.path().join("fr.po"), &po).unwrap();
     let played = raconte(here.path(), &["play", "d.yack", "--lang", "fr.po"], "3\n").stdout;
     assert!(played.starts_with("Sandrine: Hello") && played.contains("Vous: Bye."), "{played}");

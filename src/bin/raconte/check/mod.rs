@@ -1,5 +1,6 @@
 //! `raconte check`.
 
+mod ci;
 mod searching;
 mod text;
 
@@ -7,8 +8,8 @@ use std::io::Write;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use raconte::Severity;
 use raconte::check::{Checker, Report};
+use raconte::{Compiler, Severity, Story};
 
 pub use searching::{SearchArgs, joined, wrong_usage};
 
@@ -32,8 +33,11 @@ pub struct Args {
     /// Prove that this is never true at a line, a prompt or an ending: 'gold < 0'
     #[arg(long, value_name = "RULE", allow_hyphen_values = true)]
     never: Vec<String>,
-    /// Print the report as JSON
-    #[arg(long)]
+    /// Who the report is for
+    #[arg(long, value_name = "FORM", default_value = "text")]
+    report: Form,
+    /// The same as --report json
+    #[arg(long, conflicts_with = "report")]
     json: bool,
     /// Fail on warnings too
     #[arg(long)]
@@ -44,10 +48,18 @@ pub struct Args {
     story_args: StoryArgs,
 }
 
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Form {
+    Text,
+    Json,
+    Sarif,
+    Github,
+}
+
 pub fn run(args: Args) -> Outcome {
     let compiled = match args.story_args.compiler(&args.stories) {
         Ok(compiler) => compiler.rules(&args.never).compile(),
-        Err(Failure::Diagnostics(_)) if let Err(error) = raconte::Compiler::for_paths(&args.stories) => Err(error),
+        Err(Failure::Diagnostics(_)) if let Err(error) = Compiler::for_paths(&args.stories) => Err(error),
         Err(failure) => return Err(failure),
     };
     let mut report = match &compiled {
@@ -68,9 +80,12 @@ pub fn run(args: Args) -> Outcome {
     }
 
     let mut out = anstream::stdout().lock();
-    let printed = match args.json {
-        true => writeln!(out, "{}", serde_json::to_string_pretty(&report).map_err(std::io::Error::from)?),
-        false => text::write(&mut out, &report, &args.stories[0], compiled.is_ok()),
+    let printed = match if args.json { Form::Json } else { args.report } {
+        Form::Sarif => ci::sarif(&mut out, &report, &args.stories[0], &main_file(&args, compiled.as_ref().ok())),
+        Form::Github => ci::github(&mut out, &report, &args.stories[0])
+            .and_then(|()| text::summary(&mut out, &report, compiled.is_ok())),
+        Form::Json => writeln!(out, "{}", serde_json::to_string_pretty(&report).map_err(std::io::Error::from)?),
+        Form::Text => text::write(&mut out, &report, &args.stories[0], compiled.is_ok()),
     };
     // The verdict stands even if nobody reads to the end.
     printed.or_else(|error| if error.kind() == std::io::ErrorKind::BrokenPipe { Ok(()) } else { Err(error) })?;
@@ -85,4 +100,11 @@ pub fn run(args: Args) -> Outcome {
         }
         _ => ExitCode::FAILURE,
     })
+}
+
+fn main_file(args: &Args, story: Option<&Story>) -> PathBuf {
+    match (Compiler::for_paths(&args.stories), story.and_then(|story| story.sources().next())) {
+        (Ok(compiler), Some((name, _))) => compiler.folder().join(name),
+        _ => args.stories[0].clone(),
+    }
 }

@@ -41,7 +41,7 @@ pub fn write(out: &mut impl Write, report: &Report, story: &Path, was_played: bo
     summary(out, report, was_played)
 }
 
-fn way_there(out: &mut impl Write, walkthrough: &Walkthrough, story: &Path) -> io::Result<()> {
+pub fn way_there(out: &mut impl Write, walkthrough: &Walkthrough, story: &Path) -> io::Result<()> {
     let bold = Style::new().bold();
     let mut lines = Vec::new();
     let mut number = 1;
@@ -75,7 +75,7 @@ fn way_there(out: &mut impl Write, walkthrough: &Walkthrough, story: &Path) -> i
     writeln!(out)
 }
 
-fn summary(out: &mut impl Write, report: &Report, was_played: bool) -> io::Result<()> {
+pub fn summary(out: &mut impl Write, report: &Report, was_played: bool) -> io::Result<()> {
     let (errors, warnings) = (report.count(Severity::Error), report.count(Severity::Warning));
     let tally = format!("{}, {}", counted(errors, "error").replacen("no", "No", 1), counted(warnings, "warning"));
     let colour = if errors > 0 {
@@ -94,7 +94,15 @@ fn summary(out: &mut impl Write, report: &Report, was_played: bool) -> io::Resul
     }
     let states = format!("{} state{}", in_words(report.states), if report.states == 1.0 { "" } else { "s" });
     let has = |code: &str| report.findings.iter().any(|finding| finding.diagnostic.code == code);
-    let verdict = if errors + warnings == 0 { "No faults".to_owned() } else { tally };
+    let verdict = match report.allowed.len() {
+        0 if errors + warnings == 0 => "No faults".to_owned(),
+        0 => tally,
+        allowed => format!("{tally}, {allowed} allowed"),
+    };
+    let allows_a_fault = report
+        .allowed
+        .iter()
+        .any(|found| found.diagnostic.severity == Severity::Error || found.diagnostic.code == "no-ending");
     match report.complete {
         true => writeln!(out, "{style}{verdict}.{style:#} I tried every way to play ({states}).")?,
         false => writeln!(
@@ -102,7 +110,7 @@ fn summary(out: &mut impl Write, report: &Report, was_played: bool) -> io::Resul
             "{style}{verdict}.{style:#} I could not try every way to play ({states}), so there may be more."
         )?,
     }
-    if report.complete && errors == 0 && !has("no-ending") {
+    if report.complete && errors == 0 && !has("no-ending") && !allows_a_fault {
         let proved = if !report.goals.is_empty() {
             "At every prompt, the goal can still be reached"
         } else {

@@ -70,7 +70,9 @@ pub fn run(args: Args) -> Outcome {
     writeln!(anstream::stdout(), "Wrote `{}`: {summary}.", printable(&output.to_string_lossy()))?;
     let remark = match kept {
         Ok(None) => return Ok(ExitCode::SUCCESS),
-        Ok(Some(path)) => format!("Keep `{}` with the story: by it, ids outlast edits.", printable(&path.to_string_lossy())),
+        Ok(Some(path)) => {
+            format!("Keep `{}` with the story: by it, ids outlast edits.", printable(&path.to_string_lossy()))
+        }
         Err(failure) => warning(&format!("{} Until I can, an edit changes a line's id.", failure.summary())),
     };
     writeln!(anstream::stderr(), "{remark}")?;
