@@ -12,7 +12,10 @@ impl Compiler<Folder> {
     /// `story`, or its only story file. The story's folder is the nearest that holds them all, or the nearest
     /// above that with a [`raconte.toml`](crate::Project), whose `files` a folder then stands for.
     pub fn for_paths(paths: impl IntoIterator<Item = impl AsRef<Path>>) -> Result<Self, CompileError> {
-        let paths: Vec<_> = paths.into_iter().map(|path| plain(path.as_ref())).collect();
+        let mut paths: Vec<_> = paths.into_iter().map(|path| plain(path.as_ref())).collect();
+        if !set_out_alike(&paths) {
+            paths = paths.into_iter().map(|path| Path::new(".").join(&path).canonicalize().unwrap_or(path)).collect();
+        }
         // The list is read anew for each compilation, so that a preview follows its edits.
         if let [folder] = &paths[..]
             && let (project, errors) = project::open(&Folder::new(folder))
@@ -38,9 +41,15 @@ impl Compiler<Folder> {
     }
 
     /// The path of the main file, once one is named.
-    pub fn main_file(&self) -> Option<std::path::PathBuf> {
-        Some(self.folder().join(self.roots.first()?))
+    pub fn main_file(&self) -> Option<PathBuf> {
+        Some(self.folder().join(&**self.project().0.files.first()?))
     }
+}
+
+/// Whether the folder that holds them all can be told from their names, unlike that of `../a.yack` and `b.yack`.
+fn set_out_alike(paths: &[PathBuf]) -> bool {
+    let lead = |path| Path::ancestors(path).find(|above| above.file_name().is_none());
+    paths.windows(2).all(|pair| lead(&pair[0]) == lead(&pair[1]))
 }
 
 /// Without `.` parts, so that the current folder is empty. A project file stands for its folder.

@@ -9,7 +9,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use raconte::check::{Checker, Report};
-use raconte::{Compiler, Severity, Story};
+use raconte::{Compiler, Severity};
 
 pub use searching::{SearchArgs, joined, wrong_usage};
 
@@ -81,7 +81,10 @@ pub fn run(args: Args) -> Outcome {
 
     let mut out = anstream::stdout().lock();
     let printed = match if args.json { Form::Json } else { args.report } {
-        Form::Sarif => ci::sarif(&mut out, &report, &args.stories[0], &main_file(&args, compiled.as_ref().ok())),
+        Form::Sarif => {
+            let main_file = Compiler::for_paths(&args.stories).ok().and_then(|compiler| compiler.main_file());
+            ci::sarif(&mut out, &report, &args.stories[0], main_file.as_ref().unwrap_or(&args.stories[0]))
+        }
         Form::Github => ci::github(&mut out, &report, &args.stories[0])
             .and_then(|()| text::summary(&mut out, &report, compiled.is_ok())),
         Form::Json => writeln!(out, "{}", serde_json::to_string_pretty(&report).map_err(std::io::Error::from)?),
@@ -100,11 +103,4 @@ pub fn run(args: Args) -> Outcome {
         }
         _ => ExitCode::FAILURE,
     })
-}
-
-fn main_file(args: &Args, story: Option<&Story>) -> PathBuf {
-    match (Compiler::for_paths(&args.stories), story.and_then(|story| story.sources().next())) {
-        (Ok(compiler), Some((name, _))) => compiler.folder().join(name),
-        _ => args.stories[0].clone(),
-    }
 }
