@@ -4,11 +4,11 @@ use std::sync::Arc;
 
 use foldhash::HashSet;
 
-use super::parse::parse;
+use super::parse::{lines_starting, parse};
 use super::syntax::{Divert, DivertKind, Flow, Part, Place, PlaceKind, Script, Statement, TOP};
 use crate::formats::Loader;
 use crate::source::names::fold_case;
-use crate::source::{Fault, Source, Span, resolve};
+use crate::source::{Fault, FileId, Files, Source, Span, decode_text, resolve};
 use crate::story::Builder;
 
 /// Lowering recurses on it, on top of each file's own nesting.
@@ -33,7 +33,27 @@ pub(super) fn read(main: &Source, builder: &mut Builder, loader: &mut Loader<'_>
     let includes = 0..script.includes.len();
     let mut reader = Reader { main, script, builder, loader, read: HashSet::from_iter([main.id]) };
     includes.for_each(|include| reader.include(include, 1));
+    let mut members: Vec<_> = reader.read.into_iter().filter(|&file| file != main.id).collect();
+    members.sort();
+    reader.builder.unit().members = members;
     reader.script
+}
+
+/// Each `.ink` file of the folder that no other includes; or only the one called `main` or `story` among those.
+pub(super) fn in_folder(files: &dyn Files) -> Vec<Vec<String>> {
+    let mut names = files.siblings("");
+    names.retain(|name| !name.starts_with('.') && fold_case(name).ends_with(".ink"));
+    names.sort();
+    let mut included = HashSet::default();
+    let mut unread = names.clone();
+    while let Some(name) = unread.pop() {
+        let Some(text) = files.read(&name).ok().and_then(|bytes| decode_text(&name, bytes).ok()) else { continue };
+        let named = lines_starting(&text, "INCLUDE").filter_map(|written| resolve("", written));
+        unread.extend(named.filter(|other| *other != name && included.insert(fold_case(other))));
+    }
+    names.retain(|name| !included.contains(&fold_case(name)));
+    let main = ["main.ink", "story.ink"].iter().find_map(|main| names.iter().find(|name| fold_case(name) == *main));
+    main.map_or(&names[..], std::slice::from_ref).iter().map(|name| vec![name.clone()]).collect()
 }
 
 struct Reader<'a, 'l> {
@@ -41,7 +61,7 @@ struct Reader<'a, 'l> {
     script: Script,
     builder: &'a mut Builder,
     loader: &'a mut Loader<'l>,
-    read: HashSet<crate::source::FileId>,
+    read: HashSet<FileId>,
 }
 
 impl Reader<'_, '_> {

@@ -26,7 +26,7 @@ pub(super) static DEFINITION: Definition = Definition {
         canonical: |name| name,
     },
     editing: Editing { endings: &["}", ")", ")}", ": x}"], ..Editing::PLAIN },
-    in_folder: |_| Vec::new(),
+    in_folder: include::in_folder,
     comments,
     rule: super::yack::rule,
     compile,
@@ -50,5 +50,15 @@ fn comments(source: &Source) -> Vec<Span> {
         Some(rest) => rest.strip_suffix("*/").unwrap_or(rest),
         None => &comment[2..],
     };
-    parse::comments(&source.text).map(|comment| source.span(words(comment))).collect()
+    let mut comments: Vec<_> = parse::comments(&source.text).map(|comment| source.span(words(comment))).collect();
+    let is_apart = |note: &Span| {
+        let before = comments.partition_point(|comment| comment.start <= note.start);
+        comments[..before].last().is_none_or(|comment| comment.end < note.start)
+    };
+    // A note ends where a comment starts, which may run on over later lines.
+    let notes = parse::lines_starting(&source.text, "TODO").map(|note| source.span(note));
+    let notes: Vec<_> = notes.filter(is_apart).collect();
+    comments.extend(notes);
+    comments.sort();
+    comments
 }

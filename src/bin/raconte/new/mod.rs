@@ -26,6 +26,7 @@ const STARTERS: &[(&str, &[File])] = &[
     starter!("tagd": "story.tagd", "story.transcript"),
     starter!("scenes": "story.xml", "story.transcript", "night.svg"),
     starter!("scenario": "story.scenario", "story.transcript"),
+    starter!("ink": "story.ink", "story.transcript"),
     starter!("yarn": "story.yarn", "story.transcript"),
 ];
 
@@ -36,8 +37,8 @@ pub struct Args {
     /// A new or empty folder
     #[arg(value_hint = clap::ValueHint::DirPath)]
     folder: PathBuf,
-    /// intfic (prose with choices), yack (conversations), yarn (Yarn Spinner's dialogue), tagd (rooms and typed commands), scenes (a visual novel) or
-    /// scenario (the simplest)
+    /// intfic (prose with choices), ink (inkle's language), yack (conversations), yarn (Yarn Spinner's dialogue),
+    /// tagd (rooms and typed commands), scenes (a visual novel) or scenario (the simplest)
     #[arg(long, value_name = "NAME", default_value = "intfic")]
     format: Format,
 }

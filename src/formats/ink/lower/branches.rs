@@ -1,13 +1,9 @@
 //! Conditionals and sequences. Both are a chain of tests, each with its branch.
 
-use std::sync::Arc;
-
 use super::Lowering;
-use super::text::Known;
+use super::text::{Known, Unique};
 use crate::formats::ink::syntax::{Conditional, Content, Ending, Part, Sequence, Statement};
-use crate::story::{
-    Addr, Arithmetic, Binary, Draw, ExprId, ListDefinition, ListValue, Op, Scope, Unary, Value, VarId, hash,
-};
+use crate::story::{Addr, Arithmetic, Binary, Draw, ExprId, ListDefinition, ListValue, Op, Unary, Value, VarId};
 
 /// Where the branches meet again.
 struct Meeting {
@@ -75,7 +71,7 @@ impl<'a> Lowering<'a> {
         if sequence.is_shuffled {
             return self.shuffle(sequence);
         }
-        let (count, position) = (sequence.alternatives.len(), self.state_of(sequence, "sequence", Value::from(0)));
+        let (count, position) = (sequence.alternatives.len(), self.state_of(sequence, |_| Value::from(0)));
         let mut meeting = self.meeting();
         for (index, content) in sequence.alternatives.iter().enumerate() {
             self.builder.at = sequence.span;
@@ -100,14 +96,13 @@ impl<'a> Lowering<'a> {
             (Ending::Stopping, [shuffled @ .., last]) => (shuffled, Some(last)),
             (_, all) => (all, None),
         };
-        let numbers = self.numbers_up_to(shuffled.len());
-        let all = ListValue::new(numbers.all());
-        let left = self.state_of(sequence, "shuffle", all.clone().into());
+        let left = self.state_of(sequence, |this| this.list_of(shuffled));
+        let all = self.builder.story[left].initial.list().cloned().unwrap_or_default();
         let (alternatives_left, drawn) = (self.builder.read(left), self.builder.temporary(0));
         let is_spent = self.builder.unary(Unary::Not, alternatives_left);
         let mut meeting = self.meeting();
         if sequence.ending == Ending::Cycle {
-            self.when(is_spent, |this| this.set(left, all));
+            self.when(is_spent, |this| this.set(left, all.clone()));
         } else {
             let is_last = shuffled.is_empty();
             self.branch(Some(is_spent).filter(|_| !is_last), is_last, &mut meeting, |this| {
@@ -124,7 +119,7 @@ impl<'a> Lowering<'a> {
             let is_last = index + 1 == shuffled.len();
             let test = (!is_last).then(|| self.holds(drawn, index + 1));
             self.branch(test, is_last, &mut meeting, |this| {
-                let own = this.builder.constant(ListValue::new([numbers.item(index)]));
+                let own = this.builder.constant(ListValue::new([all.members()[index].clone()]));
                 let others = this.builder.binary(Binary::Narrow(Arithmetic::Subtract), alternatives_left, own);
                 this.emit(Op::Set(left, others));
                 this.content(content);
@@ -138,30 +133,27 @@ impl<'a> Lowering<'a> {
         self.builder.binary(Binary::Equal, value, number)
     }
 
-    fn numbers_up_to(&mut self, count: usize) -> Arc<ListDefinition> {
-        let lists = &mut self.builder.story.lists;
-        let numbers = self.made.shuffles.entry(count).or_insert_with(|| {
-            let items = (1..=count as i32).map(|number| (number.to_string().into(), number)).collect();
-            let numbers = ListDefinition::new(&format!("#shuffle of {count}"), items);
-            lists.push(numbers.clone());
-            numbers
-        });
-        numbers.clone()
-    }
-
-    /// It is named after the sequence's first words, so that a save finds it wherever it is moved within its flow.
-    fn state_of(&mut self, sequence: &Sequence, kind: &str, initial: Value) -> VarId {
+    /// The variable in which the sequence remembers what it has shown.
+    fn state_of(&mut self, sequence: &Sequence, initial: impl FnOnce(&mut Self) -> Value) -> VarId {
         if let Some(&variable) = self.made.sequences.get(&sequence.span) {
             return variable;
         }
-        let words = sequence.alternatives.iter().find_map(|content| self.first_words(content)).unwrap_or_default();
-        let key = hash(&[words]);
-        let rank = self.flow.sequences.entry(key).or_default();
-        let name = format!(" {key:08x}.{rank}");
-        *rank += 1;
-        let variable = self.own_variable(self.flow.place, &[kind, &name], Scope::Hidden, initial);
+        let variable = self.builder.counter(if sequence.is_shuffled { "shuffle" } else { "sequence" }, sequence.span);
+        self.builder.story.variables[variable].initial = initial(self);
         self.made.sequences.insert(sequence.span, variable);
         variable
+    }
+
+    /// A list with an item for each. They are named by their words, so that a save knows them in any order.
+    fn list_of(&mut self, alternatives: &[Content]) -> Value {
+        let mut names = Unique::default();
+        let mut name = |content| names.make(self.first_words(content).unwrap_or_default()).into();
+        let items = alternatives.iter().zip(1..).map(|(content, number)| (name(content), number)).collect();
+        self.flow.shuffles += 1;
+        let flow = self.survey.names.path_of(self.flow.place).replace('.', "/");
+        let definition = ListDefinition::new(&format!("#{flow} shuffle {}", self.flow.shuffles), items);
+        self.builder.story.lists.push(definition.clone());
+        ListValue::new(definition.all()).into()
     }
 
     fn first_words(&self, content: &Content) -> Option<&'a str> {

@@ -15,7 +15,7 @@ impl<'a> Lowering<'a> {
             _ => None,
         });
         // An option that is asked at once needs no frames of its own.
-        let keeps = (self.script.has_threads || !matches!(fall, Exit::Stop)).then_some(self.flow.locals);
+        let keeps = (self.script.has_threads || matches!(fall, Exit::To(_))).then_some(self.flow.locals);
         let (first, collect) = (self.builder.story.choices.next_id(), self.builder.here());
         let mut offered = Vec::with_capacity(choices.clone().count());
         for (choice, lines) in choices {

@@ -133,7 +133,7 @@ impl Lowering<'_> {
         } else if body.is_empty() && first_stitch.is_some_and(|stitch| stitch.parameters.is_empty()) {
             self.go_on_at(self.places[place + 1].doors[1]);
         } else {
-            self.weave(body, Exit::Stop, None);
+            self.weave(body, if place == TOP { Exit::Done } else { Exit::Stop }, None);
         }
         self.settle_what_calls_keep();
     }

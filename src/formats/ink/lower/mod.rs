@@ -106,8 +106,8 @@ struct Flow {
     last: Span,
     /// How many of the coming gathers have their labels placed.
     gathers_placed: usize,
-    /// How many of its sequences start with words of this hash.
-    sequences: HashMap<u32, usize>,
+    /// How many it has had so far.
+    shuffles: usize,
     takes_references: bool,
     /// Whether its lines may be lowered again, and must then be the same lines.
     shares_lines: bool,
@@ -123,7 +123,6 @@ struct Made<'a> {
     printers: HashMap<ExprId, LineId>,
     marks: HashMap<Span, ThingId>,
     sequences: HashMap<Span, VarId>,
-    shuffles: HashMap<usize, Arc<ListDefinition>>,
     items: HashMap<(usize, usize), ExprId>,
     whole_lists: HashMap<usize, ExprId>,
     functions: HashMap<Builtin, FunctionId>,

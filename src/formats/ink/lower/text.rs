@@ -249,7 +249,7 @@ impl<'a> Lowering<'a> {
     /// Without so many bytes at its start and at its end.
     fn template(&mut self, parts: &[&'a Part], before: usize, after: usize) -> Text {
         let are_words = |a: &&Part, b: &&Part| matches!((a, b), (Part::Words(_), Part::Words(_)));
-        let (mut pieces, mut names) = (Vec::new(), Placeholders::default());
+        let (mut pieces, mut names) = (Vec::new(), Unique::default());
         let mut groups = parts.chunk_by(are_words).peekable();
         while let Some(group) = groups.next() {
             let piece = match (self.only_words(group.iter().copied()), group[0]) {
@@ -263,7 +263,7 @@ impl<'a> Lowering<'a> {
                     Piece::Words(words)
                 }
                 (None, part) => {
-                    let name = self.builder.str(&names.unique(self.placeholder(part)));
+                    let name = self.builder.str(&names.make(self.placeholder(part)));
                     match part {
                         Part::Print(value) if !self.is_gap(part) => Piece::Value { name, value: self.value(value) },
                         _ => Piece::Gap { name },
@@ -402,12 +402,12 @@ impl<'a> Lowering<'a> {
     }
 }
 
-/// How often each name has been used in one line.
+/// Tells equal names apart by numbering the later ones.
 #[derive(Default)]
-struct Placeholders<'a>(foldhash::HashMap<&'a str, usize>);
+pub(super) struct Unique<'a>(foldhash::HashMap<&'a str, usize>);
 
-impl<'a> Placeholders<'a> {
-    fn unique(&mut self, name: &'a str) -> Cow<'a, str> {
+impl<'a> Unique<'a> {
+    pub fn make(&mut self, name: &'a str) -> Cow<'a, str> {
         let count = self.0.entry(name).or_default();
         *count += 1;
         if *count == 1 { name.into() } else { format!("{name} {count}").into() }

@@ -10,6 +10,8 @@ use crate::story::{Addr, ChoiceId, Matching, Menu, Op};
 pub(super) enum Exit {
     /// The options so far are asked. Without any, the story has run out.
     Stop,
+    /// The same, but without any it ends.
+    Done,
     To(Addr),
 }
 
@@ -168,7 +170,11 @@ impl<'a> Lowering<'a> {
         self.builder.at = self.flow.last;
         match exit {
             Exit::To(label) => self.go_on_at(label),
-            Exit::Stop if !self.is_live => {}
+            Exit::Stop | Exit::Done if !self.is_live => {}
+            Exit::Done => {
+                self.ask(offers);
+                self.emit(Op::End);
+            }
             Exit::Stop if self.is_in_function() => self.return_nothing(),
             Exit::Stop if offers.is_some() => {
                 self.ask(offers);

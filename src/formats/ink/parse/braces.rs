@@ -114,7 +114,7 @@ impl Parser<'_> {
     /// `!`, `&`, `~` or `$`, or several of them.
     fn sequence_marks(&mut self) -> Option<(Ending, bool)> {
         let start = self.at;
-        let length = self.bytes[start..].iter().take_while(|byte| b"!&~$ ".contains(byte)).count();
+        let length = self.bytes[start..].iter().take_while(|byte| b"!&~$".contains(byte)).count();
         if length == 0 {
             return None;
         }

@@ -39,6 +39,15 @@ pub(in crate::formats::ink) fn comments(text: &str) -> impl Iterator<Item = &str
     })
 }
 
+/// What follows the keyword on each line that starts with it, up to any comment. It is quicker than parsing.
+pub(in crate::formats::ink) fn lines_starting<'a>(text: &'a str, keyword: &'a str) -> impl Iterator<Item = &'a str> {
+    text.lines().filter_map(move |line| {
+        let rest = line.trim_start().strip_prefix(keyword).filter(|rest| !rest.starts_with(is_name_char))?;
+        let comment = comments(rest).next().map(|comment| comment.as_ptr().addr() - rest.as_ptr().addr());
+        Some(rest[..comment.unwrap_or(rest.len())].trim())
+    })
+}
+
 /// A long comment keeps its line breaks.
 pub(super) fn without_comments<'a>(source: &'a Source, builder: &mut Builder) -> Cow<'a, [u8]> {
     let mut masked = Cow::Borrowed(source.text.as_bytes());

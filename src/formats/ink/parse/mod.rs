@@ -11,7 +11,7 @@ mod weave;
 
 use foldhash::HashMap;
 
-pub(super) use cursor::comments;
+pub(super) use cursor::{comments, lines_starting};
 
 use super::syntax::{Flow, Local, Place, PlaceId, PlaceKind, Script, TOP, Weave};
 use crate::source::{Fault, Source, Span};

@@ -132,6 +132,12 @@ impl Parser<'_> {
         if self.eat("~") {
             return self.logic(start);
         }
+        // Ink accepts this, and silently reads no further.
+        if self.eat("}") {
+            let fault = Fault::warning(self.since(start), "This `}` closes nothing.");
+            self.faults.push(fault.hint("Delete it: ink's own compiler ignores the rest of the file from here."));
+            return Statement::Declaration;
+        }
         if let Some(words) = self.plain_line() {
             return Statement::Words(words);
         }
