@@ -34,8 +34,10 @@ static void check(RaconteStatus status) {
 
 static void show_line(RacontePlay *play, const RaconteLine *line) {
     const RaconteMarkup *markup;
+    const char *name;
     size_t count;
-    printf("%s\n", line->text);
+    check(raconte_speaker_name(play, line, &name));
+    printf("%s%s%s\n", name ? name : "", name ? ": " : "", line->text);
     check(raconte_markup(play, line, &markup, &count));
     for (const RaconteMarkup *range = markup; range < markup + count; range++) {
         if (strcmp(range->name, "shake") != 0) continue;

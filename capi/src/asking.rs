@@ -17,10 +17,22 @@ pub unsafe extern "C" fn raconte_markup(
     count: Option<&mut MaybeUninit<usize>>,
 ) -> RaconteStatus {
     with(unsafe { play.as_ref() }, |inner| {
-        let ranges =
-            inner.event.markup_of(line).ok_or_else(|| Failure::bad_call("That line is not the latest event's."))?;
+        let ranges = &inner.event.extras(line)?.markup;
         given(markup)?.write(ranges.as_ptr());
         given(count)?.write(ranges.len());
+        Ok(())
+    })
+}
+
+/// The name to show for the speaker of a line of the latest event: translated, unlike its `speaker`. Null for narration.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn raconte_speaker_name(
+    play: *mut RacontePlay,
+    line: *const RaconteLine,
+    name: Option<&mut MaybeUninit<*const c_char>>,
+) -> RaconteStatus {
+    with(unsafe { play.as_ref() }, |inner| {
+        given(name)?.write(inner.event.extras(line)?.speaker_name);
         Ok(())
     })
 }

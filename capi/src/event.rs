@@ -5,7 +5,7 @@ use std::ptr::null;
 
 use raconte::{Colour, Cue, Event, Input, Line, Markup, Side, Value};
 
-use crate::status::Strings;
+use crate::status::{Failure, Strings};
 use crate::value::RaconteValue;
 
 /// What an event is, and which of its fields count. Later releases may add kinds: ignore one that you do not know.
@@ -88,6 +88,12 @@ pub struct RaconteEvent {
     pub seconds: f64,
 }
 
+/// What a line has besides its struct, whose layout programs in other languages have copied.
+pub(crate) struct Extras {
+    pub markup: Vec<RaconteMarkup>,
+    pub speaker_name: *const c_char,
+}
+
 /// Owns all that an event points to.
 #[derive(Default)]
 pub(crate) struct Held {
@@ -97,7 +103,7 @@ pub(crate) struct Held {
     /// The event's own, and then its unavailable options.
     lines: Vec<RaconteLine>,
     /// For each line.
-    markup: Vec<Vec<RaconteMarkup>>,
+    extras: Vec<Extras>,
     /// For each unavailable option.
     positions: Vec<usize>,
 }
@@ -121,7 +127,7 @@ impl Held {
         });
         self.names.push(tags);
         let markup = line.markup().iter().map(|markup| self.range(markup)).collect();
-        self.markup.push(markup);
+        self.extras.push(Extras { markup, speaker_name: self.strings.keep_or_null(line.speaker_name()) });
     }
 
     fn range(&mut self, markup: &Markup) -> RaconteMarkup {
@@ -141,9 +147,9 @@ impl Held {
         range
     }
 
-    /// `None` if the line is not one of the latest event's.
-    pub fn markup_of(&self, line: *const RaconteLine) -> Option<&[RaconteMarkup]> {
-        self.lines.iter().position(|own| std::ptr::eq(own, line)).map(|index| &*self.markup[index])
+    pub fn extras(&self, line: *const RaconteLine) -> Result<&Extras, Failure> {
+        let index = self.lines.iter().position(|own| std::ptr::eq(own, line));
+        index.map(|index| &self.extras[index]).ok_or_else(|| Failure::bad_call("That line is not the latest event's."))
     }
 
     pub fn unavailable(&self) -> (&[RaconteLine], &[usize]) {
