@@ -8,7 +8,8 @@ use std::fmt::{self, Write as _};
 use foldhash::{HashMap, HashSet};
 
 use super::{
-    Addr, BlockId, ChoiceId, Compiled, Control, Counter, EventKind, LineId, Out, Str, ThingId, VarId, Write, hash,
+    Addr, BlockId, ChoiceId, Compiled, Control, Counter, EventKind, LineId, Out, Scope, Str, ThingId, VarId, Write,
+    hash,
 };
 use crate::source::Span;
 
@@ -68,7 +69,7 @@ pub(crate) struct Landmark {
     /// What it stands for, besides its instruction.
     pub subject: Subject,
     pub leads_to: Str,
-    span: Span,
+    pub span: Span,
 }
 
 /// Those of all the blocks that share one name.
@@ -76,6 +77,8 @@ pub(crate) struct Landmarks {
     pub all: Vec<Landmark>,
     /// Their signs, as a save holds them.
     pub outline: String,
+    /// The locals that the blocks set, or are given.
+    pub locals: Vec<VarId>,
     indices: HashMap<Subject, usize>,
 }
 
@@ -114,7 +117,14 @@ impl Landmarks {
                 indices.entry(Subject::Line(story[choice].line)).or_insert(index);
             }
         }
-        Self { all, outline, indices }
+        let parameters =
+            blocks.iter().filter_map(|block| story.signatures.get(block)).flat_map(|it| it.parameters.iter().copied());
+        let mut locals: Vec<VarId> =
+            instructions().filter_map(|at| story.effects(at).variable()).chain(parameters).collect();
+        locals.retain(|&variable| story[variable].scope == Scope::Local);
+        locals.sort_unstable();
+        locals.dedup();
+        Self { all, outline, locals, indices }
     }
 
     pub fn index_of(&self, subject: Subject) -> Option<usize> {

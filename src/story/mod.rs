@@ -173,6 +173,8 @@ pub(crate) struct Compiled {
     pub mentions: Vec<Mention>,
     /// In the order of their blocks.
     pub counters: Vec<Counter>,
+    /// Hidden variables that change whenever something else does. A save that has only the other is older than they are.
+    pub companions: Vec<(Slot, VarId)>,
     pub names: List<NameId, Arc<str>>,
     pub name_ids: HashMap<Arc<str>, NameId>,
     pub lists: Vec<Arc<ListDefinition>>,

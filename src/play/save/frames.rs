@@ -7,11 +7,11 @@ use foldhash::{HashMap, HashSet};
 use super::loader::Loader;
 use super::only;
 use super::place::{Halt, expect};
-use super::schema::{SavedCall, SavedFrames, Site, Variables};
+use super::schema::{SavedCall, Site, Variables};
 use crate::machine::Frames;
 use crate::play::SaveError;
 use crate::story::{
-    Addr, BlockId, BlockKind, Compiled, Control, Expr, KeptId, Kind, Origin, Scope, Slot, Value, VarId, Write,
+    Addr, BlockId, BlockKind, Compiled, Control, Expr, KeptId, Kind, Origin, Slot, Value, VarId, Write,
 };
 
 impl<'a> Loader<'a> {
@@ -34,7 +34,8 @@ impl<'a> Loader<'a> {
         Ok(frames)
     }
 
-    /// What the option or the fork at this site goes back to, before it goes on at `next`.
+    /// What the option or the fork at this site goes back to, before it goes on at `next`. With no frames of its own,
+    /// that is to those of the save's place.
     pub fn frames(
         &self,
         index: Option<usize>,
@@ -42,8 +43,8 @@ impl<'a> Loader<'a> {
         site: Site,
         next: Addr,
     ) -> Result<Option<Arc<Frames>>, Halt<'a>> {
-        static NONE: SavedFrames<'_> = SavedFrames { calls: Vec::new(), locals: Variables::new() };
-        let SavedFrames { calls, locals } = index.map_or(&NONE, |index| &self.save.frames[index]);
+        let own = index.map(|index| &self.save.frames[index]);
+        let (calls, locals) = own.map_or((&self.save.calls, &self.save.locals), |own| (&own.calls, &own.locals));
         let mut frames = self.calls(calls, None)?;
         let lost = Halt::Lost { site, calls, locals: Some(locals) };
         frames.kept.extend(self.kept(keeps, locals, site, next)?.ok_or(lost)?);
@@ -92,7 +93,7 @@ impl<'a> Loader<'a> {
         Ok(locals.iter().map(|&local| values.remove(&local).or_else(|| self.unset_local(local, site, next))).collect())
     }
 
-    /// The value for a local that was never set. An edit may have added it before `next`: then it must be a constant.
+    /// The value for a local that the save lacks. An edit may have added it before `next`: then it must be a constant.
     pub fn unset_local(&self, local: VarId, site: Site, next: Addr) -> Option<Value> {
         let story = self.story;
         if !self.is_edited(site) || !is_needed(story, local, next) {
@@ -108,12 +109,6 @@ impl<'a> Loader<'a> {
             _ => None,
         }
     }
-}
-
-/// The locals that the instruction's block reads.
-pub(super) fn locals_around(story: &Compiled, at: Addr) -> HashSet<VarId> {
-    let read = story.ops.within(story.ops_of(story.block_at(at))).flat_map(|(at, _)| story.slots_read(at));
-    read.filter_map(Slot::variable).filter(|&variable| story[variable].scope == Scope::Local).collect()
 }
 
 /// Whether the block may read the local, from here on, before it sets it.

@@ -142,6 +142,9 @@ impl<'a> Revision<'a> {
 /// Whether one text is the other with words added, or with slips of the finger mended. Changing a word is more than that:
 /// "Take the red key" is not "Take the blue key".
 pub(super) fn reads_alike(one: &str, other: &str) -> bool {
+    if shares_alternatives(one, other) {
+        return true;
+    }
     let words = |text: &str| -> Vec<String> {
         text.split(|c: char| c.is_whitespace() || c == '|').map(simplify).filter(|word| !word.is_empty()).collect()
     };
@@ -155,4 +158,12 @@ pub(super) fn reads_alike(one: &str, other: &str) -> bool {
     let mut rest = longer.iter();
     let is_within = shorter.iter().all(|word| rest.any(|other| word == other || is_slip(word, other)));
     !shorter.is_empty() && longer.len() <= 4 * shorter.len() && is_within
+}
+
+/// Whether both are lists of alternatives, of which at least half are the same.
+fn shares_alternatives(one: &str, other: &str) -> bool {
+    let [one, other] =
+        [one, other].map(|text| text.split('|').map(simplify).filter(|it| !it.is_empty()).collect::<Vec<_>>());
+    let shared = one.iter().filter(|alternative| other.contains(alternative)).count();
+    one.len() > 1 && shared * 2 >= one.len().max(other.len())
 }

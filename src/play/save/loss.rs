@@ -21,6 +21,8 @@ pub(crate) enum Loss {
     Variable(String),
     /// A place whose visits were counted.
     Visits(String),
+    /// A visited place, of which the story now asks what was not kept.
+    Uncounted(String),
     /// An item of a list, or a place, that a variable held.
     Member(String),
     /// The story now sets the variable before the saved place, to a value that cannot be worked out.
@@ -54,6 +56,9 @@ impl fmt::Display for Loss {
                 write!(f, "I can't tell what has become of the option \"{text}\", so it is left out.")
             }
             Loss::Visits(place) => write!(f, "The story no longer has `{place}`, so the visits to it are forgotten."),
+            Loss::Uncounted(place) => {
+                write!(f, "The story now asks how long ago `{place}` was seen, which the save doesn't say.")
+            }
             Loss::Member(name) => write!(f, "The story no longer has `{name}`, which a variable held."),
             Loss::Skip(block) => write!(f, "The story no longer has `{block}`, so there is no skipping ahead to it."),
             Loss::File(file) => {

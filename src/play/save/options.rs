@@ -110,7 +110,7 @@ impl<'a> Loader<'a> {
     /// Where the menu that has this choice is asked.
     pub fn prompt_of(&self, choice: ChoiceId) -> Option<Addr> {
         let story = self.story;
-        let landmarks = story.landmarks(story.block_of_line(story[choice].line)).all.iter();
+        let landmarks = story.landmarks(story.block_at(story[choice].target)).all.iter();
         let mut menus = landmarks.filter(|landmark| landmark.sign.kind == Kind::Menu).map(|landmark| landmark.at);
         menus.find(|&at| menu_at(story, at).is_some_and(|menu| menu.choices.contains(&choice)))
     }

@@ -1,6 +1,5 @@
 //! Finds where play goes on, or else a safe place to go back to.
 
-use super::frames::locals_around;
 use super::loader::Loader;
 use super::loss::Loss;
 use super::menus::menu_at;
@@ -9,7 +8,7 @@ use crate::machine::{Draft, Frames, Output, Start};
 use crate::play::SaveError;
 use crate::play::state::{Moment, State};
 use crate::source::FileId;
-use crate::story::{Addr, BlockId, BlockKind, Commands, Control, Kind, Value};
+use crate::story::{Addr, BlockId, BlockKind, Commands, Control, Kind};
 
 /// Why play cannot go on where it was.
 pub(super) enum Halt<'a> {
@@ -70,11 +69,10 @@ impl<'a> Loader<'a> {
             state.core.withheld = self.gathered(&save.withheld, false, state)?;
         }
         if let Some(site) = save.at.site().filter(|&site| self.is_edited(site)) {
-            for local in locals_around(story, state.core.next) {
-                let value = &mut state.core.store.values[local];
-                if *value == Value::Null {
-                    *value = self.unset_local(local, site, state.core.next).ok_or(self.lost_here(site))?;
-                }
+            let (next, saved) = (state.core.next, self.locals(&save.locals)?);
+            for &local in story.landmarks(story.block_at(next)).locals.iter().filter(|local| !saved.contains_key(local))
+            {
+                state.core.store.values[local] = self.unset_local(local, site, next).ok_or(self.lost_here(site))?;
             }
         }
         Frames { calls: state.core.calls, kept: state.core.kept } =
@@ -159,7 +157,8 @@ impl<'a> Loader<'a> {
     ) -> Result<(), Halt<'a>> {
         let (story, name) = (self.story, self.block_name(site));
         let block = self.blocks[site.0].as_ref().map(|revision| revision.block);
-        let is_function = block.and_then(|block| story.signatures.get(&block)).is_some_and(|it| it.is_function);
+        let running_functions = self.save.output.as_ref().map_or(0, |output| output.functions.len());
+        let is_function = calls.len() + running_functions > self.save.calls.len();
         if let Some((caller, calls)) = calls.split_last().filter(|_| is_function) {
             return Err(Halt::Lost { site: caller.site, calls, locals: Some(&caller.locals) });
         }

@@ -2,12 +2,12 @@
 
 use std::borrow::Cow;
 
-use super::loader::Loader;
+use super::loader::{Loader, Revision};
 use super::loss::Loss;
 use super::schema::SavedMark;
 use crate::machine::Core;
 use crate::play::SaveError;
-use crate::story::{Kind, NameId, Sign, Subject, TELLING_LENGTH, ThingId};
+use crate::story::{Kind, NameId, Sign, Slot, Subject, TELLING_LENGTH, ThingId};
 
 type Pairs = Vec<(ThingId, NameId)>;
 
@@ -45,13 +45,33 @@ impl Loader<'_> {
         core.pairs.sort_unstable();
         core.pairs.dedup();
         just_spent.sort_unstable();
+        self.companions(core);
         Ok(just_spent)
+    }
+
+    /// A spent mark has been come to once. How long ago anything happened, there is no telling.
+    fn companions(&self, core: &mut Core) {
+        let (story, values) = (self.story, &mut core.store.values);
+        for &(slot, variable) in &story.companions {
+            match slot {
+                _ if values[variable] != story[variable].initial => {}
+                Slot::Thing(thing) if core.pairs.binary_search(&(thing, NameId::NONE)).is_ok() => {
+                    values[variable] = 1.into()
+                }
+                Slot::Variable(other) if values[other] != story[other].initial => {
+                    let name = &story[variable].name[1..];
+                    self.lose(Loss::Uncounted(name.rsplit_once('#').map_or(name, |(place, _)| place).to_owned()));
+                }
+                Slot::Thing(_) | Slot::Variable(_) => {}
+            }
+        }
     }
 
     fn in_its_block(&self, saved: &SavedMark<'_>) -> Option<Subject> {
         let (revision, old) = self.revision(saved.site)?;
         let is_unmoved = revision.alignment.same[old].is_some() || self.moved(saved).is_none();
-        let new = self.reworded(revision, old, &saved.words).filter(|_| is_unmoved)?;
+        let new = self.reworded(revision, old, &saved.words).or_else(|| with_its_option(revision, old));
+        let new = new.filter(|_| is_unmoved)?;
         let subject = revision.today.all[new].subject;
         (self.story.group_of(subject) == Some(&saved.kind)).then_some(subject)
     }
@@ -82,4 +102,15 @@ impl Loader<'_> {
             }
         }
     }
+}
+
+/// The mark of the same option, which may have been given a label to be known by.
+fn with_its_option(revision: &Revision<'_>, old: usize) -> Option<usize> {
+    let (alignment, today) = (&revision.alignment, &revision.today.all);
+    let is_own_step = |sign: &Sign| sign.kind == Kind::Call;
+    let option = alignment.old[..old].iter().rposition(|sign| !is_own_step(sign))?;
+    let option = alignment.same[option].filter(|_| alignment.old[option].kind == Kind::Option)?;
+    let new = (option + 1..alignment.new.len()).find(|&index| !is_own_step(&alignment.new[index]))?;
+    let are_marks = alignment.old[old].kind == Kind::Mark && alignment.new[new].kind == Kind::Mark;
+    (are_marks && today[new].span == today[option].span && alignment.origin[new].is_none()).then_some(new)
 }

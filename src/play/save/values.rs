@@ -49,7 +49,7 @@ pub(super) fn to_words<'a>(text: &'a str, finished: Option<&'a Finished>) -> Wor
 }
 
 impl Loader<'_> {
-    /// `owner` is a hidden variable, whose starting value may be of a list that the story does not otherwise have.
+    /// `owner` is a hidden variable, which if it starts as a list is always a part of that, whatever it is called.
     pub fn value(&self, json: &Json, owner: Option<VarId>) -> Result<Value, SaveError> {
         let value = self.decode(json, owner).filter(Value::is_storable);
         value.ok_or_else(|| SaveError::Damaged("it has a value that no variable can hold".into()))
@@ -88,12 +88,12 @@ impl Loader<'_> {
 
     fn list(&self, entries: &Map<String, Json>, owner: Option<VarId>) -> Option<ListValue> {
         let own = match owner.map(|owner| &self.story[owner].initial) {
-            Some(Value::List(initial)) => initial.origins(),
-            _ => Vec::new(),
+            Some(Value::List(initial)) => initial.origins().pop(),
+            _ => None,
         };
         let definition = |name: &str| -> Option<Arc<ListDefinition>> {
-            let called = |name: &str| own.iter().chain(&self.story.lists).find(|list| *list.name == *name);
-            called(self.names.variable(name)).or_else(|| called(name)).cloned()
+            let called = |name: &str| self.story.lists.iter().find(|list| *list.name == *name);
+            own.as_ref().or_else(|| called(self.names.variable(name))).or_else(|| called(name)).cloned()
         };
         let names = |key: &str| entries.get(key).and_then(Json::as_array).into_iter().flatten();
         let mut origins: Vec<_> = names("[of]").filter_map(|name| definition(name.as_str()?)).collect();
@@ -103,6 +103,7 @@ impl Loader<'_> {
             let definition = definition(list);
             match definition.as_ref().and_then(|definition| definition.named(name)) {
                 Some(item) => items.push(item),
+                None if own.is_some() => {}
                 None => self.lose(Loss::Member(format!("{list}.{name}"))),
             }
             origins.extend(definition.filter(|definition| !origins.contains(definition)));

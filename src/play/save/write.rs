@@ -27,7 +27,7 @@ struct Writer<'a> {
     indices: HashMap<BlockId, (usize, &'a Landmarks)>,
     frames: Vec<SavedFrames<'a>>,
     /// The options of one menu share theirs.
-    latest_frames: Option<(&'a Frames, KeptId)>,
+    latest_frames: Option<(Option<&'a Frames>, KeptId)>,
 }
 
 pub(crate) fn write(story: &Compiled, state: &State) -> String {
@@ -49,8 +49,8 @@ pub(crate) fn write(story: &Compiled, state: &State) -> String {
         skips_to: flow.skips_to.map(|block| writer.path(block)),
         variables: variables(story, core),
         foreign: core.store.others.keys().map(|name| Cow::from(&**name)).collect(),
-        internal: writer.hidden(core, Scope::Hidden),
-        locals: writer.hidden(flow, Scope::Local),
+        internal: writer.named(changed(story, core, Scope::Hidden)),
+        locals: writer.current_locals(flow),
         things: writer.things(core),
         marks: writer.marks(core),
         stage: state.stage.clone(),
@@ -89,6 +89,15 @@ fn variables<'a>(story: &'a Compiled, core: &'a Core) -> Variables<'a> {
     let always = with_first_values.map(|(id, _)| id).chain(setups.flat_map(|setup| setup.sets.iter().copied()));
     let all = always.map(|id| (&*story[id].name, &values[id])).chain(core.store.iter(story));
     all.map(|(name, value)| (name.into(), to_json(value))).collect()
+}
+
+/// The variables of the scope that are not as they began. A counter has no name, and is saved as a mark.
+fn changed<'a>(story: &'a Compiled, core: &'a Core, scope: Scope) -> impl Iterator<Item = (VarId, &'a Value)> {
+    let is_counter = move |id: VarId| scope == Scope::Hidden && story[id].name.starts_with("##");
+    core.store
+        .values
+        .iter()
+        .filter(move |&(id, value)| story[id].scope == scope && *value != story[id].initial && !is_counter(id))
 }
 
 impl<'a> Writer<'a> {
@@ -162,25 +171,29 @@ impl<'a> Writer<'a> {
 
     fn option(&mut self, option: &'a Offered) -> SavedOption<'a> {
         let (story, choice) = (self.story, &self.story[option.choice]);
+        let (home, subject) = (story.block_of_line(choice.line), Subject::Choice(option.choice));
+        // A copy of a routine shares its lines with the original.
+        let block =
+            if story.landmarks(home).index_of(subject).is_some() { home } else { story.block_at(choice.target) };
         SavedOption {
-            site: self.site(story.block_of_line(choice.line), Subject::Choice(option.choice)),
+            site: self.site(block, subject),
             words: to_words(option.text(story), option.finished.as_deref()),
-            frames: self.frames(option.frames.as_deref().zip(choice.keeps)),
+            frames: choice.keeps.map(|locals| self.frames(option.frames.as_deref(), locals)),
         }
     }
 
     fn thread(&mut self, fork: Addr, frames: Option<&'a Frames>) -> (Site, Option<usize>) {
-        (self.instruction(fork), self.frames(frames.zip(self.story.effects(fork).keeps)))
+        (self.instruction(fork), self.story.effects(fork).keeps.map(|locals| self.frames(frames, locals)))
     }
 
-    fn frames(&mut self, taken: Option<(&'a Frames, KeptId)>) -> Option<usize> {
-        let (frames, locals) = taken?;
-        if std::mem::replace(&mut self.latest_frames, taken) != taken {
-            let kept = &mut frames.kept.iter();
-            let saved = SavedFrames { calls: self.calls(&frames.calls, kept), locals: self.locals(Some(locals), kept) };
+    fn frames(&mut self, frames: Option<&'a Frames>, locals: KeptId) -> usize {
+        if self.latest_frames.replace((frames, locals)) != Some((frames, locals)) {
+            let (calls, kept) = frames.map_or((&[][..], &[][..]), |frames| (&frames.calls, &frames.kept));
+            let kept = &mut kept.iter();
+            let saved = SavedFrames { calls: self.calls(calls, kept), locals: self.locals(Some(locals), kept) };
             self.frames.push(saved);
         }
-        Some(self.frames.len() - 1)
+        self.frames.len() - 1
     }
 
     fn calls(&mut self, calls: &[Addr], kept: &mut slice::Iter<'_, Value>) -> Vec<SavedCall<'a>> {
@@ -197,18 +210,17 @@ impl<'a> Writer<'a> {
         self.named(locals.into_iter().flat_map(|locals| story[locals].iter().copied()).zip(kept))
     }
 
-    fn hidden(&mut self, core: &Core, scope: Scope) -> Variables<'a> {
-        let story = self.story;
-        // A counter has no name of its own.
-        let has_a_name =
-            |id: VarId| story[id].scope == scope && (scope == Scope::Local || !story[id].name.starts_with("##"));
-        self.named(core.store.values.iter().filter(|&(id, _)| has_a_name(id)))
+    /// All those of the block that play is in, so that a load can tell a new one; and any other that has been set.
+    fn current_locals(&mut self, core: &Core) -> Variables<'a> {
+        let (story, values) = (self.story, &core.store.values);
+        let is_under_way = values.len() > 0 && !story.kept.0.is_empty();
+        let own = if is_under_way { &story.landmarks(story.block_at(core.next)).locals[..] } else { &[] };
+        self.named(own.iter().map(|&local| (local, &values[local])).chain(changed(story, core, Scope::Local)))
     }
 
-    /// Those of the formats' variables that are not as they began.
     fn named<'v>(&mut self, values: impl Iterator<Item = (VarId, &'v Value)>) -> Variables<'a> {
         let (story, mut named) = (self.story, Variables::new());
-        for (id, value) in values.filter(|&(id, value)| *value != story[id].initial) {
+        for (id, value) in values {
             let name = &story[id].name[1..];
             if let Some(file) = name.match_indices('#').find_map(|(end, _)| story.file_called(&name[..end])) {
                 self.file(file);

@@ -3,8 +3,10 @@
 mod edits;
 mod evidence;
 mod fixtures;
+mod flows;
 mod model;
 mod refusals;
 mod revisions;
 mod round_trips;
 mod script;
+mod walks;

@@ -15,7 +15,8 @@ pub enum Format {
     Yarn,
 }
 
-const FORMATS: [Format; 4] = [Format::Intfic, Format::Scenario, Format::Yack, Format::Scenes];
+const FORMATS: [Format; 6] =
+    [Format::Intfic, Format::Scenario, Format::Yack, Format::Scenes, Format::Ink, Format::Yarn];
 
 #[derive(Clone, Debug)]
 pub struct Script {

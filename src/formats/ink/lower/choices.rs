@@ -4,7 +4,7 @@ use super::Lowering;
 use super::text::{Known, Within};
 use super::weave::{Exit, Offers};
 use crate::formats::ink::syntax::{self, Part, Statement, any_expression};
-use crate::story::{Addr, Binary, Choice, Expr, ExprId, Mark, Op, Out, Pair, Str, Thing, Unary};
+use crate::story::{Addr, Binary, Choice, Expr, ExprId, Mark, Op, Out, Pair, Slot, Str, Thing, Unary};
 
 impl<'a> Lowering<'a> {
     /// Each choice is followed by its own lines.
@@ -121,6 +121,8 @@ impl<'a> Lowering<'a> {
         let name = self.builder.str(name.map_or("", |name| self.text(name).trim()));
         let mark = Some(Mark { block: self.flow.block, leads_to });
         let thing = self.builder.story.things.push(Thing { group: self.marks, name, unit: self.main.id, mark });
+        let visits = choice.label.and_then(|label| self.places[label].visits);
+        self.builder.story.companions.extend(visits.map(|visits| (Slot::Thing(thing), visits)));
         if self.flow.shares_lines {
             self.made.marks.insert(choice.span, thing);
         }

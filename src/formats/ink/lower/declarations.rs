@@ -4,7 +4,7 @@ use super::{Global, Local, Lowering, Place};
 use crate::formats::ink::names::Meaning;
 use crate::formats::ink::syntax::{Expression, ExpressionKind, PlaceId, PlaceKind, Role, TOP};
 use crate::source::{Fault, Span};
-use crate::story::{Access, Expr, ListDefinition, ListValue, Mention, Scope, Value, VarId};
+use crate::story::{Access, Expr, ListDefinition, ListValue, Mention, Scope, Slot, Value, VarId};
 
 /// In one list. Each change of a list's value copies it.
 const MOST_ITEMS: usize = 10_000;
@@ -151,6 +151,7 @@ impl Lowering<'_> {
                 age: facts.is_timed.then(|| self.own_variable(id, &["age"], Scope::Hidden, -1)),
                 result: facts.returns_a_value.then(|| self.own_variable(id, &["result"], Scope::Local, Value::Null)),
             };
+            self.builder.story.companions.extend(place.visits.map(Slot::Variable).zip(place.age));
             self.places.push(place);
         }
         if self.survey.reads_turns || self.places.iter().any(|place| place.age.is_some()) {

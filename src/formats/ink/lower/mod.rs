@@ -1,6 +1,6 @@
 //! From a script to instructions.
 //!
-//! Each knot, stitch and function is a block. Its own variables are called `#FILE#PATH:WHAT`, so that a save finds
+//! Each knot, stitch and function is a block. Its own variables are called `#FILE#PATH#WHAT`, so that a save finds
 //! them again after an edit.
 
 mod branches;
@@ -230,12 +230,12 @@ impl<'a> Lowering<'a> {
         self.emit(Op::Fail(failure));
     }
 
-    /// The variable called `#FILE#PATH:WHAT`.
+    /// The variable called `#FILE#PATH#WHAT`.
     fn own_variable(&mut self, place: PlaceId, what: &[&str], scope: Scope, initial: impl Into<Value>) -> VarId {
         let mut name = String::with_capacity(96);
         name.extend(["#", &self.main.name, "#"]);
         self.survey.names.write_path(place, &mut name);
-        name.push(':');
+        name.push('#');
         name.extend(what.iter().copied());
         let variable = self.builder.intern_variable(&name, scope);
         self.builder.story.variables[variable].initial = initial.into();

@@ -1,0 +1,171 @@
+//! Saves within tunnels, threads, functions and detours, before and after an edit.
+
+use proptest::prelude::*;
+
+use super::evidence::{after, compiled, resumed, saved};
+use super::script::script;
+use super::walks::walk;
+use crate::support::{seeded, story};
+
+const MARKET: &str = "LIST goods = pear, (plum), fig
+VAR next = -> square
+VAR nothing = ()
+-> square
+== square
+~ temp day = square
+The square, on day {day}. <>
+{~Rain.|Sun.|Fog.} # weather: {day}
+<- stall(pear)
+<- stall(fig)
+{ day > 1:
+    * [Doze] -> square
+}
+* Count {count(2)} -> haggle(day) ->
+    You counted on day {day}.
++ [Wait] {&Tick|Tock}.
+- -> next
+== stall(ware)
+A stall sells {ware}.
++ [Buy a {ware}] -> haggle(LIST_VALUE(ware)) ->
+    ~ goods += ware
+    ~ nothing = goods - goods
+    You have {goods}, of {LIST_ALL(nothing)}.
+    -> square
+== haggle(price)
+It costs {price}.
++ [Pay] Paid {price}.
++ [Argue] -> haggle(price + 1) ->
+    Back at {price}.
+- {1 + count(1)} ->->
+== function count(n)
+{ n > 0:
+    Number {n}.
+    Next.
+    ~ return n + count(n - 1)
+}
+~ return 0
+";
+
+const INN: &str = "title: Start\n---\n<<declare $gold = 2>>\nAda: You have [b]{$gold}[/b] coins. #mood:calm\n\
+                   => Rain.\n=> Sun.\n<<detour Bar>>\n<<ring {$gold}>>\n<<jump Start>>\n===\n\
+                   title: Bar\n---\n<<once>>\nWelcome in.\n<<endonce>>\nWhat will it be?\n\
+                   -> Ale for [i]{$gold}[/i] <<if $gold > 0>>\n    <<set $gold -= 1>>\n\
+                   -> Wine <<if $gold > 5>>\n-> A secret <<once>>\n-> Nothing\nVisit {visited_count(\"Bar\")}.\n===\n";
+
+#[test]
+fn all_that_is_under_way_is_saved_at_every_event() {
+    for seed in 1..=3 {
+        walk(&story("market.ink", MARKET), seed, 12);
+        walk(&story("inn.yarn", INN), seed, 6);
+    }
+}
+
+proptest! {
+    #![proptest_config(seeded(40))]
+
+    #[test]
+    fn a_random_story_saves_and_undoes_at_every_event(script in script(), seed in any::<u64>()) {
+        walk(&script.compile(), seed, 6);
+    }
+}
+
+fn ink(source: &str, before: &[&str], edits: &[(&str, &str)], then: &[&str]) -> String {
+    after("s.ink", &format!("{source}\n== title\nA story that stays itself.\n-> END"), before, edits, then)
+}
+
+#[test]
+fn a_choice_added_above_the_menu_takes_no_others_branch() {
+    let source = "Which way?\n* [Left] You go left.\n* [Right] You go right.\n- -> END";
+    assert_eq!(
+        ink(source, &[], &[("* [Left]", "* [Up] You climb.\n* [Left]")], &["2"]),
+        "Which way? / 1) Up / 2) Left / 3) Right / You go left. / [end]"
+    );
+}
+
+#[test]
+fn a_tunnel_returns_to_its_own_call_with_its_callers_locals() {
+    let source = "-> a\n== a\n~ temp x = 4\n-> ask ->\nFirst {x}.\n~ x++\n-> ask ->\nSecond {x}.\n-> END\n== ask\nReady?\n+ [Yes] ->->";
+    let shown = |edit| ink(source, &["1"], &[edit], &["1"]);
+    assert_eq!(shown(("-> ask ->", "-> ask ->\nNew.\n-> ask ->")), "First 4. / Ready? / 1) Yes / Second 5. / [end]");
+    assert!(shown(("~ x++\n-> ask ->\nSecond {x}.\n", "")).starts_with("! The story has changed where this was saved"));
+}
+
+#[test]
+fn a_temporary_that_an_edit_adds_is_never_missing_in_silence() {
+    let source = "VAR gold = 2\n-> a\n== a\nBuy it?\n+ [Yes] It costs you.\n-> END";
+    let shown =
+        |value: &str| ink(source, &[], &[("Buy", &format!("~ temp price = {value}\nBuy")), ("you", "{price}")], &["1"]);
+    assert_eq!(shown("3"), "Buy it? / 1) Yes / It costs 3. / [end]");
+    assert!(shown("gold * 2").starts_with('!') && shown("gold * 2").ends_with("It costs 4. / [end]"));
+}
+
+#[test]
+fn a_threads_options_are_todays_and_keep_their_frames() {
+    let source = "-> a\n== a\n<- b(1)\n<- b(2)\nWell?\n+ [Stay] -> a\n== b(n)\n+ [Take {n}] Took {n}.\n-> END";
+    assert_eq!(
+        ink(source, &[], &[("+ [Take", "+ [Drop {n}] Dropped {n}.\n-> END\n+ [Take")], &["4"]),
+        "Well? / 1) Drop 1 / 2) Take 1 / 3) Drop 2 / 4) Take 2 / 5) Stay / Took 2. / [end]"
+    );
+}
+
+#[test]
+fn a_story_that_gains_its_first_thread_keeps_its_tunnels() {
+    let source = "-> a ->\nOut.\n-> END\n== a\nWell?\n+ [Go] ->->";
+    assert_eq!(
+        ink(source, &[], &[("== a", "== new\n<- title\n-> DONE\n== a")], &["1"]),
+        "Well? / 1) Go / Out. / [end]"
+    );
+}
+
+#[test]
+fn a_sequence_takes_no_others_count() {
+    let source = "-> a\n== a\n{One|Two|Three|Four}\nWell?\n+ [Again] -> a";
+    let shown = |edit| ink(source, &["1"], &[edit], &["1"]).split("Again / ").nth(1).unwrap().to_owned();
+    assert_eq!(shown(("{One", "{Red|Green|Blue}\n{One")), "Red / Three / Well? / 1) Again");
+    assert_eq!(shown(("Three", "Drei")), "Drei / Well? / 1) Again");
+    assert!(ink(source, &["1"], &[("One|Two|Three|Four", "Red|Green|Blue")], &["1"]).starts_with("! I can't tell"));
+}
+
+#[test]
+fn what_a_new_release_reads_was_counted_or_is_named() {
+    let source = "-> cave\n== cave\n* [Dig] -> cave\n+ [Leave] -> road\n== road\nWell?\n+ [Look] Dust.\n-> cave";
+    let labelled = [("* [Dig]", "* (dig) [Dig]"), ("Dust.", "{cave} {cave.dig}")];
+    assert_eq!(ink(source, &["1", "1"], &labelled, &["1"]), "Well? / 1) Look / 1 1 / 1) Leave");
+    assert!(
+        ink(source, &["2"], &[("Dust.", "{TURNS_SINCE(-> cave)}")], &[])
+            .starts_with("! The story now asks how long ago")
+    );
+
+    let (save, renamed) =
+        (saved(&[("s.ink", source)], &["2"]), source.replace("cave", "mine").replace("Dust.", "{mine}"));
+    assert!(resumed(&save, &[("s.ink", &renamed)], &[]).starts_with("! The story no longer has `s.ink#cave`"));
+    let listed = [("s.ink", &*renamed), ("raconte.toml", "[renamed]\ncave = 'mine'")];
+    assert_eq!(resumed(&save, &listed, &["1"]), "Well? / 1) Look / 1 / 1) Dig / 2) Leave");
+}
+
+#[test]
+fn a_list_keeps_its_items_by_name() {
+    let source = "LIST bag = rope, lamp, key\n~ bag = (lamp, key)\nWell?\n+ [Look] {bag}\n-> END";
+    assert_eq!(
+        ink(source, &[], &[("rope, lamp, key", "key, map, rope, lamp")], &["1"]),
+        "Well? / 1) Look / key, lamp / [end]"
+    );
+    let shown = ink(source, &[], &[("lamp, key", "key"), ("lamp, key", "key")], &["1"]);
+    assert_eq!(shown, "! The story no longer has `bag.lamp`, which a variable held. / Well? / 1) Look / key / [end]");
+}
+
+#[test]
+fn a_glued_question_is_todays() {
+    let source = "Will you <>\nstay for tea?\n+ [Yes] -> END";
+    assert_eq!(ink(source, &[], &[("stay for tea", "join the navy")], &[]), "Will you join the navy? / 1) Yes");
+}
+
+#[test]
+fn a_node_may_move_to_another_file() {
+    let (start, bar) = INN.split_at(INN.find("title: Bar").unwrap());
+    let project = ("a.yarnproject", "{\"projectFileVersion\": 3, \"sourceFiles\": [\"*.yarn\"]}");
+    let save = saved(&[("inn.yarn", INN)], &["A secret"]);
+    let mut play = raconte::Playthrough::new(&compiled(&[project, ("start.yarn", start), ("bar.yarn", bar)]));
+    assert_eq!(play.restore(&save), Ok(vec![]));
+    assert_eq!(crate::support::turn(&mut play), ["1) Ale for 2", "2) Nothing"]);
+}
