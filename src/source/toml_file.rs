@@ -25,7 +25,9 @@ impl<'a> TomlFile<'a> {
         let (text, at) = (&self.source.text, error.span().unwrap_or_default());
         let line = text[self.source.line_at(at.start as u32).1..].lines().next().unwrap_or_default();
         let outside_quotes = |marks: &[char]| line.split(['"', '\'']).step_by(2).any(|part| part.contains(marks));
-        let reason = if outside_quotes(&['\u{a0}']) {
+        let reason = if line.starts_with("```") {
+            "this line is a fence from a page or a chat, so delete it"
+        } else if outside_quotes(&['\u{a0}']) {
             "this line has a no-break space outside quotes"
         } else if outside_quotes(&['“', '”', '‘', '’']) {
             "this line has curly quotes"

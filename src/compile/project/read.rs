@@ -3,6 +3,7 @@
 use toml::de::{DeTable, DeValue};
 
 use crate::source::names::{did_you_mean, nearest, nfc};
+use crate::source::prose::{plainly_typed, without_stops};
 use crate::source::{Faults, Item, Source, TomlFile, one_or_many, resolve};
 use crate::story::{Allowance, Entry, Project, Value};
 
@@ -116,7 +117,7 @@ impl Reader<'_> {
     }
 
     fn language(&mut self, value: &Item<'_>) -> Option<String> {
-        let tag = self.entry(value)?.replace('_', "-");
+        let tag = without_stops(&plainly_typed(&self.entry(value)?)).replace('_', "-");
         if !Project::is_language_tag(&tag) {
             self.file.refuse(value, format!("`{tag}` is no language's tag."), "Write one such as fr, ja or zh-Hant.");
         }

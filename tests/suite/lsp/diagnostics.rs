@@ -100,3 +100,18 @@ fn a_check_that_an_edit_overtakes_shows_nothing() {
     while !editor.receive().to_string().contains("never-shown") {}
     assert!(!editor.problems().iter().any(|problem| problem.starts_with("trap")));
 }
+
+#[test]
+fn the_project_file_is_followed_as_it_is_typed() {
+    let files = [
+        ("parts/b.yack", ":start\n-> \"../shared.yack\"\n"),
+        ("shared.yack", ":start\n-> exit\n"),
+        ("inn.yack", ":start\n-> exit\n"),
+        ("raconte.toml", "files = [\"inn.yack\", \"parts/b.yack\"]\n[game]\nstarts = \"strat\"\n"),
+    ];
+    let mut editor = Editor::on(&files);
+    assert_eq!(editor.problems(), ["load-error raconte.toml:3 \"strat\""]);
+    editor.open("raconte.toml");
+    editor.change("raconte.toml", &files[3].1.replace("strat", "start"));
+    assert_eq!(editor.problems(), NONE);
+}

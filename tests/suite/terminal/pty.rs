@@ -155,6 +155,15 @@ fn text_wraps_by_display_width_and_follows_the_window() {
 }
 
 #[test]
+fn thai_wraps_between_words() {
+    let story = folder(&[("well.intfic", &format!(":- a\n{}\n*- Again. -> a", "โรงเรียน".repeat(20)))]);
+    let output = Terminal::with_colour(&story, &[".", "--instant"], true).until("Again.");
+    let output = strip_str(&output).to_string();
+    let rows: Vec<_> = output.lines().filter(|row| row.contains("เรียน")).map(str::trim).collect();
+    assert!(rows.len() > 2 && rows.iter().all(|row| row.replace("โรง", "").replace("เรียน", "").is_empty()), "{rows:?}");
+}
+
+#[test]
 fn actors_keep_their_colours_cues_are_dim_and_a_key_skips_a_pause() {
     let source = ":main\nann: \"One.\"\nnan: \"Two.\"\nshutup\npause 600\nann: \"Three.\x1b[5m\"\n";
     let story = folder(&[("a.yack", source)]);

@@ -2,8 +2,10 @@
 
 use clap::builder::styling::{AnsiColor, Effects, RgbColor, Style};
 use foldhash::HashMap;
+use icu_segmenter::LineSegmenter;
 use raconte::{Colour, Emphasis, Line, Options, printable};
-use textwrap::core::display_width;
+use textwrap::WordSeparator;
+use textwrap::core::{Word, display_width};
 
 pub const PROMPT: &str = "> ";
 pub const DIM: Style = Style::new().dimmed();
@@ -117,8 +119,32 @@ fn paint(text: &str, style: Style) -> String {
 }
 
 pub fn wrap(styled: &str, first_indent: &str, indent: &str, width: usize) -> String {
-    let options = textwrap::Options::new(width).initial_indent(first_indent).subsequent_indent(indent);
+    let options = textwrap::Options::new(width)
+        .initial_indent(first_indent)
+        .subsequent_indent(indent)
+        .word_separator(WordSeparator::Custom(words));
     textwrap::fill(styled, options.wrap_algorithm(textwrap::WrapAlgorithm::FirstFit))
+}
+
+/// Thai, Lao, Burmese and Khmer put no spaces between words, so only a dictionary can tell where a row may end.
+fn words(styled: &str) -> Box<dyn Iterator<Item = Word<'_>> + '_> {
+    let is_unmarked = |c: char| matches!(c, '\u{e00}'..='\u{eff}' | '\u{1000}'..='\u{109f}' | '\u{1780}'..='\u{17ff}');
+    let mut words = Vec::new();
+    for run in WordSeparator::new().find_words(styled) {
+        let (text, mut from) = (run.word, 0);
+        if text.contains(is_unmarked) {
+            // Elsewhere, a break might fall within a colour's code.
+            let is_between = |&at: &usize| text[..at].ends_with(is_unmarked) && text[at..].starts_with(is_unmarked);
+            for at in LineSegmenter::new_dictionary(Default::default()).segment_str(text).filter(is_between) {
+                words.push(Word::from(&text[from..at]));
+                from = at;
+            }
+        }
+        let mut last = Word::from(&text[from..]);
+        last.whitespace = run.whitespace;
+        words.push(last);
+    }
+    Box::new(words.into_iter())
 }
 
 fn centred(styled: &str, width: usize) -> String {
