@@ -44,7 +44,7 @@ mod story;
 pub mod transcript;
 mod translate;
 
-pub use compile::{CompileError, Compiler};
+pub use compile::Compiler;
 pub use formats::Format;
 pub use formats::intfic::games as intfic;
 pub use formats::intfic::words::Meaning;
@@ -54,7 +54,7 @@ pub use play::{
     Suggestion,
 };
 pub use script::{Code, ScriptError, Scripting, Variables};
-pub use source::{Diagnostic, Files, Folder, Place, Severity, decode_text, printable};
+pub use source::{CompileError, Diagnostic, Files, Folder, Place, Severity, decode_text, printable};
 pub use story::{
     Colour, Emphasis, ListItem, ListValue, Markup, Project, Setting, Side, Story, Style, Suggests, Table, TableKey,
     Value,

@@ -3,7 +3,7 @@
 use serde::{Serialize, Serializer};
 
 use super::walkthrough::Walkthrough;
-use crate::compile::CompileError;
+use crate::source::CompileError;
 use crate::source::{Diagnostic, Place, Severity};
 
 /// What is known of a story. Serialized, it is what `raconte check --json` prints.

@@ -6,13 +6,13 @@ pub(crate) mod project;
 mod rules;
 
 use std::collections::BTreeMap;
+use std::io;
 use std::path::Path;
 use std::sync::Arc;
-use std::{fmt, io};
 
 use crate::formats::{Format, Loader, Options, is_story_file};
 use crate::source::names::nfc;
-use crate::source::{Diagnostic, Fault, Files, Severity, Source, Span, resolve};
+use crate::source::{CompileError, Diagnostic, Fault, Files, Severity, Source, Span, resolve};
 use crate::story::{Builder, Compiled, Entry, Id, LinkId, Project, Scope, Setting, Story, Value, VarId};
 use crate::translate;
 
@@ -277,34 +277,3 @@ fn follow_links(followed: &mut usize, builder: &mut Builder, loader: &mut Loader
         }
     }
 }
-
-/// Why a story cannot be played. `Display` draws its errors.
-#[derive(Clone, PartialEq, Eq)]
-pub struct CompileError(pub(crate) Vec<Diagnostic>);
-
-impl CompileError {
-    fn of((message, hint): (String, String)) -> Self {
-        Self(vec![Diagnostic::new(Severity::Error, message).with_hint(hint)])
-    }
-
-    /// All that was found, warnings included, in the order of the source.
-    pub fn diagnostics(&self) -> &[Diagnostic] {
-        &self.0
-    }
-}
-
-impl fmt::Display for CompileError {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let errors = self.0.iter().filter(|diagnostic| diagnostic.severity == Severity::Error);
-        f.write_str(&errors.map(Diagnostic::to_string).collect::<Vec<_>>().join("\n\n"))
-    }
-}
-
-/// The same as `Display`, because this is what `unwrap` and a `main` that returns it print.
-impl fmt::Debug for CompileError {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "\n{self}")
-    }
-}
-
-impl std::error::Error for CompileError {}

@@ -2,10 +2,18 @@
 
 use std::sync::Arc;
 
-use super::state::Said;
 use crate::story::{Compiled, Finished, LONGEST_STRING, LineId, MOST_TEXT, Text, Trouble};
 
 const BLANKS: [char; 2] = [' ', '\t'];
+
+/// A line as it was shown. What is constant in it is borrowed from the story.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Said {
+    /// `None` for a line from a save that the story no longer has.
+    pub line: Option<LineId>,
+    pub speaker: Option<Arc<str>>,
+    pub finished: Option<Arc<Finished>>,
+}
 
 /// It is empty at every prompt and ending.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]

@@ -1,7 +1,8 @@
 //! Runs the instructions that write to the [output](super::Output), and decides when a line is whole.
 
 use super::eval::{Failure, write_value};
-use super::state::{Core, Said};
+use super::output::Said;
+use super::state::Core;
 use crate::story::{Addr, Compiled, LineId, Out, Piece, Text};
 
 /// Gives the line that the instruction at `at` has ended. If that line was being held, the instruction has done

@@ -46,15 +46,6 @@ pub(crate) struct Frames {
     pub kept: Vec<Value>,
 }
 
-/// A line as it was shown. What is constant in it is borrowed from the story.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Said {
-    /// `None` for a line from a save that the story no longer has.
-    pub line: Option<LineId>,
-    pub speaker: Option<Arc<str>>,
-    pub finished: Option<Arc<Finished>>,
-}
-
 impl Core {
     /// About to enter the block.
     pub fn new(story: &Compiled, block: BlockId) -> Self {

@@ -3,8 +3,9 @@
 use std::sync::Arc;
 
 use super::eval::{Failure, evaluate, render, render_line, runtime_error};
+use super::output::Said;
 use super::printing::{line_before, print};
-use super::state::{Core, Offered, Said, constant};
+use super::state::{Core, Offered, constant};
 use crate::script::{Chance, Code, ScriptError, Surroundings, Variables};
 use crate::source::Fault;
 use crate::story::{

@@ -1,6 +1,7 @@
 //! Story files as text, places in them, and what is said about those places.
 
 mod diagnostic;
+mod error;
 mod fault;
 mod faults;
 mod file;
@@ -11,6 +12,7 @@ mod span;
 mod toml_file;
 
 pub use diagnostic::{Diagnostic, Place, printable};
+pub use error::CompileError;
 pub(crate) use fault::Fault;
 pub use fault::Severity;
 pub(crate) use faults::Faults;

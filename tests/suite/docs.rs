@@ -1,5 +1,6 @@
 //! The manual is true: its stories compile, its transcripts replay, its links lead somewhere, and its layers hold.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -144,4 +145,62 @@ fn the_layers_of_the_architecture_hold() {
             }
         }
     }
+}
+
+/// The files of the folder that use each other in a circle, and the same for each folder below it.
+/// A folder counts as one file, and a name that `mod.rs` hands on as its own file's.
+fn circles(folder: &Path, module: &str) -> Vec<String> {
+    let words = |text: &str| -> Vec<String> {
+        text.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| !word.is_empty()).map(Into::into).collect()
+    };
+    let stem = |path: &Path| path.file_stem().unwrap().to_string_lossy().into_owned();
+    let mut parts: Vec<_> = folder.read_dir().unwrap().map(|entry| entry.unwrap().path()).collect();
+    parts.retain(|part| !["mod", "lib", "main", "bin", "tests", "games"].contains(&&*stem(part)));
+    parts.sort();
+    let mut homes: BTreeMap<_, _> = parts.iter().enumerate().map(|(index, part)| (stem(part), index)).collect();
+    for import in fs::read_to_string(folder.join("mod.rs")).unwrap_or_default().split("use ").skip(1) {
+        let names = words(import.split(';').next().unwrap().trim_start_matches("self::"));
+        if let Some(home) = parts.iter().position(|part| names.first() == Some(&stem(part))) {
+            names.into_iter().for_each(|name| _ = homes.entry(name).or_insert(home));
+        }
+    }
+    let mut uses = Vec::new();
+    for (user, part) in parts.iter().enumerate() {
+        for file in files_below(part).iter().filter(|file| !file.iter().any(|name| name == "games" || name == "tests"))
+        {
+            let is_direct = file == part || *file == part.join("mod.rs");
+            let code = fs::read_to_string(file).unwrap_or_default();
+            let code =
+                code.replace("\nuse super::", &if is_direct { format!("\nuse {module}::") } else { String::new() });
+            for import in code.split(&format!("\nuse {module}::")).skip(1).map(|rest| rest.split(';').next().unwrap()) {
+                let names = words(import).into_iter().take(if import.starts_with('{') { usize::MAX } else { 1 });
+                uses.extend(names.filter_map(|name| Some((user, *homes.get(&name)?))));
+            }
+        }
+    }
+    let rings = petgraph::algo::tarjan_scc(&petgraph::graph::DiGraph::<(), (), usize>::from_edges(uses));
+    let named = rings.into_iter().filter(|ring| ring.len() > 1).map(|ring| {
+        let names: BTreeSet<_> = ring.iter().map(|node| stem(&parts[node.index()])).collect();
+        format!("{module}: {}", Vec::from_iter(names).join(", "))
+    });
+    let below =
+        parts.iter().filter(|part| part.is_dir()).flat_map(|part| circles(part, &format!("{module}::{}", stem(part))));
+    named.chain(below).collect()
+}
+
+#[test]
+fn no_files_of_a_folder_use_each_other_in_a_circle() {
+    const YET_TO_UNTIE: &[&str] = &[
+        "crate::analysis: dependence, failures, walk",
+        "crate::check: search, symbolic",
+        "crate::check::model: cursor, key",
+        "crate::check::model: moves, player",
+        "crate::play::save: frames, place",
+        "crate::story: expr, narrow",
+        "crate::story: keys, landmarks",
+        "crate::export: media, pack, page",
+    ];
+    let mut found = [circles(&root().join("src"), "crate"), circles(&root().join("src/bin/raconte"), "crate")].concat();
+    found.retain(|circle| !YET_TO_UNTIE.contains(&circle.as_str()));
+    assert!(found.is_empty(), "{found:#?}");
 }

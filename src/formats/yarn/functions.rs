@@ -1,6 +1,6 @@
 //! Yarn's own functions, and how it prints values.
 
-use super::types::Type;
+use super::syntax::Type;
 use crate::story::{LONGEST_STRING, Trouble, Value};
 
 /// More places than a number has digits.

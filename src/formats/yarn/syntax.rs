@@ -210,3 +210,12 @@ impl Kind<'_> {
         }
     }
 }
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Type {
+    Number,
+    String,
+    Bool,
+    /// An index into the story's enums.
+    Enum(usize),
+}

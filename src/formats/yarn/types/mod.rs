@@ -8,21 +8,13 @@ use foldhash::{HashMap, HashSet};
 pub(super) use self::declarations::Declarations;
 use self::unify::{Slot, Slots};
 use super::functions::Builtin;
+pub(super) use super::syntax::Type;
 use super::syntax::{
     Action, Condition, Expression, Kind, Node, Operator, Statement, Target, Term, Text, Variable, walk,
 };
 use crate::source::names::{did_you_mean, nfc};
 use crate::source::{Fault, Span};
 use crate::story::{Access, Builder, Scope, Setting, Value, VarId};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Type {
-    Number,
-    String,
-    Bool,
-    /// An index into [`Declarations::enums`].
-    Enum(usize),
-}
 
 impl Type {
     fn of(value: &Value) -> Option<Type> {
