@@ -36,7 +36,7 @@ pub(super) struct Search<'q, 'l> {
     /// Why the last search stopped early.
     pub stopped: Option<Stopped>,
     pub explorer: Explorer<'q>,
-    symbolic: Option<Survey>,
+    symbolic: Option<Survey<'q>>,
     /// Whether the listing has run out of states.
     is_listed: bool,
 }
@@ -79,15 +79,13 @@ impl<'q, 'l> Search<'q, 'l> {
     }
 
     fn search_sets(&mut self, share: f64) {
-        if self.question.has_moves_beyond_sets(self.analysis) {
-            return;
-        }
         let budget = self.budget.part(share);
-        self.symbolic = symbolic::search(self.question, self.analysis, &budget, &self.budget.overtime());
+        let slice = self.question.slice(self.analysis, |at| self.has_run(at));
+        self.symbolic = symbolic::search(self.question, slice, &budget, &self.budget.overtime());
         self.stopped = budget.check().err();
     }
 
-    fn settled_on_sets(&self) -> Option<&Survey> {
+    fn settled_on_sets(&self) -> Option<&Survey<'q>> {
         self.symbolic.as_ref().filter(|survey| survey.complete)
     }
 
@@ -126,7 +124,7 @@ impl<'q, 'l> Search<'q, 'l> {
 
     /// For each instruction, `false` only if it is proved never to run.
     pub fn might_run(&mut self) -> List<Addr, bool> {
-        self.settled_on_sets().map(|survey| survey.reached.clone()).unwrap_or_else(|| self.explorer.might_run())
+        self.settled_on_sets().map(|survey| survey.might_run.clone()).unwrap_or_else(|| self.explorer.might_run())
     }
 
     pub fn endings(&self) -> Vec<Addr> {

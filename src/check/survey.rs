@@ -70,12 +70,14 @@ pub(super) enum Fatal {
     Skip(Addr),
 }
 
-pub(super) struct Survey {
+pub(super) struct Survey<'q> {
     /// Whether every state was covered. If not, all that is listed is still true, but more may exist.
     pub complete: bool,
     pub states: f64,
-    /// Whether each instruction can run.
+    /// Whether each instruction was found to run.
     pub reached: List<Addr, bool>,
+    /// `false` only where it is proved never to.
+    pub might_run: List<Addr, bool>,
     /// The instructions at which the story can end.
     pub endings: Vec<Addr>,
     /// Run-time errors, followed broken links and endless loops, one for each place.
@@ -84,7 +86,7 @@ pub(super) struct Survey {
     pub traps: Vec<(Fatal, Route)>,
     /// If it is not complete: the variables that multiply the states, the worst first.
     pub culprits: Vec<VarId>,
-    pub routes: Box<dyn Routes>,
+    pub routes: Box<dyn Routes + 'q>,
 }
 
 pub(super) trait Routes {

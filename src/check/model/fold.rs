@@ -66,7 +66,7 @@ impl Fold {
 }
 
 /// One list for all that are alike: without the items that nothing asks about, and the rest in one order.
-pub(super) fn list(list: &ListValue, demand: &Demand) -> ListValue {
+pub(crate) fn list(list: &ListValue, demand: &Demand) -> ListValue {
     let asks = |test| demand.tests.contains(&test);
     if demand.extent > Extent::Tests {
         list.clone()

@@ -18,14 +18,16 @@ mod world;
 use std::rc::Rc;
 
 pub(super) use self::commands::Repertoire;
-pub(super) use self::fold::Fold;
+pub(super) use self::fold::{Fold, list as fold_list};
 pub(super) use self::key::{Kind, place};
+pub(super) use self::moves::Move;
 pub(super) use self::outcomes::Outcomes;
+pub(super) use self::plan::forks;
 pub(super) use self::player::{Landing, Player, endless};
 pub(super) use self::route::{Note, route};
 use super::survey::Question;
 use crate::analysis::{Aim, Analysis};
-use crate::story::{Addr, Id, List, Value, Write};
+use crate::story::{Addr, Id, List};
 
 impl Question<'_> {
     /// For a search that runs every instruction.
@@ -45,20 +47,5 @@ impl Question<'_> {
             is_watched[at] |= !known(at);
         }
         Rc::new(analysis.sliced(story, self.goals, &is_watched))
-    }
-
-    /// Whether play may take a move that only the [`Player`] knows: a skip, a seeding, a choice between the game's answer
-    /// and a fallback, or a variable that the game sets more than once or to a certain type.
-    pub fn has_moves_beyond_sets(&self, analysis: &Analysis) -> bool {
-        let (story, game) = (self.story, &analysis.game);
-        let reachable = || story.all_effects().filter(|&(at, _)| analysis.is_reachable[at]);
-        let may_change = self.repeats || reachable().any(|(at, _)| story.hands_over(at));
-        let is_special =
-            |id| may_change || !game.owns[id] || game.values.contains_key(&id) || story[id].initial != Value::Null;
-        game.sets.iter().any(|(id, &is_set)| is_set && analysis.demand(id).matters() && is_special(id))
-            || reachable().any(|(at, effects)| {
-                matches!(effects.write, Write::SkipsTo(Some(_)) | Write::Seed)
-                    || story.host_call(at).is_some_and(|call| call.unbound.is_some() || !game.exists)
-            })
     }
 }

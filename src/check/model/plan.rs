@@ -86,7 +86,7 @@ pub(super) fn plans(question: &Question<'_>, analysis: &Analysis) -> (List<Addr,
 }
 
 /// Whether chance or the game has a say in the instruction that makes a difference. Lua's draws show only as it runs.
-pub(super) fn forks(story: &Compiled, analysis: &Analysis, at: Addr) -> bool {
+pub(crate) fn forks(story: &Compiled, analysis: &Analysis, at: Addr) -> bool {
     let effects = story.effects(at);
     let matters = effects.variable().is_some_and(|variable| analysis.demand_on_stored(at, variable).matters());
     analysis.passes_to(at).is_none()

@@ -1,6 +1,6 @@
 //! Integers that depend on the state, worked out bit by bit, so that a wide range costs no more than its width.
 
-use super::sets::{Set, Sets};
+use super::sets::{Set, Sets, in_pairs};
 
 /// `low` plus the unsigned number that the bits spell. It is at most `high` in the states for which it is used.
 #[derive(Clone, PartialEq)]
@@ -32,6 +32,16 @@ impl BitVector {
     pub fn plus(&self, other: &Self, sets: &Sets<'_>) -> Self {
         let (low, high) = (self.low + other.low, self.high + other.high);
         Self { low, high, bits: add(&self.bits, &other.bits, width(high - low), sets) }
+    }
+
+    pub fn minus(&self, other: &Self, sets: &Sets<'_>) -> Self {
+        self.plus(&other.negated(sets), sets)
+    }
+
+    /// How many of the conditions hold.
+    pub fn count(conditions: impl IntoIterator<Item = Set>, sets: &Sets<'_>) -> Self {
+        let ones = conditions.into_iter().map(|holds| Self::new(0, vec![holds]));
+        in_pairs(ones, |a, b| a.plus(&b, sets)).unwrap_or(Self::constant(0))
     }
 
     pub fn negated(&self, sets: &Sets<'_>) -> Self {

@@ -6,21 +6,24 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::acceleration::accelerate;
-use super::encoding::Field;
-use super::execute::{Halt, summarise};
+use super::execute::summarise;
+use super::field::{Field, Place};
+use super::fold::folded;
 use super::graph::{Direction, Edge, Event, EventKind, Graph, Node, Start, Step};
 use super::sets::{Bit, Relation, Set};
-use super::state::{Context, NodeFields, Place, State};
-use super::term::{Leaf, MOST_CASES, Term};
-use crate::check::model::Fold;
-use crate::story::{BlockId, Scope, Value};
+use super::state::{Context, NodeFields, State};
+use crate::check::limits::Stopped;
 
 /// What an entry of a node's map takes, roughly.
-const BYTES_PER_FIELD: usize = 64;
+const BYTES_PER_FIELD: usize = 96;
+/// Calls that never come back have no end of places, and each is a copy of the story.
+const MOST_RECURSIVE_NODES: usize = 4096;
 
-pub(super) fn build<'a>(context: &'a Context<'a>, starts: &[BlockId]) -> Result<Graph, Halt> {
-    let Context { story, layout, sets, .. } = context;
-    let places = find_nodes(context, starts)?;
+pub(super) type Nodes = BTreeMap<Place, NodeFields>;
+
+/// The layout must have bits for all that is [`varying`] at the nodes.
+pub(super) fn build<'a>(context: &'a Context<'a>, places: &Nodes) -> Result<Graph, Stopped> {
+    let Context { story, question, layout, sets, .. } = context;
     let indices: BTreeMap<&Place, usize> = places.keys().zip(0..).collect();
     let mut graph = Graph::default();
     for (from, (place, fields)) in places.iter().enumerate() {
@@ -40,8 +43,13 @@ pub(super) fn build<'a>(context: &'a Context<'a>, starts: &[BlockId]) -> Result<
         }
         let of_edges: usize = edges.iter().map(|edge| size_of::<Edge>() + 4 * edge.relation.quantified.len()).sum();
         let bytes = of_edges + fields.len() * BYTES_PER_FIELD + summary.events.len() * 2 * size_of::<Event>();
+        let mut continuations = Vec::new();
+        for place in context.continuations(place, fields.keys().copied()) {
+            continuations.extend(place.frames().iter().map(|frame| frame.next()).chain([context.in_flow(place.at())]));
+        }
         graph.nodes.push(Node {
             addr: place.at(),
+            continuations,
             bits: layout.bits_of(varying(fields)),
             prompts: sets.any(summary.prompts),
             events: summary.events,
@@ -55,7 +63,7 @@ pub(super) fn build<'a>(context: &'a Context<'a>, starts: &[BlockId]) -> Result<
         graph.nodes[edge.from].edges[Direction::Forward as usize].push(index);
         graph.nodes[edge.to].edges[Direction::Backward as usize].push(index);
     }
-    for &block in starts {
+    for &block in question.starts {
         let (place, none) = (Place(vec![story[block].entry]), NodeFields::new());
         let entering = relation(&State::new(context, &none), &places[&place], &Step::Silent, &mut Vec::new());
         graph.starts.push(Start { block, node: indices[&place], state: sets.image(&Set::Full, &entering) });
@@ -64,28 +72,34 @@ pub(super) fn build<'a>(context: &'a Context<'a>, starts: &[BlockId]) -> Result<
     Ok(graph)
 }
 
-fn varying(fields: &NodeFields) -> impl Iterator<Item = Field> {
+pub(super) fn varying(fields: &NodeFields) -> impl Iterator<Item = Field> {
     fields.iter().filter(|(_, value)| value.is_none()).map(|(field, _)| *field)
 }
 
-/// Every place that play might come to, with what is known of the fields there.
-fn find_nodes<'a>(context: &'a Context<'a>, starts: &[BlockId]) -> Result<BTreeMap<Place, NodeFields>, Halt> {
-    let Context { story, sets, .. } = context;
-    let mut due: BTreeSet<Place> = starts.iter().map(|&start| Place(vec![story[start].entry])).collect();
+/// Every place that play might come to, with what is known of the fields there. `None` if there are too many.
+pub(super) fn find_nodes<'a>(context: &'a Context<'a>) -> Result<Option<Nodes>, Stopped> {
+    let Context { story, question, sets, .. } = context;
+    let mut due: BTreeSet<Place> = question.starts.iter().map(|&start| Place(vec![story[start].entry])).collect();
     let mut places: BTreeMap<_, _> = due.iter().map(|place| (place.clone(), NodeFields::new())).collect();
-    let (held, mut entries) = (sets.budget.hold(0), 0);
+    let (held, mut entries, mut recursive) = (sets.budget.hold(0), 0, 0);
     while let Some(place) = due.pop_first() {
         let fields = places[&place].clone();
         for (_, place, state) in summarise(context, &place, &fields)?.arrivals {
             let mut brought = NodeFields::new();
-            for field in state.fields(..).into_iter().filter(|&field| context.is_live(&place, field)) {
+            let continuations = context.continuations(&place, state.fields(Field::FIRST_OFFERED..));
+            let is_live = |&field: &Field| continuations.iter().any(|place| context.is_live(place, field));
+            for field in state.fields(..).into_iter().filter(is_live) {
                 let is_written = state.written.contains_key(&field);
-                let value = if is_written { stored(&state, field).uniform().cloned() } else { fields[&field].clone() };
+                let value = if is_written { folded(&state, field).uniform().cloned() } else { fields[&field].clone() };
                 if value != Some(context.initial(field)) {
                     brought.insert(field, value);
                 }
             }
             let before = places.get(&place);
+            recursive += usize::from(before.is_none() && place.recursion(story) > 0);
+            if recursive > MOST_RECURSIVE_NODES {
+                return Ok(None);
+            }
             let joined = before.map(|before| agreed(before, &brought)).unwrap_or(brought);
             if before != Some(&joined) {
                 entries += 2 + joined.len() - before.map_or(0, NodeFields::len);
@@ -96,45 +110,13 @@ fn find_nodes<'a>(context: &'a Context<'a>, starts: &[BlockId]) -> Result<BTreeM
             sets.budget.spend(4 * fields.len() as u64)?;
         }
     }
-    Ok(places)
+    Ok(Some(places))
 }
 
 /// What is known of a node that both lead to.
 fn agreed(a: &NodeFields, b: &NodeFields) -> NodeFields {
     let value = |field| a.get(field).filter(|&value| Some(value) == b.get(field)).cloned().flatten();
     a.keys().chain(b.keys()).map(|field| (*field, value(field))).collect()
-}
-
-/// The field's value within the state's guard, [folded](Fold).
-fn stored(state: &State<'_>, field: Field) -> Term {
-    let Context { story, analysis, sets, .. } = state.context;
-    let term = Term(state.get(field).within(&state.guard, sets).collect());
-    let fold = match field {
-        Field::Variable(variable) if story[variable].scope != Scope::Temporary => Fold::new(analysis.demand(variable)),
-        _ => return term,
-    };
-    let (mut cases, folded) = (Vec::new(), |n: i64| Leaf::Constant(fold.integer(n).into()));
-    for (mut when, leaf) in term.0 {
-        let Leaf::Integer(number) = &leaf else {
-            cases.push((when, if let Leaf::Constant(Value::Integer(n)) = leaf { folded(n) } else { leaf }));
-            continue;
-        };
-        let over = fold.cap.map(|cap| (sets.minus(&when, &number.below(i128::from(cap) + 1, sets)), cap));
-        let under = fold.floor.map(|floor| (sets.and(&when, &number.below(floor.into(), sets)), floor));
-        for (past, limit) in over.into_iter().chain(under) {
-            let values = if fold.period == 1 {
-                Some(vec![(past.clone(), limit)])
-            } else {
-                number.values(&past, MOST_CASES, sets)
-            };
-            if let Some(values) = values {
-                when = sets.minus(&when, &past);
-                cases.extend(values.into_iter().map(|(when, n)| (when, folded(n))));
-            }
-        }
-        cases.push((when, leaf));
-    }
-    Term::new(cases, sets)
 }
 
 /// What the state has done on its way to a node with these fields. Values that do not fit their bits become events.
@@ -146,16 +128,13 @@ fn relation(state: &State<'_>, target: &NodeFields, step: &Step, events: &mut Ve
         if had_bits && !state.written.contains_key(&field) {
             continue;
         }
-        let (term, encoding) = (stored(state, field), layout.encoding(field));
-        let (values, misfits) = match encoding {
-            Some(encoding) => encoding.write(&term, sets),
-            None => (Vec::new(), term.0.into_iter().filter(|case| case.1 != state.context.initial(field)).collect()),
-        };
+        let Some(encoding) = layout.encoding(field) else { continue };
+        let (values, misfits) = encoding.write(&folded(state, field), sets);
         for (when, leaf) in misfits {
             guard = sets.minus(&guard, &when);
             events.push(Event { when, step: step.clone(), kind: EventKind::Outgrows(field, leaf) });
         }
-        for (bit, value) in encoding.into_iter().flat_map(|it| it.bits()).zip(values) {
+        for (bit, value) in encoding.bits().zip(values) {
             if !had_bits || sets.and(&state.guard, &sets.bit(bit)) != value {
                 let value = if value == state.guard { Set::Full } else { value };
                 equations.insert(bit, sets.agree(&sets.next_bit(bit), &value));

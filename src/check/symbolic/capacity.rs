@@ -3,13 +3,17 @@
 //! It is only a guess, and nothing rests on it: a value that does not fit is an event of the graph, and if play can
 //! reach that event, the search begins again with more room.
 
+use std::collections::BTreeSet;
+
 use super::bitvector::width;
+use super::members::Member;
 use super::operators::arithmetic;
 use super::term::{Leaf, Missing};
 use crate::analysis::{Analysis, Interval};
-use crate::check::model::Outcomes;
+use crate::check::model::{Fold, Outcomes};
 use crate::story::{
-    Addr, Arithmetic, Compiled, Draw, Expr, ExprId, Language, List, Origin, Scope, Unary, Value, VarId, Write,
+    Addr, Arithmetic, Binary, Compiled, Draw, Expr, ExprId, Language, List, ListBinary, ListUnary, Origin, Scope, Slot,
+    Unary, Value, VarId, Write,
 };
 
 /// A counter climbs one step of the search at a time, so a wider range is tried only while searches are quick.
@@ -17,12 +21,16 @@ const WIDEST_RANGE: i128 = 1 << 17;
 const WIDEST_QUICK_RANGE: i128 = 1 << 32;
 /// Each widening multiplies a range by this, so that all the earlier searches cost less than the last.
 const GROWTH: i128 = 8;
+/// A routine may stand before those that call it, so the guess is made this often.
+const PASSES: usize = 4;
 
 #[derive(Clone, Default, PartialEq)]
 pub(super) struct Capacity {
-    /// All but the integers.
+    /// All but the integers and the lists.
     pub symbols: Vec<Leaf>,
     pub integers: Interval,
+    /// What its lists may have, if it may hold one.
+    pub members: Option<BTreeSet<Member>>,
 }
 
 impl Capacity {
@@ -44,6 +52,13 @@ impl Capacity {
     fn add(&mut self, leaf: Leaf) {
         if let Some(number) = leaf.integer() {
             self.integers = self.integers.hull(Interval::new(number.low, number.high));
+        } else if let Some(list) = leaf.members() {
+            let members = self.members.get_or_insert_default();
+            for item in list.0.keys().map(Member::item) {
+                if !members.contains(&Member::origin_of(item)) {
+                    members.extend(item.definition.all().map(Member::Item).chain([Member::origin_of(item)]));
+                }
+            }
         } else if !self.symbols.contains(&leaf) {
             self.symbols.push(leaf);
         }
@@ -52,6 +67,18 @@ impl Capacity {
     fn join(&mut self, other: &Self) {
         other.symbols.iter().for_each(|symbol| self.add(symbol.clone()));
         self.integers = self.integers.hull(other.integers);
+        if let Some(members) = &other.members {
+            self.members.get_or_insert_default().extend(members.iter().cloned());
+        }
+    }
+
+    fn leave_to_the_game(&mut self, story: &Compiled, analysis: &Analysis, variable: VarId) {
+        self.join(&Self::of(Outcomes::of_the_game(analysis.demand(variable), &story[variable].initial).values));
+        self.add(Leaf::Missing(Missing::Undecided(variable)));
+    }
+
+    fn only_lists(self) -> Self {
+        Self { members: self.members, ..Self::default() }
     }
 
     /// The bounds of what arithmetic reads.
@@ -73,22 +100,30 @@ impl Capacity {
     }
 }
 
-/// Follows the code once from top to bottom, which is exact for a story that never goes back.
+/// Follows the code from top to bottom, which is exact for a story that never goes back.
 pub(super) fn guess(story: &Compiled, analysis: &Analysis) -> List<VarId, Capacity> {
     let mut capacities: List<VarId, Capacity> =
         story.variables.0.iter().map(|variable| Capacity::of([variable.initial.clone()])).collect();
+    for (id, _) in story.variables.iter().filter(|&(id, _)| analysis.game.sets[id]) {
+        capacities[id].leave_to_the_game(story, analysis, id);
+    }
+    for script in story.scripts.0.iter().filter(|script| script.language == Language::Host) {
+        script.variables.iter().flatten().for_each(|&id| capacities[id].leave_to_the_game(story, analysis, id));
+    }
     // A temporary starts afresh with each use, so only its latest value bears on what is worked out from it.
     let mut latest = capacities.clone();
-    let mut may_be_undecided = analysis.game.owns.clone();
-    for (at, effects) in story.all_effects() {
-        let script = effects.script().map(|script| &story[script]).filter(|it| it.language == Language::Host);
-        for &variable in script.iter().flat_map(|script| script.variables.iter().flatten()) {
-            may_be_undecided[variable] = true;
-        }
-        if let Write::Variable(variable, origin) = effects.write
-            && analysis.demand_on_stored(at, variable).matters()
-        {
-            let stored = stored_by(story, analysis, (at, variable), origin, &latest);
+    let has_locals = story.variables.0.iter().any(|variable| variable.scope == Scope::Local);
+    for pass in 0..if has_locals { PASSES } else { 1 } {
+        for (at, effects) in story.all_effects().filter(|&(at, _)| analysis.is_reachable[at]) {
+            let Write::Variable(variable, origin) = effects.write else { continue };
+            if !analysis.demand_on_stored(at, variable).matters() {
+                continue;
+            }
+            let mut stored = stored_by(story, analysis, (at, variable), origin, &latest);
+            // A sum would grow with each pass.
+            if pass > 0 && story.slots_read(at).contains(&Slot::Variable(variable)) {
+                stored.integers = capacities[variable].integers;
+            }
             capacities[variable].join(&stored);
             if story[variable].scope == Scope::Temporary {
                 latest[variable] = stored;
@@ -99,10 +134,7 @@ pub(super) fn guess(story: &Compiled, analysis: &Analysis) -> List<VarId, Capaci
     }
     for (id, _) in story.variables.iter().filter(|(_, variable)| variable.scope != Scope::Temporary) {
         let (demand, capacity) = (analysis.demand(id), &mut capacities[id]);
-        if may_be_undecided[id] {
-            capacity.join(&Capacity::of(Outcomes::of_the_game(demand, &crate::Value::Null).values));
-            capacity.add(Leaf::Missing(Missing::Undecided(id)));
-        }
+        capacity.members.iter_mut().for_each(|members| members.retain(|member| member.is_asked(demand)));
         // A counter is likely to pass all that it is compared with.
         let (own, beyond) = (capacity.integers, demand.period.unwrap_or(0) + 1);
         let tested = demand.thresholds().hull(Capacity::of([story[id].initial.clone()]).numbers());
@@ -112,6 +144,13 @@ pub(super) fn guess(story: &Compiled, analysis: &Analysis) -> List<VarId, Capaci
         }
         if demand.rises && !own.is_empty() {
             capacity.integers.high = tested.high.clamp(own.high, own.high + WIDEST_RANGE);
+        }
+        // What lies beyond is folded.
+        let (fold, Interval { low, high }) = (Fold::new(demand), capacity.integers);
+        let floor = fold.floor.map_or(low, |floor| i128::from(floor - fold.period + 1));
+        let cap = fold.cap.map_or(high, |cap| i128::from(cap + fold.period - 1));
+        if !own.is_empty() {
+            capacity.integers = Interval::new(low.max(floor).min(cap), high.min(cap).max(floor));
         }
     }
     capacities
@@ -131,10 +170,17 @@ fn stored_by(
         Origin::Draw(Draw::Between(a, b)) => Capacity::between(numbers(a).hull(numbers(b))),
         Origin::Typing => Capacity::of(Outcomes::of_typing(analysis.demand_on_stored(at, variable)).values),
         Origin::Game => {
-            Capacity::of(Outcomes::of_the_game(analysis.demand_on_stored(at, variable), &crate::Value::Null).values)
+            let answers = Outcomes::of_the_game(analysis.demand_on_stored(at, variable), story.default_answer(at));
+            Capacity::of(answers.values)
         }
-        Origin::Draw(Draw::Among(_)) | Origin::Words | Origin::Capture | Origin::Lua(_) => Capacity::default(),
+        Origin::Draw(Draw::Among(list)) => item_numbers(&of_expr(story, list, known)),
+        Origin::Capture => Capacity::of(["".into()]),
+        Origin::Words | Origin::Lua(_) => Capacity::default(),
     }
+}
+
+fn item_numbers(list: &Capacity) -> Capacity {
+    Capacity::of(list.members.iter().flatten().map(|member| member.item().number()).chain([0]).map(Value::from))
 }
 
 fn of_expr(story: &Compiled, expr: ExprId, known: &List<VarId, Capacity>) -> Capacity {
@@ -152,13 +198,26 @@ fn of_expr(story: &Compiled, expr: ExprId, known: &List<VarId, Capacity>) -> Cap
         Expr::Apply(..) | Expr::OptionCount => Capacity::default(),
         Expr::Unary(Unary::Count | Unary::LenientCount | Unary::Number, a) => Capacity::between(numbers(a)),
         Expr::Unary(Unary::Negate, a) => Capacity::between(-numbers(a)),
+        Expr::Unary(Unary::List(ListUnary::Number), a) => item_numbers(&any_of(&[a])),
+        Expr::Unary(Unary::List(ListUnary::Count), a) => {
+            Capacity::between(Interval::new(0, any_of(&[a]).members.map_or(0, |it| it.len() as i64)))
+        }
+        Expr::Binary(Binary::List(ListBinary::Contains), ..) => Capacity::flag(),
+        Expr::Binary(Binary::List(ListBinary::Replacing), _, new) => any_of(&[new]),
+        Expr::Unary(Unary::List(_), a) | Expr::Binary(Binary::List(_), a, _) => any_of(&[a]).only_lists(),
         Expr::Binary(operator, a, b) if let Some((arithmetic, _)) = arithmetic(operator) => {
+            let [mut left, right] = [a, b].map(|part| of_expr(story, part, known));
+            if left.members.is_some() {
+                left.join(&right);
+                return left.only_lists();
+            }
+            let (a, b) = (left.numbers(), right.numbers());
             let result = match arithmetic {
-                Arithmetic::Add => numbers(a) + numbers(b),
-                Arithmetic::Subtract => numbers(a) - numbers(b),
-                Arithmetic::Remainder => numbers(a).remainder(numbers(b) - Interval::new(1, 1)),
+                Arithmetic::Add => a + b,
+                Arithmetic::Subtract => a - b,
+                Arithmetic::Remainder => a.remainder(b - Interval::new(1, 1)),
                 // A product would soon guess far too much, so it is left to widening.
-                Arithmetic::Multiply | Arithmetic::Divide => numbers(a).hull(Interval::new(0, 0)),
+                Arithmetic::Multiply | Arithmetic::Divide => a.hull(Interval::new(0, 0)),
             };
             Capacity::between(Interval::new(result.low, result.high.min(result.low + WIDEST_RANGE)))
         }

@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use super::encoding::Field;
+use super::bitvector::BitVector;
+use super::field::Field;
 use super::operators::{binary, unary};
 use super::sets::Set;
 use super::state::{Context, State};
@@ -50,7 +51,9 @@ impl State<'_> {
                 let held = self.pairs(at, *pair).into_iter().map(|(when, field)| sets.and(&when, &self.holds(field)));
                 Term::flag(sets.any(held), sets)
             }
-            Expr::OptionCount => Term::missing(Missing::Unknown),
+            Expr::OptionCount => {
+                Term::of(Leaf::Integer(BitVector::count(self.options().into_iter().map(|(when, _)| when), sets)))
+            }
             Expr::Unary(operator, a) => unary(*operator, &value(a), sets),
             Expr::Binary(operator, a, b) => binary(*operator, &value(a), &value(b), sets),
             Expr::All(parts) => self.first_that_is(false, at, parts),
@@ -114,17 +117,17 @@ impl State<'_> {
         Term::apply(&terms, write, sets)
     }
 
-    /// An empty text wherever the text can be worked out. Its words are not, which would multiply the cases.
-    pub fn try_showing(&self, at: Addr, text: Text) -> Term {
+    /// An empty text wherever this part of the text can be worked out. Its words are not, which would multiply the cases.
+    pub fn try_showing(&self, at: Addr, text: Text, part: u32) -> Term {
         let (Context { story, sets, .. }, mut shown) = (self.context, Term::constant(""));
         let Text::Computed(template) = text else { return shown };
-        let write = |_: &Set, leaf: &Leaf| match leaf {
-            Leaf::Constant(value) if story[story[template].wording].write(value, &mut String::new()).is_err() => {
+        let write = |_: &Set, leaf: &Leaf| match leaf.sample() {
+            Some(value) if story[story[template].wording].write(&value, &mut String::new()).is_err() => {
                 Term::missing(Missing::Error)
             }
             _ => Term::constant(""),
         };
-        for value in story[template].pieces.iter().filter_map(value_of) {
+        for value in story[template].part(part).0.iter().filter_map(value_of) {
             shown = shown.and_then(sets, |_, _| self.evaluate(at, value).and_then(sets, write));
         }
         shown

@@ -1,38 +1,23 @@
 //! Runs all of a node's states at once, up to the next nodes. This is the second reading of the instructions, after the
 //! machine's, and property tests hold it to the first.
 
-use super::encoding::Field;
 use super::executor::{Executor, Summary};
+use super::field::{Field, Offer, Place, Standing};
 use super::graph::{EventKind, Step};
-use super::state::{Context, NodeFields, Place, State};
-use super::term::{Missing, Term};
+use super::sets::Set;
+use super::state::{Context, NodeFields, State};
+use super::term::Term;
 use crate::check::limits::Stopped;
-use crate::story::{Addr, Control, Id, Language, NameId, Op, Pair, Purpose, SwitchId, Text, ThingId, VarId};
-
-/// Only visits that never come back nest deeper, and each depth would need a copy of the graph.
-const DEEPEST_CALL: usize = 16;
-
-/// Why there is no graph.
-pub(super) enum Halt {
-    Stopped,
-    /// The story needs the explicit search.
-    Declined,
-}
-
-impl From<Stopped> for Halt {
-    fn from(_: Stopped) -> Halt {
-        Halt::Stopped
-    }
-}
+use crate::story::{Addr, ChoiceId, Control, Id, Op, Out, Pair, SwitchId, Text, VarId};
 
 /// Follows the states through at most one step that they do not decide, so that each edge is a function of the state.
 pub(super) fn summarise<'a>(
     context: &'a Context<'a>,
     place: &Place,
     fields: &'a NodeFields,
-) -> Result<Summary<'a>, Halt> {
+) -> Result<Summary<'a>, Stopped> {
     let mut silent = Executor::new(context, Step::Silent);
-    silent.execute(place, State::new(context, fields))?;
+    silent.execute(place, State::new(context, fields));
     silent.run()?;
     let (mut summary, moves) = silent.finish();
     for (step, place, state) in moves {
@@ -52,70 +37,73 @@ pub(super) fn summarise<'a>(
 }
 
 impl<'a> Executor<'a> {
-    fn run(&mut self) -> Result<(), Halt> {
+    fn run(&mut self) -> Result<(), Stopped> {
         while let Some((place, state)) = self.pop() {
-            self.execute(&place, state)?;
-            self.context.sets.budget.spend(8)?;
-            if self.has_offered && self.step != Step::Silent {
+            self.execute(&place, state);
+            self.context.sets.budget.spend(16)?;
+            if self.has_offered && !self.step.is_silent() {
                 break;
             }
         }
-        Ok(())
+        self.context.sets.budget.check()
     }
 
-    fn execute(&mut self, place: &Place, state: State<'a>) -> Result<(), Halt> {
-        let story = self.context.story;
-        if place.at().index() >= story.ops.len() {
-            return Ok(());
-        }
-        let effects = story.effects(place.at());
-        if effects.script().is_some_and(|it| story[it].language == Language::Lua) || place.calls().len() > DEEPEST_CALL
-        {
-            return Err(Halt::Declined);
-        }
-        if let Some(state) = self.decide_games_variables(place, state) {
-            self.note_running(place.at(), &state);
+    fn execute(&mut self, place: &Place, state: State<'a>) {
+        let (Context { story, analysis, .. }, at) = (self.context, place.at());
+        if at == Place::ENDED {
+            self.begin_anew(state);
+        } else if at.index() >= story.ops.len() {
+            self.note(state.guard, EventKind::Unknown);
+        } else if let Some(to) = analysis.passes_to(at) {
+            self.note_running(at, &state);
+            self.go(Some(place), place.moved(to), state);
+        } else if let Some(state) = self.decide_games_variables(place, state) {
+            self.note_running(at, &state);
             if let Some((to, state)) = self.instruction(place, state) {
                 self.go(Some(place), to, state);
             }
         }
-        Ok(())
     }
 
     /// Gives the states that go straight on. Any others it has sent on their way, or noted as an event.
     fn instruction(&mut self, place: &Place, mut state: State<'a>) -> Option<(Place, State<'a>)> {
-        let (Context { story, analysis, sets, .. }, at, calls) = (self.context, place.at(), place.calls());
-        let visit = || calls.iter().rposition(|&call| matches!(story.effects(call).control, Control::Visit(_)));
-        let back_from = |depth: usize| Place::new(&calls[..depth], calls[depth].next());
+        let (Context { story, analysis, sets, .. }, at) = (self.context, place.at());
+        let latest_call = || Some(place.frames().len()).filter(|&len| len > place.base(story)).map(|len| len - 1);
         let mut to = place.next();
         match story[at] {
             Op::Say(line) => {
-                state = self.show(at, story[line].speaker, state)?;
-                state = self.show(at, story[line].text, state)?;
+                state = self.show(at, story[line].speaker, 0, state)?;
+                state = self.show(at, story[line].text, 0, state)?;
             }
+            Op::Output(Out::Append(line, part)) => state = self.show(at, story[line].text, part, state)?,
             Op::Compose(variable, line) if analysis.demand_on_stored(at, variable).matters() => {
                 state = self.assign(at, variable, state.spell(at, story[line].text), state)?
             }
             Op::Compose(variable, line) => {
-                state = self.assign(at, variable, state.try_showing(at, story[line].text), state)?
+                state = self.assign(at, variable, state.try_showing(at, story[line].text, 0), state)?
             }
-            Op::Echo(_) | Op::Cue(_) | Op::SkipsTo(_) => {}
+            // The output is no part of a state here, so a capture's words are not known.
+            Op::Captured(_) if analysis.is_captured(at) => return self.stop(EventKind::Unknown, state),
+            Op::Captured(variable) => state.set(Field::Variable(variable), Term::constant("")),
+            Op::Cue(_) if story.hands_over(at) => self.hand_over(&mut state),
+            Op::Output(_) | Op::Echo(_) | Op::Cue(_) | Op::SkipsTo(None) => {}
+            Op::Seed(_) | Op::SkipsTo(Some(_)) => return self.stop(EventKind::Unknown, state),
 
             Op::Set(variable, value) => state = self.assign(at, variable, state.evaluate(at, value), state)?,
             Op::Put(pair) => self.change_pair(at, pair, true, &mut state),
             Op::Remove(pair) => self.change_pair(at, pair, false, &mut state),
             Op::Forget(group) => {
-                for field in state.fields(Field::Pair(ThingId(0), NameId(0))..) {
+                for field in state.fields(Field::FIRST_PAIR..Field::FIRST_KEPT) {
                     if matches!(field, Field::Pair(thing, _) if story[thing].group == group) {
                         state.set(field, Term::constant(false));
                     }
                 }
             }
-            Op::Run(script) if story[script].purpose == Purpose::Statement => {
-                state = self.run_games_code(place, &story[script], state)?
+            Op::Draw(variable, draw) => state = self.draw(place, variable, story[draw], state)?,
+            Op::CallHost(_) | Op::Run(_) => {
+                self.call_the_game(place, state);
+                return None;
             }
-            Op::CallHost(call) if story[call].unbound.is_some() => return self.stop(Missing::Unknown, at, state),
-            Op::Draw(..) | Op::CallHost(_) | Op::Run(_) => state = self.consult(place, state)?,
 
             Op::Jump(target) => to = place.moved(target),
             Op::JumpUnless(condition, target) => {
@@ -130,22 +118,27 @@ impl<'a> Executor<'a> {
                 self.switch(place, variable, table, &state);
                 return None;
             }
-            Op::Call(target) | Op::Visit(target) => to = Place::new(&place.0, target),
-            Op::Return => to = calls.len().checked_sub(1).map_or(to, back_from),
+            Op::Call(_) | Op::CallKeeping(..) | Op::Visit(_) | Op::Fork(..)
+                if place.recursion(story) > self.context.unrolling =>
+            {
+                return self.stop(EventKind::TooDeep, state);
+            }
+            Op::Call(target) | Op::CallKeeping(target, _) | Op::Visit(target) => to = state.call(place, target),
+            Op::Return if let Some(depth) = latest_call() => to = state.end_calls(place, depth, place.0[depth].next()),
+            Op::ReturnTo(target) if let Some(depth) = latest_call() => to = state.end_calls(place, depth, target),
+            Op::Return | Op::ReturnTo(_) => {}
+            Op::Fork(target, _) => to = state.fork(place, target),
+            Op::Join => to = state.join(place),
             Op::Unwind { visits_too } => {
-                to = Place::new(&calls[..visit().filter(|_| !visits_too).map_or(0, |depth| depth + 1)], at.next())
+                let after_visit = self.latest_visit(place).filter(|_| !visits_too).map(|depth| depth + 1);
+                to = state.end_calls(place, after_visit.unwrap_or(place.base(story)), at.next());
             }
-            Op::End if let Some(depth) = visit() => to = back_from(depth),
-            Op::End => {
-                self.end(place, state);
-                return None;
-            }
-            Op::Broken(_) | Op::Fail(_) => return self.stop(Missing::Error, at, state),
+            Op::End => to = self.end(place, &mut state)?,
+            Op::Broken(_) | Op::Fail(_) => return self.stop(EventKind::Fails(at), state),
 
-            Op::Offer(choice) if story[choice].keeps.is_none() => {
-                self.has_offered = true;
-                state = self.show(at, story[story[choice].line].text, state)?;
-                state.set(Field::Pending(choice), Term::constant(true));
+            Op::Offer(choice) | Op::Withhold(choice) => {
+                self.offer(place, choice, story[at] == Op::Offer(choice), state);
+                return None;
             }
             Op::Ask(menu) => {
                 self.ask(place, &story[menu], state);
@@ -159,29 +152,40 @@ impl<'a> Executor<'a> {
                 self.read(place, variable, state);
                 return None;
             }
-            Op::Output(_) | Op::Captured(_) | Op::Seed(_) | Op::Offer(_) | Op::Withhold(_) => {
-                return self.stop(Missing::Unknown, at, state);
-            }
-            Op::CallKeeping(..) | Op::ReturnTo(_) | Op::Fork(..) | Op::Join => {
-                return self.stop(Missing::Unknown, at, state);
-            }
         }
         Some((to, state))
     }
 
-    fn stop<T>(&mut self, why: Missing, at: Addr, state: State<'a>) -> Option<T> {
-        self.note(state.guard, if why == Missing::Error { EventKind::Fails(at) } else { EventKind::Unknown });
+    fn stop<T>(&mut self, why: EventKind, state: State<'a>) -> Option<T> {
+        self.note(state.guard, why);
         None
     }
 
-    fn show(&mut self, at: Addr, text: Text, state: State<'a>) -> Option<State<'a>> {
-        self.without(state.try_showing(at, text).absent(), at, state)
+    fn show(&mut self, at: Addr, text: Text, part: u32, state: State<'a>) -> Option<State<'a>> {
+        if !self.context.analysis.may_fail(at) {
+            return Some(state);
+        }
+        self.without(state.try_showing(at, text, part).absent(), at, state)
     }
 
     fn assign(&mut self, at: Addr, variable: VarId, value: Term, state: State<'a>) -> Option<State<'a>> {
         let mut state = self.without(value.absent(), at, state)?;
         state.set(Field::Variable(variable), Term(value.present().cloned().collect()));
         Some(state)
+    }
+
+    fn change_pair(&self, at: Addr, pair: Pair, is_put: bool, state: &mut State<'a>) {
+        let Context { analysis, sets, .. } = self.context;
+        if !analysis.thing_matters(pair.thing) {
+            return;
+        }
+        for (when, field) in state.pairs(at, pair) {
+            let before = state.holds(field);
+            let after = if is_put { sets.or(&before, &when) } else { sets.minus(&before, &when) };
+            if after != before && sets.overlap(&when, &state.guard) {
+                state.set(field, Term::flag(after, sets));
+            }
+        }
     }
 
     fn switch(&mut self, place: &Place, variable: VarId, table: SwitchId, state: &State<'a>) {
@@ -197,17 +201,50 @@ impl<'a> Executor<'a> {
         }
     }
 
-    fn change_pair(&self, at: Addr, pair: Pair, is_put: bool, state: &mut State<'a>) {
-        let Context { analysis, sets, .. } = self.context;
-        if !analysis.thing_matters(pair.thing) {
-            return;
+    /// Its depth among the frames.
+    fn latest_visit(&self, place: &Place) -> Option<usize> {
+        let story = self.context.story;
+        (place.base(story)..place.frames().len())
+            .rfind(|&depth| matches!(story.effects(place.0[depth]).control, Control::Visit(_)))
+    }
+
+    /// Where play goes on, if it does.
+    fn end(&mut self, place: &Place, state: &mut State<'a>) -> Option<Place> {
+        let place = state.drop_threads(place);
+        if let Some(depth) = self.latest_visit(&place) {
+            return Some(state.end_calls(&place, depth, place.0[depth].next()));
         }
-        for (when, field) in state.pairs(at, pair) {
-            let before = state.holds(field);
-            let after = if is_put { sets.or(&before, &when) } else { sets.minus(&before, &when) };
-            if after != before && sets.overlap(&when, &state.guard) {
-                state.set(field, Term::flag(after, sets));
+        self.note(state.guard.clone(), EventKind::Ends(place.at()));
+        state.reset(Field::FIRST_KEPT..);
+        self.context.question.repeats.then(|| Place(vec![Place::ENDED]))
+    }
+
+    fn offer(&mut self, place: &Place, choice: ChoiceId, is_pending: bool, mut state: State<'a>) -> Option<()> {
+        let Context { story, sets, counts_options, unrolling, .. } = self.context;
+        self.has_offered = true;
+        if !story[choice].is_captured {
+            state = self.show(place.at(), story[story[choice].line].text, 0, state)?;
+        }
+        let mut add = |state: &State<'a>, unless: &Set, offer: Offer| {
+            if let Some(mut state) = state.within(&sets.not(unless)) {
+                state.add_option(place, offer);
+                self.go(Some(place), place.next(), state);
+            }
+            state.within(unless)
+        };
+        let first = |standing| Offer { choice, standing, repeat: 0, calls: 0 };
+        if !is_pending {
+            let fallbacks = state.options().into_iter().filter(|(_, offer)| offer.standing == Standing::Fallback);
+            state = add(&state, &sets.any(fallbacks.map(|(when, _)| when)), first(Standing::Fallback))?;
+            if !counts_options {
+                self.go(Some(place), place.next(), state);
+                return None;
             }
         }
+        for repeat in 0..=*unrolling as u32 {
+            let offer = Offer { repeat, ..first(if is_pending { Standing::Pending } else { Standing::Withheld }) };
+            state = add(&state, &state.has_option(offer), offer)?;
+        }
+        self.stop(EventKind::TooDeep, state)
     }
 }

@@ -1,12 +1,13 @@
 //! The worklist of symbolic execution, which merges the states that come to one place before any goes on.
 
 use std::collections::BTreeMap;
+use std::rc::Rc;
 
-use super::encoding::Field;
+use super::field::{Field, Place};
 use super::graph::{Event, EventKind, Step};
 use super::sets::Set;
-use super::state::{Context, Place, State};
-use super::term::{Leaf, Missing};
+use super::state::{Context, State};
+use super::term::{Leaf, Missing, Term};
 use crate::story::{Addr, Scope, Slot, Value};
 
 /// Where a merged state's diagrams have more nodes than this, the rest of the way is left to another edge.
@@ -43,10 +44,10 @@ impl<'a> Executor<'a> {
         Self { context, step, due, arrived, moves, has_offered: false, summary }
     }
 
-    /// Sends the state on. It ends at a node there if it has gone round a loop, or come to a cut.
+    /// Sends the state on. It ends at a node there if it has gone round a loop.
     pub fn go(&mut self, from: Option<&Place>, to: Place, state: State<'a>) {
         let (cuts, rank) = (self.context.cuts, self.context.cuts.rank(&to.0));
-        if from.is_some_and(|from| rank <= cuts.rank(&from.0)) || cuts.has(to.at()) {
+        if from.is_some_and(|from| rank <= cuts.rank(&from.0)) || to.at() == Place::ENDED {
             self.arrived.entry(to).or_default().push(state);
         } else {
             self.due.entry(rank).or_insert((to, Vec::new())).1.push(state);
@@ -58,23 +59,31 @@ impl<'a> Executor<'a> {
         loop {
             let (_, (place, states)) = self.due.pop_first()?;
             let state = State::merge(&states, &place);
-            if states.len() == 1 || !self.is_unwieldy(&place, &state) {
+            if !self.ends_here(&place, &state, states.len() > 1) {
                 return Some((place, state));
             }
             self.arrived.entry(place).or_default().push(state);
         }
     }
 
-    /// The bits of temporaries and options are far from what they depend on, so a state that needs any goes on.
-    fn is_unwieldy(&self, place: &Place, state: &State<'a>) -> bool {
-        let is_fleeting = |field: Field| match field {
-            Field::Variable(variable) => self.context.story[variable].scope == Scope::Temporary,
-            Field::Pair(..) => false,
-            Field::Pending(_) => true,
+    /// The bits of options and temporaries are far from what they depend on, so a state that needs any goes on if it may.
+    fn ends_here(&self, place: &Place, state: &State<'a>, is_merged: bool) -> bool {
+        let Context { story, question, cuts, .. } = self.context;
+        let needs_temporary = |(&field, term): (&Field, &Rc<Term>)| {
+            matches!(field, Field::Variable(id) if story[id].scope == Scope::Temporary)
+                && term.uniform().is_none()
+                && self.context.is_live(place, field)
         };
-        let mut varying = state.written.iter().filter(|(_, term)| term.uniform().is_none()).map(|(&field, _)| field);
-        state.guard.size() + state.written.values().map(|term| term.size()).sum::<usize>() > LARGEST_STATE
-            && !varying.any(|field| is_fleeting(field) && self.context.is_live(place, field))
+        let is_unwieldy = || {
+            state.guard.size() + state.written.values().map(|term| term.size()).sum::<usize>() > LARGEST_STATE
+                && !state.written.iter().any(needs_temporary)
+        };
+        if cuts.has(place.at()) && question.goals.contains(&place.at()) {
+            return true;
+        }
+        (cuts.has(place.at()) || is_merged)
+            && state.written.range(Field::FIRST_OFFERED..).next().is_none()
+            && (cuts.has(place.at()) || is_unwieldy())
     }
 
     pub fn finish(mut self) -> (Summary<'a>, Vec<Move<'a>>) {
@@ -87,7 +96,7 @@ impl<'a> Executor<'a> {
 
     /// Gives the state back if it may take a step. An edge has only one, so otherwise it ends at a node here.
     pub fn before_step(&mut self, place: &Place, state: State<'a>) -> Option<State<'a>> {
-        if self.step == Step::Silent {
+        if self.step.is_silent() {
             return Some(state);
         }
         self.arrived.entry(place.clone()).or_default().push(state);

@@ -2,10 +2,11 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::field::Place;
 use super::graph::{EventKind, Graph, Step};
 use super::paths::{Pathfinder, Target};
 use super::reach::Reach;
-use super::replay::replay;
+use super::replay::Replayer;
 use super::sets::{Set, Sets};
 use crate::check::limits::{Budget, Stopped};
 use crate::check::survey::{Route, Routes};
@@ -13,12 +14,13 @@ use crate::source::Fault;
 use crate::story::{Addr, Compiled, Control, List};
 
 /// A graph, with those of its states that are known to be reachable.
-pub(super) struct Explored {
+pub(super) struct Explored<'q> {
     pub graph: Graph,
     pub paths: Pathfinder,
+    pub replayer: Replayer<'q>,
 }
 
-impl Explored {
+impl Explored<'_> {
     /// Marks the instructions that run, and adds the endings.
     pub fn observe(&self, reached: &mut List<Addr, bool>, endings: &mut BTreeSet<Addr>, sets: &Sets<'_>) {
         for (node, event) in self.graph.events() {
@@ -50,25 +52,23 @@ impl Explored {
     pub fn endless(&self, sets: &Sets<'_>) -> Result<Vec<Set>, Stopped> {
         let stops = |node: usize| {
             let node = &self.graph.nodes[node];
+            if node.addr == Place::ENDED {
+                return Set::Full;
+            }
             sets.or(&node.prompts, &node.states_with(|kind| !matches!(kind, EventKind::Runs(_)), sets))
         };
         Ok(Reach::new(&self.graph, sets).backward(&self.paths.reachable, stops, |edge| !edge.step.is_input())?.1)
     }
 
     /// Adds the run-time errors and the endless loops. It is `false` if one of them did not replay.
-    pub fn faults(
-        &mut self,
-        story: &Compiled,
-        faults: &mut Vec<(Fault, Route)>,
-        sets: &Sets<'_>,
-    ) -> Result<bool, Stopped> {
+    pub fn faults(&mut self, faults: &mut Vec<(Fault, Route)>, sets: &Sets<'_>) -> Result<bool, Stopped> {
         let errors = self.targets(|kind| if let EventKind::Fails(at) = kind { Some(*at) } else { None }, sets);
         let endless = self.endless(sets)?.into_iter().enumerate().filter(|(_, states)| !states.is_empty());
         let loops = endless.map(|(node, states)| vec![Target { node, states, step: Step::Silent }]);
         let mut all_replay = true;
         for targets in errors.into_values().chain(loops) {
             let path = self.paths.find(&targets, &self.graph, sets);
-            match path.and_then(|path| replay(story, path.start, &path.steps, sets.budget)) {
+            match path.and_then(|path| self.replayer.play(path.start, &path.steps, sets.budget)) {
                 Some((_, Err(fault))) if faults.iter().any(|(known, _)| is_same(known, &fault)) => {}
                 Some((route, Err(fault))) => faults.push((fault, route)),
                 _ => all_replay = false,
@@ -84,7 +84,7 @@ fn is_same(a: &Fault, b: &Fault) -> bool {
     a.code == b.code && (a.span == b.span || (a.code == "endless-loop" && a.message == b.message))
 }
 
-impl Routes for Explored {
+impl Routes for Explored<'_> {
     fn to(&mut self, story: &Compiled, targets: &[Addr], budget: &Budget<'_>) -> Option<Route> {
         let sets = Sets::new(budget);
         // An `End` that only comes back from a visit is not the ending that is asked for.
@@ -97,6 +97,6 @@ impl Routes for Explored {
         };
         let targets = self.targets(|kind| is_target(kind).then_some(()), &sets).remove(&())?;
         let path = self.paths.find(&targets, &self.graph, &sets)?;
-        Some(replay(story, path.start, &path.steps, budget)?.0)
+        Some(self.replayer.play(path.start, &path.steps, budget)?.0)
     }
 }

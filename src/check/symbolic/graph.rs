@@ -1,31 +1,34 @@
 //! The story as a symbolic transition system. A node is a place in the code, and an edge a relation on the other state.
 
-use std::sync::Arc;
-
-use super::encoding::Field;
+use super::field::Field;
 use super::sets::{Bit, Relation, Set, Sets};
 use super::term::Leaf;
 use crate::check::limits::Held;
+use crate::check::model::Move;
 use crate::check::survey::{Fatal, Sequel};
-use crate::story::{Addr, BlockId, Value, VarId};
+use crate::story::{Addr, BlockId, ChoiceId};
 
 /// The one thing on an edge that the state does not decide.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug)]
 pub(super) enum Step {
     Silent,
-    /// With what to type, unless it is an option or an answer that is none of them.
-    Input(Fatal, Option<Arc<str>>),
-    /// What chance or the game answers to this instruction.
-    Outcome(Addr, Value),
-    /// The value that one of the game's variables turns out to have.
-    Setting(VarId, Value),
+    /// An option, with how many of the same choice stand before it.
+    Pick(ChoiceId, u32),
+    /// Any other answer of the player.
+    Input(Fatal, Move),
+    /// A say of chance or the game.
+    Outcome(Move),
     Begin(Sequel),
 }
 
 impl Step {
+    pub fn is_silent(&self) -> bool {
+        matches!(self, Step::Silent)
+    }
+
     /// Whether it begins a turn.
     pub fn is_input(&self) -> bool {
-        matches!(self, Step::Input(..) | Step::Begin(_))
+        matches!(self, Step::Pick(..) | Step::Input(..) | Step::Begin(_))
     }
 }
 
@@ -52,19 +55,23 @@ pub(super) enum EventKind {
     Fails(Addr),
     /// The field gets a value that its bits cannot hold.
     Outgrows(Field, Leaf),
-    /// There are more cases or outcomes than can be tried.
+    /// A recursion, or a loop that offers one choice again and again, goes further than it is unrolled.
+    TooDeep,
+    /// There are more cases or outcomes than can be tried, or something that this search does not read.
     Unknown,
 }
 
 impl EventKind {
     /// Whether play goes on from it in ways that the graph lacks.
     pub fn is_open(&self) -> bool {
-        matches!(self, EventKind::Outgrows(..) | EventKind::Unknown)
+        matches!(self, EventKind::Outgrows(..) | EventKind::TooDeep | EventKind::Unknown)
     }
 }
 
 pub(super) struct Node {
     pub addr: Addr,
+    /// Where play may go on from: here, after each frame, and at each option.
+    pub continuations: Vec<Addr>,
     /// The bits that tell its states apart, sorted.
     pub bits: Vec<Bit>,
     /// The states that come to a prompt without passing another node or a draw.

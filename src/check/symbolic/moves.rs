@@ -1,19 +1,20 @@
-//! The instructions at which the player, chance or the game has a say.
+//! The instructions at which the player, chance or the game has a say. The moves are those of the
+//! [`Player`](crate::check::model::Player), which replays them.
 
 use foldhash::HashMap;
 
-use super::encoding::Field;
 use super::executor::Executor;
+use super::field::{Field, Place, Standing};
 use super::graph::{EventKind, Step};
 use super::sets::Set;
-use super::state::{Context, Place, State};
+use super::state::{Context, State};
 use super::term::{Cases, Leaf, Missing, Term};
 use crate::analysis::Demand;
-use crate::check::model::{Outcomes, Repertoire};
+use crate::check::model::{Move, Outcomes, Repertoire, forks};
 use crate::check::survey::{Fatal, Sequel};
 use crate::machine::between;
 use crate::script::Chance;
-use crate::story::{ChoiceId, Commands, Draw, Menu, Operand, Origin, Script, Slot, Value, VarId, Write};
+use crate::story::{Commands, Draw, Menu, Operand, Purpose, Slot, Value, VarId};
 
 impl<'a> Executor<'a> {
     /// The values to try. If they are only samples, what the rest would lead to is unknown.
@@ -43,16 +44,10 @@ impl<'a> Executor<'a> {
             for (when, leaf) in term.absent() {
                 let Some(Missing::Undecided(variable)) = leaf.missing() else { continue };
                 if let Some(open) = state.within(&when).and_then(|open| self.before_step(place, open)) {
-                    for value in
-                        self.tried(Outcomes::of_the_game(analysis.demand(variable), &crate::Value::Null), &open.guard)
-                    {
-                        self.store(
-                            Step::Setting(variable, value.clone()),
-                            place.clone(),
-                            open.clone(),
-                            variable,
-                            value,
-                        );
+                    let outcomes = Outcomes::of_the_game(analysis.demand(variable), &story[variable].initial);
+                    for value in self.tried(outcomes, &open.guard) {
+                        let step = Step::Outcome(Move::Decide(variable, value.clone()));
+                        self.store(step, place.clone(), open.clone(), variable, value);
                     }
                 }
                 state = state.within(&sets.not(&when))?;
@@ -61,102 +56,114 @@ impl<'a> Executor<'a> {
         Some(state)
     }
 
-    /// A statement of the game's code, which may set any variable that it names.
-    pub fn run_games_code(&mut self, place: &Place, script: &Script, state: State<'a>) -> Option<State<'a>> {
-        let Some(variables) = &script.variables else {
-            self.note(state.guard.clone(), EventKind::Unknown);
-            return Some(state);
-        };
-        if !variables.iter().any(|&variable| self.context.is_live(&place.next(), Field::Variable(variable))) {
-            return Some(state);
+    /// The game has control, and so may set its variables.
+    pub fn hand_over(&self, state: &mut State<'a>) {
+        for &variable in &self.context.volatile {
+            state.loosen(variable);
         }
-        let mut state = self.before_step(place, state)?;
-        for &variable in variables {
-            state.set(Field::Variable(variable), Term::missing(Missing::Undecided(variable)));
-        }
-        self.moves.push((Step::Outcome(place.at(), Value::Null), place.next(), state));
-        None
     }
 
-    /// A draw, or a question to the game. It gives the state back if the answer is no step, since nothing reads it.
-    pub fn consult(&mut self, place: &Place, mut state: State<'a>) -> Option<State<'a>> {
+    /// A call of the game, or code in its language.
+    pub fn call_the_game(&mut self, place: &Place, mut state: State<'a>) -> Option<()> {
         let (Context { story, analysis, .. }, at) = (self.context, place.at());
-        let operands = story.operands(at).into_iter().filter_map(Operand::expr);
-        let operands: Vec<Term> = operands.map(|operand| state.evaluate(at, operand)).collect();
-        for operand in &operands {
-            state = self.without(operand.absent(), at, state)?;
+        let (effects, call) = (story.effects(at), story.host_call(at));
+        for argument in story.operands(at).into_iter().filter_map(Operand::expr).filter(|_| analysis.may_fail(at)) {
+            state = self.without(state.evaluate(at, argument).absent(), at, state)?;
         }
-        let Write::Variable(variable, origin) = story.effects(at).write else { return Some(state) };
-        let demand = analysis.demand_on_stored(at, variable);
-        let outcomes: Cases<Value> = if let Origin::Draw(draw) = origin {
-            let (outcomes, absent) = self.draws(draw, &operands, demand, &state);
-            state = self.without(absent, at, state)?;
-            outcomes
-        } else {
-            self.tried(Outcomes::of_the_game(demand, &crate::Value::Null), &state.guard)
-                .into_iter()
-                .map(|it| (Set::Full, it))
-                .collect()
-        };
-        if !self.context.is_live(&place.next(), Field::Variable(variable)) {
-            // What is only shown must still be of the right type.
+        let is_step = forks(story, analysis, at);
+        if is_step {
+            state = self.before_step(place, state)?;
+        }
+        // `None` is no answer, which leaves the call to the story's own code.
+        let has_fallback = call.is_some_and(|call| call.has_fallback);
+        let mut answers = if has_fallback || effects.variable().is_none() { vec![None] } else { Vec::new() };
+        match effects.variable() {
+            Some(variable) if is_step => {
+                let outcomes = Outcomes::of_the_game(analysis.demand_on_stored(at, variable), story.default_answer(at));
+                answers.extend(self.tried(outcomes, &state.guard).into_iter().map(Some));
+            }
+            _ if is_step || answers.is_empty() => answers.push(Some(story.default_answer(at).clone())),
+            _ => {}
+        }
+        for answer in answers {
+            let mut state = state.clone();
+            if let Some(variable) = effects.variable() {
+                state.set(Field::Variable(variable), Term::constant(answer.clone().unwrap_or_default()));
+            }
+            self.hand_over(&mut state);
+            self.loosen_named(place, &mut state);
+            let to = place.moved(call.and_then(|call| call.unbound).filter(|_| answer.is_none()).unwrap_or(at.next()));
+            if is_step {
+                self.moves.push((Step::Outcome(answer.map_or(Move::GiveAll(Vec::new()), Move::Give)), to, state));
+            } else {
+                self.go(Some(place), to, state);
+            }
+        }
+        Some(())
+    }
+
+    /// A statement in the game's own language may set any variable that it names.
+    fn loosen_named(&mut self, place: &Place, state: &mut State<'a>) {
+        let Context { story, analysis, .. } = self.context;
+        let script = story.effects(place.at()).script().map(|script| &story[script]);
+        match script.filter(|it| it.purpose == Purpose::Statement && analysis.game.exists).map(|it| &it.variables) {
+            Some(Some(variables)) => variables.iter().for_each(|&variable| state.loosen(variable)),
+            Some(None) => self.note(state.guard.clone(), EventKind::Unknown),
+            None => {}
+        }
+    }
+
+    /// It gives the state back if the draw is no step, since nothing depends on it.
+    pub fn draw(&mut self, place: &Place, variable: VarId, draw: Draw, state: State<'a>) -> Option<State<'a>> {
+        let (Context { story, analysis, .. }, at) = (self.context, place.at());
+        let bounds = story.operands(at).into_iter().filter_map(Operand::expr);
+        let bounds: Vec<Term> = bounds.map(|bound| state.evaluate(at, bound)).collect();
+        let (outcomes, absent) = self.outcomes(draw, &bounds, analysis.demand_on_stored(at, variable), &state);
+        let mut state = self.without(absent, at, state)?;
+        if !forks(story, analysis, at) {
             state.set(Field::Variable(variable), Term::constant(outcomes.into_iter().next()?.1));
             return Some(state);
         }
         let state = self.before_step(place, state)?;
         for (when, value) in outcomes {
             if let Some(state) = state.within(&when) {
-                self.store(Step::Outcome(at, value.clone()), place.next(), state, variable, value);
+                self.store(Step::Outcome(Move::Give(value.clone())), place.next(), state, variable, value);
             }
         }
         None
     }
 
     /// Each value that the draw may give, and the states in which it cannot be made.
-    fn draws(
+    fn outcomes(
         &mut self,
         draw: Draw,
-        operands: &[Term],
+        bounds: &[Term],
         demand: &Demand,
         state: &State<'a>,
     ) -> (Cases<Value>, Cases<Leaf>) {
         let sets = self.context.sets;
-        let (combinations, mut absent) = Term::combinations(operands, sets);
+        let (chances, absent) = chances(draw, bounds, state);
         let (mut outcomes, mut indices) = (Vec::<(Vec<Set>, Value)>::new(), HashMap::default());
-        for (when, operands) in combinations {
+        for (when, chance) in chances {
             let when = sets.and(&when, &state.guard);
             if when.is_empty() || sets.budget.spend(outcomes.len() as u64).is_err() {
                 continue;
             }
-            let chance = match draw {
-                Draw::Between(..) => between(&operands[0], &operands[1]).map_err(|_| Missing::Error),
-                Draw::Odds(_) => operands[0].number().map(Chance::Odds).map_err(|_| Missing::Error),
-                Draw::Among(_) => Err(Missing::Unknown),
-            };
-            match chance {
-                Err(why) => absent.push((when, Leaf::Missing(why))),
-                Ok(chance) => {
-                    for value in self.tried(Outcomes::of_draw(chance, demand), &when) {
-                        let index = *indices.entry(value.clone()).or_insert(outcomes.len());
-                        outcomes.resize(outcomes.len().max(index + 1), (Vec::new(), value));
-                        outcomes[index].0.push(when.clone());
-                    }
-                }
+            for value in self.tried(Outcomes::of_draw(chance, demand), &when) {
+                let index = *indices.entry(value.clone()).or_insert(outcomes.len());
+                outcomes.resize(outcomes.len().max(index + 1), (Vec::new(), value));
+                outcomes[index].0.push(when.clone());
             }
         }
         (outcomes.into_iter().map(|(whens, value)| (sets.any(whens), value)).collect(), absent)
     }
 
-    /// The story's end, after which the game may begin anew.
-    pub fn end(&mut self, place: &Place, state: State<'a>) {
-        let Context { story, again, .. } = self.context;
-        self.note(state.guard.clone(), EventKind::Ends(place.at()));
-        if again.is_empty() {
-            return;
-        }
-        let Some(mut state) = self.before_step(place, state) else { return };
-        take_options(&mut state);
-        for sequel in again.iter().flat_map(|&start| Sequel::all(start)) {
+    pub fn begin_anew(&mut self, mut state: State<'a>) {
+        let Context { story, analysis, question, .. } = self.context;
+        let is_noticed = |(id, value): &(VarId, Value)| *value == Value::Null || analysis.demand(*id).matters();
+        self.hand_over(&mut state);
+        let sequels = question.starts.iter().flat_map(|&start| Sequel::all(start));
+        for sequel in sequels.filter(|sequel| sequel.settings().iter().all(is_noticed)) {
             for (variable, value) in sequel.settings() {
                 state.set(Field::Variable(variable), Term::constant(value));
             }
@@ -172,25 +179,42 @@ impl<'a> Executor<'a> {
     }
 
     pub fn ask(&mut self, place: &Place, menu: &Menu, state: State<'a>) {
-        let (Context { story, sets, .. }, mut answered) = (self.context, state.clone());
-        let options = take_options(&mut answered);
-        let has_options = sets.any(options.iter().map(|(when, _)| when.clone()));
-        if let Some(state) = answered.within(&sets.not(&has_options)) {
+        let (sets, options) = (self.context.sets, state.options());
+        let standing = |standing| options.iter().filter(move |(_, offer)| offer.standing == standing);
+        let mut answered = state.clone();
+        let after = answered.drop_threads(place);
+
+        let has_pending = sets.any(standing(Standing::Pending).map(|(when, _)| when.clone()));
+        let mut unasked = sets.not(&has_pending);
+        for (when, offer) in standing(Standing::Fallback).filter(|_| menu.is_open) {
+            if let Some(mut falling_back) = answered.within(&sets.and(when, &unasked)) {
+                let to = falling_back.follow(&state, &after, *offer);
+                self.go(Some(place), to, falling_back);
+            }
+            unasked = sets.minus(&unasked, when);
+        }
+        if let Some(mut state) = state.within(&unasked) {
+            state.drop_options();
             self.go(Some(place), place.next(), state);
         }
-        let Some(asking) = state.within(&has_options).and_then(|state| self.at_prompt(place, state)) else { return };
+
+        let Some(asking) = state.within(&has_pending).and_then(|state| self.at_prompt(place, state)) else { return };
         answered.guard = asking.guard;
-        let picks = options.into_iter().map(|(when, choice)| (when, Fatal::Option(choice), story[choice].target));
-        for (when, input, to) in picks.chain(menu.otherwise.map(|to| (Set::Full, Fatal::Other(place.at()), to))) {
-            self.moves.extend(answered.within(&when).map(|state| (Step::Input(input, None), place.moved(to), state)));
+        for (when, offer) in standing(Standing::Pending) {
+            if let Some(mut picking) = answered.within(when) {
+                let to = picking.follow(&state, &after, *offer);
+                self.moves.push((Step::Pick(offer.choice, offer.repeat), to, picking));
+            }
+        }
+        if let Some(to) = menu.otherwise {
+            self.moves.push((Step::Input(Fatal::Other(place.at()), Move::Other(to)), after.moved(to), answered));
         }
     }
 
     /// A step for each phrase that a sample leads to, in the states in which it answers.
     pub fn command(&mut self, place: &Place, commands: &Commands, state: State<'a>) {
         let (Context { story, sets, .. }, at) = (self.context, place.at());
-        let Some(mut state) = self.at_prompt(place, state) else { return };
-        take_options(&mut state);
+        let Some(state) = self.at_prompt(place, state) else { return };
         let mut covered = vec![Set::Empty; commands.phrases.len()];
         for sample in Repertoire::new(story, commands).samples {
             let mut unanswered = Set::Full;
@@ -200,30 +224,44 @@ impl<'a> Executor<'a> {
                 let when = sets.minus(&sets.and(&unanswered, &holds), covered);
                 unanswered = sets.minus(&unanswered, &holds);
                 *covered = sets.or(covered, &when);
-                let step = Step::Input(Fatal::Phrase(at, index), Some(story[sample.typed].into()));
+                let step = Step::Input(Fatal::Phrase(at, index), Move::Command(sample.typed, index));
                 self.moves.extend(state.within(&when).map(|state| (step, place.moved(phrase.target), state)));
             }
         }
     }
 
     pub fn read(&mut self, place: &Place, variable: VarId, state: State<'a>) {
-        let Some(mut state) = self.at_prompt(place, state) else { return };
-        take_options(&mut state);
+        let Some(state) = self.at_prompt(place, state) else { return };
         let demand = self.context.analysis.demand_on_stored(place.at(), variable);
         for value in self.tried(Outcomes::of_typing(demand), &state.guard) {
-            let step = Step::Input(Fatal::Other(place.at()), value.as_str().map(Into::into));
+            let step = Step::Input(Fatal::Other(place.at()), Move::Type(value.clone()));
             self.store(step, place.next(), state.clone(), variable, value);
         }
     }
 }
 
-/// Clears the pending options, and gives them.
-fn take_options(state: &mut State<'_>) -> Cases<ChoiceId> {
-    let mut options = Vec::new();
-    for field in state.fields(Field::Pending(ChoiceId(0))..) {
-        let Field::Pending(choice) = field else { continue };
-        options.push((state.holds(field), choice));
-        state.set(field, Term::constant(false));
+/// What is drawn from in each state, and the states in which that cannot be told. A list counts as a draw of each item.
+fn chances(draw: Draw, bounds: &[Term], state: &State<'_>) -> (Cases<Chance>, Cases<Leaf>) {
+    let sets = state.context.sets;
+    let (mut chances, mut absent) = (Vec::new(), Vec::new());
+    if let Draw::Among(_) = draw {
+        for (when, leaf) in &bounds[0].0 {
+            let Some(list) = leaf.members() else {
+                absent.push((when.clone(), Leaf::Missing(leaf.missing().unwrap_or(Missing::Error))));
+                continue;
+            };
+            let items = list.items().into_iter().map(|(item, has)| (sets.and(when, &has), i64::from(item.number())));
+            let numbers = items.chain([(sets.minus(when, &list.is_filled(sets)), 0)]);
+            chances.extend(numbers.map(|(when, number)| (when, Chance::Integer(number, number))));
+        }
+        return (chances, absent);
     }
-    options
+    let (combinations, mut absent) = Term::combinations(bounds, sets);
+    for (when, values) in combinations {
+        match if let [low, high] = &values[..] { between(low, high) } else { values[0].number().map(Chance::Odds) } {
+            Ok(chance) => chances.push((when, chance)),
+            Err(_) => absent.push((when, Leaf::Missing(Missing::Error))),
+        }
+    }
+    (chances, absent)
 }

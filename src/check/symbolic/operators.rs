@@ -2,14 +2,19 @@
 //! Only where an operand is in bits and the operator has a circuit is it read a second time, here.
 
 use super::bitvector::BitVector;
+use super::list_operators;
 use super::sets::{Set, Sets};
 use super::term::{Leaf, MOST_CASES, Missing, Term};
 use crate::analysis::Interval;
-use crate::story::{Arithmetic, Binary, Unary, Value};
+use crate::story::{Arithmetic, Binary, ListBinary, Unary, Value};
 
 pub(super) fn unary(operator: Unary, operand: &Term, sets: &Sets<'_>) -> Term {
     operand.and_then(sets, |when, leaf| {
-        let circuit = if let Leaf::Integer(number) = leaf { unary_circuit(operator, number, sets) } else { None };
+        let circuit = match leaf {
+            Leaf::Integer(number) => unary_circuit(operator, number, sets),
+            Leaf::List(list) => Some(list_operators::unary(operator, list, sets)),
+            Leaf::Constant(_) | Leaf::Missing(_) => None,
+        };
         circuit.unwrap_or_else(|| Term::apply(&[alone(when, leaf)], |values| operator.apply(&values[0]), sets))
     })
 }
@@ -69,24 +74,39 @@ fn unary_circuit(operator: Unary, number: &BitVector, sets: &Sets<'_>) -> Option
     }
 }
 
+/// Whether it compares a value in bits with one that no value of its kind is equal or near to.
+fn is_decided_by_kinds(operator: Binary, in_bits: &Leaf, other: &Leaf) -> bool {
+    let is_equality = matches!(operator, Binary::Equal | Binary::NotEqual | Binary::Same | Binary::Equivalent);
+    let is_ordering = matches!(operator, Binary::Less | Binary::LessOrEqual | Binary::Greater | Binary::GreaterOrEqual);
+    match (in_bits, other) {
+        (_, Leaf::Constant(Value::String(_))) if operator == Binary::Equivalent => false,
+        (Leaf::List(_), _) => (is_equality || is_ordering) && other.members().is_none(),
+        (Leaf::Integer(_), Leaf::Constant(Value::Bool(_))) => operator == Binary::Same,
+        (Leaf::Integer(_), Leaf::Constant(value)) => {
+            is_equality && !matches!(value, Value::Integer(_) | Value::Float(_))
+        }
+        _ => false,
+    }
+}
+
 /// One of the two is in bits.
 fn binary_circuit(operator: Binary, left: &Leaf, right: &Leaf, sets: &Sets<'_>) -> Option<Term> {
-    let equals_no_integer = |leaf: &Leaf| {
-        matches!(leaf, Leaf::Constant(Value::Null | Value::String(_)))
-            || (operator == Binary::Same && matches!(leaf, Leaf::Constant(Value::Bool(_))))
-    };
-    if matches!(operator, Binary::Equal | Binary::NotEqual | Binary::Same)
-        && (equals_no_integer(left) || equals_no_integer(right))
-    {
-        return Some(Term::constant(operator == Binary::NotEqual));
+    if let Some(term) = left.members().and_then(|list| list_operators::binary(operator, &list, right, sets)) {
+        return Some(term);
+    }
+    if operator == Binary::List(ListBinary::Replacing) {
+        return Some(Term::of(right.clone()));
+    }
+    if is_decided_by_kinds(operator, left, right) || is_decided_by_kinds(operator, right, left) {
+        return Some(Term::of(operator.apply(&left.sample()?, &right.sample()?).into()));
     }
     let counted = |leaf: &Leaf| match leaf {
-        Leaf::Constant(Value::Null) if operator != Binary::Equivalent => Some(BitVector::constant(0)),
+        Leaf::Constant(Value::Null) => Some(BitVector::constant(0)),
         Leaf::Constant(Value::Bool(flag)) => Some(BitVector::constant((*flag).into())),
         _ => leaf.integer(),
     };
     let (a, b) = (counted(left)?, counted(right)?);
-    let difference = || a.plus(&b.negated(sets), sets);
+    let difference = || a.minus(&b, sets);
     if let Some((arithmetic, exact)) = arithmetic(operator) {
         let result = match arithmetic {
             Arithmetic::Add => a.plus(&b, sets),

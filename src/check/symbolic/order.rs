@@ -10,14 +10,17 @@ use foldhash::HashMap;
 use petgraph::unionfind::UnionFind;
 
 use super::cuts::Cuts;
+use super::field::Field;
 use crate::analysis::Analysis;
-use crate::story::{Addr, ChoiceId, Compiled, Control, List, Scope, Slot, Thing, ThingId, VarId, Write};
+use crate::story::{
+    Addr, ChoiceId, Compiled, Control, List, Scope, Slot, Thing, ThingId, Value, VarId, Variable, Write,
+};
 
 /// How many of the parts that were used just before it a part is tied to.
 const NEIGHBOURS: usize = 4;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) enum Part {
+enum Part {
     Variable(VarId),
     /// All pairs of this thing and its namesakes.
     Thing(ThingId),
@@ -25,9 +28,9 @@ pub(super) enum Part {
 }
 
 pub(super) struct Order {
-    pub parts: Vec<Part>,
+    ranks: HashMap<Part, usize>,
     /// The first thing of each one's name. Being carried and lying in a room are two things, but of one object.
-    pub namesakes: List<ThingId, ThingId>,
+    namesakes: List<ThingId, ThingId>,
 }
 
 impl Order {
@@ -38,7 +41,13 @@ impl Order {
             Some(_) => id,
         };
         let namesakes = story.things.iter().map(first).collect();
-        let leads: List<VarId, bool> = story.variables.0.iter().map(|it| it.scope != Scope::Story).collect();
+        // Of a format's own variables, the counters belong to single places. The rest, such as the room, belong to all.
+        let leads = |variable: &Variable| match variable.scope {
+            Scope::Temporary => true,
+            Scope::Hidden => !matches!(variable.initial, Value::Integer(_) | Value::List(_)),
+            Scope::Story | Scope::Local => false,
+        };
+        let leads: List<VarId, bool> = story.variables.0.iter().map(leads).collect();
         let mut ties = Ties::new(story, analysis, cuts, &namesakes, &leads);
         let mut parts: Vec<Part> =
             leads.iter().filter(|(_, leads)| **leads).map(|(id, _)| Part::Variable(id)).collect();
@@ -47,7 +56,20 @@ impl Order {
             parts.push(ties.parts[index]);
             parts.extend(ties.offers.remove(&Some(index)).unwrap_or_default());
         }
-        Order { parts, namesakes }
+        Order { ranks: parts.into_iter().zip(0..).collect(), namesakes }
+    }
+
+    pub fn sorted(&self, fields: impl IntoIterator<Item = Field>) -> Vec<Field> {
+        let mut fields = Vec::from_iter(fields);
+        fields.sort_by_cached_key(|&field| {
+            let (part, holder) = match field {
+                Field::Variable(variable) | Field::Kept(.., variable) => (Part::Variable(variable), None),
+                Field::Pair(thing, holder) => (Part::Thing(self.namesakes[thing]), Some(holder)),
+                Field::Offered(offer) => (Part::Pending(offer.choice), None),
+            };
+            (self.ranks.get(&part).copied(), holder, field)
+        });
+        fields
     }
 }
 

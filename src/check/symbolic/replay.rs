@@ -1,148 +1,84 @@
 //! Plays a path on the real machine, which gives the options their numbers and a fault its words.
 
-use foldhash::HashMap;
+use std::rc::Rc;
+
+use foldhash::{HashMap, HashSet};
 
 use super::graph::Step;
+use crate::analysis::Analysis;
 use crate::check::limits::Budget;
-use crate::check::survey::{Fatal, Route};
-use crate::machine::{Core, LoopGuard, Stop, World};
-use crate::play::input::{Answer, apply, interpret};
-use crate::script::{Chance, Code, ScriptError, Surroundings, Variables};
+use crate::check::model::{Kind, Landing, Move, Player, endless, route};
+use crate::check::survey::{Question, Route};
 use crate::source::Fault;
-use crate::story::{Addr, BlockId, Compiled, HostCall, Value, VarId};
+use crate::story::{Addr, BlockId};
 
-/// The route, and the prompt, ending or fault that it comes to. `None` if the machine does not take these steps.
-pub(super) fn replay(
-    story: &Compiled,
-    start: BlockId,
-    steps: &[Step],
-    budget: &Budget<'_>,
-) -> Option<(Route, Result<Addr, Fault>)> {
-    let (mut core, mut guard) = (Core::new(story, start), LoopGuard::default());
-    let mut route = Route { start, ..Route::default() };
-    let mut steps = steps.iter().filter(|step| **step != Step::Silent).peekable();
-    let (mut world, mut needed) = (Scripted::default(), 0);
-    let end = loop {
-        budget.spend(1).ok()?;
-        while let Some(Step::Setting(variable, value)) = steps.next_if(|step| matches!(step, Step::Setting(..))) {
-            core.store.values[*variable] = value.clone();
-            match world.loosened.get(variable) {
-                Some(&index) => world.outcomes[index] = value.clone(),
-                None => route.settings.extend((*value != Value::Null).then(|| (*variable, value.clone()))),
-            }
-        }
-        let outcome = steps.next_if(|step| matches!(step, Step::Outcome(at, _) if *at == core.next));
-        world.given = if let Some(Step::Outcome(_, value)) = outcome { Some(value.clone()) } else { None };
-        let stop = guard.step(story, &mut core, &mut world);
-        if outcome.is_some() {
-            needed = world.outcomes.len();
-        }
-        match stop {
-            Err(fault) => break Err(*fault),
-            Ok(Some(stop @ (Stop::Prompt | Stop::End))) => {
-                match steps.next() {
-                    None => break Ok(core.next),
-                    Some(&Step::Begin(sequel)) if stop == Stop::End => {
-                        for (variable, value) in sequel.settings() {
-                            core.store.values[variable] = value;
-                        }
-                        core = Core {
-                            next: story[sequel.start].entry,
-                            store: core.store,
-                            pairs: core.pairs,
-                            ..Core::default()
-                        };
-                        route.sequels.push(sequel);
-                    }
-                    Some(step) => {
-                        let (typed, answer) = answer(story, &core, step)?;
-                        apply(story, &mut core, &answer);
-                        route.inputs.push(typed);
-                    }
+pub(super) struct Replayer<'q> {
+    player: Player<'q>,
+    /// The key of each start.
+    starts: HashMap<BlockId, Vec<u8>>,
+}
+
+impl<'q> Replayer<'q> {
+    pub fn new(question: &'q Question<'q>, analysis: Rc<Analysis>) -> Self {
+        let mut player = Player::new(question, analysis);
+        let starts = question.starts.iter().map(|&block| (block, player.start(block).to_vec())).collect();
+        player.traces = true;
+        Self { player, starts }
+    }
+
+    /// The route, and the prompt, ending or fault that its last turn comes to. `None` if the machine does not take
+    /// these steps, or the budget runs out.
+    pub fn play(
+        &mut self,
+        start: BlockId,
+        steps: &[Step],
+        budget: &Budget<'_>,
+    ) -> Option<(Route, Result<Addr, Fault>)> {
+        let mut steps = steps.iter().filter(|step| !step.is_silent()).peekable();
+        let (mut key, mut notes, mut after_steps) = (self.starts[&start].clone(), Vec::new(), HashSet::default());
+        let end = loop {
+            self.player.open(&key);
+            let (at, is_within_a_turn) = (self.player.cursor.core.next, Kind::of(&key).is_within_a_turn());
+            // Within a turn, the plainest move will do wherever the path has no say.
+            let mut index = 0;
+            match steps.peek().map(|step| self.move_for(step)) {
+                Some(Some(chosen)) => {
+                    index = self.player.moves.len();
+                    self.player.moves.push(chosen);
+                    steps.next();
                 }
-                guard.new_turn();
+                Some(None) if !is_within_a_turn => return None,
+                None if !is_within_a_turn => break Ok(at),
+                None if !after_steps.insert(key.clone()) => break Err(endless(self.player.story, at)),
+                Some(None) | None => {}
             }
-            Ok(_) => {}
+            let landing = self.player.play(index, budget);
+            notes.append(&mut self.player.notes);
+            match landing {
+                Landing::State(_) => key.clone_from(&self.player.key),
+                Landing::Same => {}
+                Landing::End => break Ok(self.player.cursor.core.next),
+                Landing::Fault(fault) => break Err(*fault),
+                Landing::Cut => return None,
+            }
+        };
+        steps.next().is_none().then(|| (route(self.player.question, &self.player.analysis, start, notes), end))
+    }
+
+    /// The step as a move, if it is of the kind that the open state has.
+    fn move_for(&self, step: &Step) -> Option<Move> {
+        match (step, self.player.moves.first()?) {
+            (&Step::Pick(choice, repeat), Move::Pick(_)) => {
+                let pending = self.player.cursor.core.pending.iter().enumerate();
+                Some(Move::Pick(pending.filter(|(_, option)| option.choice == choice).nth(repeat as usize)?.0))
+            }
+            (Step::Outcome(Move::Decide(variable, value)), Move::Decide(open, _)) => {
+                (variable == open).then(|| Move::Decide(*variable, value.clone()))
+            }
+            (Step::Outcome(chosen @ (Move::Give(_) | Move::GiveAll(_))), Move::Give(_) | Move::GiveAll(_))
+            | (Step::Input(_, chosen), Move::Pick(_) | Move::Command(..) | Move::Type(_)) => Some(chosen.clone()),
+            (&Step::Begin(sequel), Move::Begin(_)) => Some(Move::Begin(sequel)),
+            _ => None,
         }
-    };
-    // Whatever is drawn after the last outcome that matters may be left to chance.
-    world.outcomes.truncate(needed);
-    steps.next().is_none().then_some((Route { outcomes: world.outcomes, ..route }, end))
-}
-
-fn answer(story: &Compiled, core: &Core, step: &Step) -> Option<(String, Answer)> {
-    let understood = |typed: String| interpret(story, core, &typed, None).map(|answer| (typed, answer));
-    match step {
-        Step::Input(_, Some(typed)) => understood(typed.to_string()),
-        Step::Input(Fatal::Option(choice), None) => {
-            understood((core.pending.iter().position(|option| option.choice == *choice)? + 1).to_string())
-        }
-        Step::Input(_, None) => {
-            let numbers = core.pending.len() + 1..=2 * core.pending.len() + 1;
-            numbers.filter_map(|number| understood(number.to_string())).find(|(_, it)| matches!(it, Answer::Other(..)))
-        }
-        Step::Silent | Step::Outcome(..) | Step::Setting(..) | Step::Begin(_) => None,
-    }
-}
-
-/// Gives the outcome that it is handed for an instruction, or else any, and notes them all.
-#[derive(Default)]
-struct Scripted {
-    given: Option<Value>,
-    outcomes: Vec<Value>,
-    /// The outcome that last set each variable that the game's code names.
-    loosened: HashMap<VarId, usize>,
-    is_consulted: bool,
-    spent: u64,
-}
-
-impl Scripted {
-    fn next_or(&mut self, any: Value) -> Value {
-        let value = self.given.take().unwrap_or(any);
-        self.outcomes.push(value.clone());
-        self.is_consulted = true;
-        value
-    }
-}
-
-impl Surroundings for Scripted {
-    fn draw(&mut self, chance: Chance) -> Value {
-        self.next_or(match chance {
-            Chance::Integer(low, _) => low.into(),
-            Chance::Float(low, _) => low.into(),
-            Chance::Among(numbers) => numbers[0].into(),
-            Chance::Odds(odds) => (odds >= 1.0).into(),
-        })
-    }
-
-    fn reseed(&mut self, _: i64) {}
-
-    fn print(&mut self, _: String) {}
-
-    fn spent(&mut self) -> &mut u64 {
-        &mut self.spent
-    }
-}
-
-impl World for Scripted {
-    fn call(&mut self, _: Addr, call: &HostCall, _: &[Value]) -> Option<Result<Value, ScriptError>> {
-        self.is_consulted = true;
-        call.result.map(|_| Ok(self.next_or(Value::Null)))
-    }
-
-    fn run(&mut self, _: Addr, code: Code<'_>, variables: &mut Variables<'_>) -> Option<Result<Value, ScriptError>> {
-        self.is_consulted = true;
-        if !code.is_statement() {
-            return Some(Ok(self.next_or(Value::Null)));
-        }
-        for &variable in code.script.variables.iter().flatten() {
-            self.loosened.insert(variable, self.outcomes.len());
-            variables.store.values[variable] = self.next_or(Value::Null);
-        }
-        None
-    }
-
-    fn take_consulted(&mut self) -> bool {
-        std::mem::take(&mut self.is_consulted)
     }
 }

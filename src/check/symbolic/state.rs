@@ -1,75 +1,131 @@
 //! A state of symbolic execution: some of a node's states on their way through the code.
 
-use std::cell::RefCell;
-use std::collections::BTreeMap;
+use std::cell::{OnceCell, RefCell};
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::RangeBounds;
 use std::rc::Rc;
 
 use foldhash::HashMap;
 
 use super::cuts::Cuts;
-use super::encoding::{Field, Layout};
+use super::encoding::Layout;
+use super::field::{Field, Place, is_fork};
 use super::sets::{Set, Sets};
 use super::term::{Leaf, Missing, Term};
 use crate::analysis::Analysis;
-use crate::story::{Addr, BlockId, Compiled, Slot, Value};
+use crate::check::survey::Question;
+use crate::story::{Addr, Compiled, Expr, Slot, Value, VarId};
 
 /// All that stays the same while a graph is built.
 pub(super) struct Context<'a> {
+    pub question: &'a Question<'a>,
     pub story: &'a Compiled,
     pub analysis: &'a Analysis,
-    /// Where the game may begin anew after an ending.
-    pub again: &'a [BlockId],
     pub cuts: &'a Cuts,
-    pub layout: &'a Layout,
     pub sets: &'a Sets<'a>,
+    pub layout: Layout,
+    /// How many recursive frames a place may have, and how often a menu may repeat a choice.
+    pub unrolling: usize,
+    /// The variables that matter, and that the game may set whenever it has control.
+    pub volatile: Vec<VarId>,
+    /// Whether the story asks how many options there are.
+    pub counts_options: bool,
     /// What each field's bits spell, once it has been read.
-    pub readings: RefCell<HashMap<Field, Rc<Term>>>,
+    readings: RefCell<HashMap<Field, Rc<Term>>>,
+    /// The lists of calls that options go back to. The first is empty.
+    call_lists: RefCell<Vec<Vec<Addr>>>,
 }
 
-impl Context<'_> {
-    pub fn initial(&self, field: Field) -> Leaf {
-        match field {
-            Field::Variable(id) if self.analysis.game.owns[id] => Leaf::Missing(Missing::Undecided(id)),
-            Field::Variable(id) => Leaf::Constant(self.story[id].initial.clone()),
-            Field::Pair(..) | Field::Pending(_) => Leaf::Constant(Value::Bool(false)),
+impl<'a> Context<'a> {
+    pub fn new(
+        question: &'a Question<'a>,
+        analysis: &'a Analysis,
+        cuts: &'a Cuts,
+        sets: &'a Sets<'a>,
+        layout: Layout,
+        unrolling: usize,
+    ) -> Self {
+        let story = question.story;
+        let is_volatile = |&id: &VarId| analysis.game.sets[id] && analysis.demand(id).matters();
+        let volatile = story.variables.iter().map(|(id, _)| id).filter(is_volatile).collect();
+        let counts_options = story.exprs.0.iter().any(|expr| matches!(expr, Expr::OptionCount));
+        let (readings, call_lists) = (RefCell::default(), RefCell::new(vec![Vec::new()]));
+        Self {
+            question,
+            story,
+            analysis,
+            cuts,
+            sets,
+            layout,
+            unrolling,
+            volatile,
+            counts_options,
+            readings,
+            call_lists,
         }
     }
 
+    pub fn with_layout(self, layout: Layout) -> Self {
+        Self { layout, readings: RefCell::default(), ..self }
+    }
+
+    pub fn initial(&self, field: Field) -> Leaf {
+        match field.variable() {
+            Some(id) if self.analysis.game.sets[id] => Leaf::Missing(Missing::Undecided(id)),
+            Some(id) => Leaf::Constant(self.story[id].initial.clone()),
+            None => Leaf::Constant(Value::Bool(false)),
+        }
+    }
+
+    /// The locals that a call, a fork or an offer keeps.
+    pub fn kept_by(&self, at: Addr) -> &'a [VarId] {
+        self.story.effects(at).keeps.map_or(&[], |locals| &self.story[locals])
+    }
+
+    pub fn number_of(&self, calls: &[Addr]) -> u32 {
+        let mut lists = self.call_lists.borrow_mut();
+        let number = lists.iter().position(|list| list == calls).unwrap_or_else(|| {
+            lists.push(calls.to_vec());
+            lists.len() - 1
+        });
+        number as u32
+    }
+
+    pub fn calls_numbered(&self, number: u32) -> Vec<Addr> {
+        self.call_lists.borrow()[number as usize].clone()
+    }
+
+    /// Where play is within the control-flow graph.
+    pub fn in_flow(&self, at: Addr) -> Addr {
+        self.analysis.flow.first_end.filter(|_| at == Place::ENDED).unwrap_or(at)
+    }
+
+    /// Whether play may read the field from the place on, options aside.
     pub fn is_live(&self, place: &Place, field: Field) -> bool {
         let slot = match field {
             Field::Variable(variable) => Slot::Variable(variable),
             Field::Pair(thing, _) => Slot::Thing(thing),
-            Field::Pending(_) => return true,
+            Field::Kept(..) | Field::Offered(_) => return true,
         };
-        let returns = place.calls().iter().map(|call| call.next());
-        returns.chain([place.at()]).any(|at| self.analysis.live.has(at, slot))
-    }
-}
-
-/// The part of the state that stays explicit: the pending calls, and then the next instruction.
-#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Place(pub Vec<Addr>);
-
-impl Place {
-    pub fn new(calls: &[Addr], at: Addr) -> Self {
-        Place([calls, &[at]].concat())
+        // A frame that keeps a local hides its present value from all that lies further out in that thread.
+        let mut is_hidden = false;
+        self.analysis.live.has(self.in_flow(place.at()), slot)
+            || place.frames().iter().rev().any(|&frame| {
+                is_hidden &= !is_fork(self.story, frame);
+                is_hidden |= field.variable().is_some_and(|local| self.kept_by(frame).contains(&local));
+                !is_hidden && self.analysis.live.has(frame.next(), slot)
+            })
     }
 
-    pub fn at(&self) -> Addr {
-        self.0[self.0.len() - 1]
-    }
-
-    pub fn calls(&self) -> &[Addr] {
-        &self.0[..self.0.len() - 1]
-    }
-
-    /// The same calls, and another instruction.
-    pub fn moved(&self, to: Addr) -> Self {
-        Place::new(self.calls(), to)
-    }
-
-    pub fn next(&self) -> Self {
-        self.moved(self.at().next())
+    /// The place, and those that the options among these fields lead to.
+    pub fn continuations(&self, place: &Place, fields: impl IntoIterator<Item = Field>) -> Vec<Place> {
+        let target = |field| match field {
+            Field::Offered(offer) => {
+                Some(Place::new(&self.calls_numbered(offer.calls), self.story[offer.choice].target))
+            }
+            _ => None,
+        };
+        fields.into_iter().filter_map(target).chain([place.clone()]).collect()
     }
 }
 
@@ -104,12 +160,11 @@ impl<'a> State<'a> {
 
     fn unwritten(&self, field: Field) -> Rc<Term> {
         let Context { layout, sets, readings, .. } = self.context;
-        match (self.at_node.get(&field), layout.encoding(field)) {
-            (Some(None), Some(encoding)) => {
-                readings.borrow_mut().entry(field).or_insert_with(|| encoding.read(sets).into()).clone()
-            }
-            (Some(Some(leaf)), _) => Rc::new(Term::of(leaf.clone())),
-            _ => Rc::new(Term::of(self.context.initial(field))),
+        let read = || layout.encoding(field).map_or(Term::missing(Missing::Unknown), |it| it.read(sets)).into();
+        match self.at_node.get(&field) {
+            Some(None) => readings.borrow_mut().entry(field).or_insert_with(read).clone(),
+            Some(Some(leaf)) => Rc::new(Term::of(leaf.clone())),
+            None => Rc::new(Term::of(self.context.initial(field))),
         }
     }
 
@@ -122,8 +177,24 @@ impl<'a> State<'a> {
         Rc::make_mut(&mut self.written).insert(field, term.into());
     }
 
+    /// The game may have set the variable. Which value it gave is decided when that is first read.
+    pub fn loosen(&mut self, variable: VarId) {
+        self.set(Field::Variable(variable), Term::missing(Missing::Undecided(variable)));
+    }
+
+    /// Gives the fields within the range their initial values.
+    pub fn reset(&mut self, range: impl RangeBounds<Field> + Clone) {
+        for field in self.fields(range) {
+            if self.at_node.contains_key(&field) {
+                self.set(field, Term::of(self.context.initial(field)));
+            } else {
+                Rc::make_mut(&mut self.written).remove(&field);
+            }
+        }
+    }
+
     /// The fields within the range that may have left their initial value, in no special order.
-    pub fn fields(&self, range: impl std::ops::RangeBounds<Field> + Clone) -> Vec<Field> {
+    pub fn fields(&self, range: impl RangeBounds<Field> + Clone) -> Vec<Field> {
         let unwritten = self.at_node.range(range.clone()).map(|it| *it.0).filter(|it| !self.written.contains_key(it));
         unwritten.chain(self.written.range(range).map(|it| *it.0)).collect()
     }
@@ -142,8 +213,17 @@ impl<'a> State<'a> {
                 writers.entry(field).or_default().push((&state.guard, term));
             }
         }
+        let places = OnceCell::new();
+        let offered = || states.iter().flat_map(|state| state.fields(Field::FIRST_OFFERED..)).collect::<BTreeSet<_>>();
+        let is_live = |field| {
+            context.is_live(place, field)
+                || places
+                    .get_or_init(|| context.continuations(place, offered()))
+                    .iter()
+                    .any(|it| context.is_live(it, field))
+        };
         let mut written = BTreeMap::new();
-        for (field, writers) in writers.into_iter().filter(|(field, _)| context.is_live(place, *field)) {
+        for (field, writers) in writers.into_iter().filter(|(field, _)| is_live(*field)) {
             if writers.len() == states.len() && writers.iter().all(|(_, term)| *term == writers[0].1) {
                 written.insert(field, writers[0].1.clone());
                 continue;

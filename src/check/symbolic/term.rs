@@ -3,18 +3,21 @@
 use foldhash::HashMap;
 
 use super::bitvector::BitVector;
+use super::members::Members;
 use super::sets::{Set, Sets, in_pairs};
-use crate::story::{Compiled, NameId, Trouble, Value, VarId};
+use crate::story::{Compiled, ListValue, NameId, Trouble, Value, VarId};
 
 /// How many combinations of values are listed for an operator that has no reading in bits. They take under a second.
 pub(super) const MOST_CASES: usize = 1 << 16;
-/// More different integers than this are joined into bits, so that a running total does not multiply the cases.
+const MOST_LISTS: usize = 1 << 10;
+/// More different integers or lists than this are joined into bits, so that a running total does not multiply the cases.
 const MOST_CONSTANTS: usize = 4;
 
 #[derive(Clone, PartialEq)]
 pub(super) enum Leaf {
     Constant(Value),
     Integer(BitVector),
+    List(Members),
     Missing(Missing),
 }
 
@@ -51,6 +54,24 @@ impl Leaf {
         }
     }
 
+    pub fn members(&self) -> Option<Members> {
+        match self {
+            Leaf::List(members) => Some(members.clone()),
+            Leaf::Constant(Value::List(list)) => Some(Members::constant(list)),
+            _ => None,
+        }
+    }
+
+    /// A value of its kind.
+    pub fn sample(&self) -> Option<Value> {
+        match self {
+            Leaf::Constant(value) => Some(value.clone()),
+            Leaf::Integer(_) => Some(0.into()),
+            Leaf::List(_) => Some(ListValue::default().into()),
+            Leaf::Missing(_) => None,
+        }
+    }
+
     /// The name that it spells, if any.
     pub fn name(&self, story: &Compiled) -> NameId {
         if let Leaf::Constant(value) = self { story.name_of(value) } else { NameId::NONE }
@@ -68,8 +89,30 @@ impl Leaf {
                 let values = number.values(&within, MOST_CASES, sets).ok_or(Missing::Unknown)?;
                 Ok(values.into_iter().map(|(when, n)| (when, n.into())).collect())
             }
+            Leaf::List(list) if sets.overlap(&list.ties(sets), &within) => Err(Missing::Unknown),
+            Leaf::List(list) => {
+                let values = list.values(&within, MOST_LISTS, sets).ok_or(Missing::Unknown)?;
+                Ok(values.into_iter().map(|(when, list)| (when, list.into())).collect())
+            }
             Leaf::Missing(why) => Err(*why),
         }
+    }
+}
+
+/// Joins the cases of one kind into a leaf in bits, unless they are a few constants.
+fn join_in_bits<T>(
+    cases: &mut Cases<Leaf>,
+    in_bits: fn(&Leaf) -> Option<T>,
+    choose: fn(&Set, &T, &T, &Sets<'_>) -> T,
+    leaf: fn(T) -> Leaf,
+    sets: &Sets<'_>,
+) {
+    let own: Cases<T> = cases.iter().filter_map(|(when, leaf)| Some((when.clone(), in_bits(leaf)?))).collect();
+    let has_bits = || cases.iter().any(|(_, leaf)| !matches!(leaf, Leaf::Constant(_)) && in_bits(leaf).is_some());
+    if own.len() > MOST_CONSTANTS || (own.len() > 1 && has_bits()) {
+        cases.retain(|(_, leaf)| in_bits(leaf).is_none());
+        let joined = in_pairs(own, |(when, a), (rest, b)| (sets.or(&when, &rest), choose(&when, &a, &b, sets)));
+        cases.extend(joined.map(|(when, joined)| (when, leaf(joined))));
     }
 }
 
@@ -77,30 +120,22 @@ impl Term {
     /// Joins the cases that are alike.
     pub fn new(cases: impl IntoIterator<Item = (Set, Leaf)>, sets: &Sets<'_>) -> Term {
         let (mut groups, mut indices) = (Vec::<(Vec<Set>, Leaf)>::new(), HashMap::default());
-        let mut numbers = Vec::new();
         for (when, leaf) in cases.into_iter().filter(|(when, _)| !when.is_empty()) {
-            let key = match &leaf {
-                Leaf::Constant(value) => Ok(value.clone()),
-                Leaf::Missing(why) => Err(*why),
-                Leaf::Integer(number) => {
-                    numbers.push((when, number.clone()));
-                    continue;
-                }
+            let index = match &leaf {
+                Leaf::Constant(value) => *indices.entry(Ok(value.clone())).or_insert(groups.len()),
+                Leaf::Missing(why) => *indices.entry(Err(*why)).or_insert(groups.len()),
+                Leaf::Integer(_) | Leaf::List(_) => groups.len(),
             };
-            let index = *indices.entry(key).or_insert(groups.len());
             if index == groups.len() {
                 groups.push((Vec::new(), leaf));
             }
             groups[index].0.push(when);
         }
         let mut cases: Cases<Leaf> = groups.into_iter().map(|(whens, leaf)| (sets.any(whens), leaf)).collect();
-        if !numbers.is_empty() || cases.iter().filter_map(|(_, leaf)| leaf.integer()).count() > MOST_CONSTANTS {
-            numbers.extend(cases.iter().filter_map(|(when, leaf)| Some((when.clone(), leaf.integer()?))));
-            cases.retain(|(_, leaf)| leaf.integer().is_none());
+        if cases.len() > 1 {
+            join_in_bits(&mut cases, Leaf::integer, BitVector::choose, Leaf::Integer, sets);
+            join_in_bits(&mut cases, Leaf::members, Members::choose, Leaf::List, sets);
         }
-        let joined =
-            in_pairs(numbers, |(when, a), (rest, b)| (sets.or(&when, &rest), BitVector::choose(&when, &a, &b, sets)));
-        cases.extend(joined.map(|(when, number)| (when, Leaf::Integer(number))));
         Term(cases)
     }
 
@@ -129,7 +164,11 @@ impl Term {
 
     /// The nodes of its diagrams.
     pub fn size(&self) -> usize {
-        let bits = |leaf: &Leaf| if let Leaf::Integer(it) = leaf { it.bits.iter().map(Set::size).sum() } else { 0 };
+        let bits = |leaf: &Leaf| match leaf {
+            Leaf::Integer(number) => number.bits.iter().map(Set::size).sum(),
+            Leaf::List(list) => list.0.values().map(Set::size).sum(),
+            Leaf::Constant(_) | Leaf::Missing(_) => 0,
+        };
         self.0.iter().map(|(when, leaf)| when.size() + bits(leaf)).sum()
     }
 
@@ -144,6 +183,7 @@ impl Term {
         sets.any(self.0.iter().map(|(when, leaf)| match leaf {
             Leaf::Constant(value) if value.is_true() == wanted => when.clone(),
             Leaf::Integer(number) => sets.and(when, &sets.differ(&number.equals(0, sets), &wanted.into())),
+            Leaf::List(list) => sets.and(when, &sets.agree(&list.is_filled(sets), &wanted.into())),
             Leaf::Constant(_) | Leaf::Missing(_) => Set::Empty,
         }))
     }

@@ -39,20 +39,17 @@ fn lengths(traps: &[(Fatal, Route)]) -> BTreeMap<Option<Fatal>, usize> {
 }
 
 /// Whether both searches settled the story.
-fn compare(story: &Story, goal: Option<&str>, repeats: bool) -> bool {
+fn compare(story: &Story, goal: Option<&str>, repeats: bool, knows_lines: bool) -> bool {
     let story = &*story.compiled;
     let (starts, goals) = (targets::starts(story), goal.map_or(Vec::new(), |goal| targets::find(story, goal).unwrap()));
     let question = Question { story, starts: &starts, goals: &goals, repeats, has_game: true };
-    let analysis = question.analyse();
-    if question.has_moves_beyond_sets(&analysis) {
-        return false;
-    }
-    let mut listing = Explorer::new(&question, std::rc::Rc::new(question.analyse()), &Budget::of_work(600_000));
+    let analysis = question.slice(&question.analyse(), |at| knows_lines && at.0 % 3 > 0);
+    let mut listing = Explorer::new(&question, analysis.clone(), &Budget::of_work(600_000));
     if !listing.explore(&Budget::of_work(600_000), Until::default()) || !listing.doubts.is_empty() {
         return false;
     }
     let budget = Budget::of_work(2_400_000);
-    let Some(mut survey) = search(&question, &analysis, &budget, &budget.overtime()) else { return false };
+    let Some(mut survey) = search(&question, analysis, &budget, &budget.overtime()) else { return false };
     assert!(story.ops.iter().all(|(at, _)| !survey.reached[at] || listing.reached()[at]));
     if survey.complete {
         assert_eq!(&survey.reached, listing.reached());
@@ -79,7 +76,7 @@ fn agrees_with_the_listing_in_every_format() {
         for seed in 0..cases {
             let (sources, goal, repeats) =
                 (stories::sources(formats, seed), (seed % 3 == 0).then_some("p2"), seed % 4 == 1);
-            match std::panic::catch_unwind(|| compare(&stories::compile(&sources), goal, repeats)) {
+            match std::panic::catch_unwind(|| compare(&stories::compile(&sources), goal, repeats, seed % 2 == 0)) {
                 Ok(is_settled) => settled += u64::from(is_settled),
                 Err(_) => disagreements.push(format!("seed {seed}, goal {goal:?}, repeats {repeats}: {sources:?}")),
             }
@@ -120,20 +117,9 @@ fn a_counter_without_bound_leaves_it_incomplete() {
                   :- b\n+- n + 1\n-> a\n:- c\n+- n + -1\n-> a\n:- d\nEnd.";
     let compiled = Story::from_sources([("story.intfic", source)]).unwrap();
     let story = &*compiled.compiled;
-    let (analysis, budget) = (
-        crate::analysis::Analysis::new(
-            story,
-            &crate::analysis::Aim { starts: &[story.start], repeats: false, has_game: true },
-        ),
-        Budget::of_work(8_000_000),
-    );
-    let survey = search(
-        &Question { story, starts: &[story.start], goals: &[], repeats: false, has_game: true },
-        &analysis,
-        &budget,
-        &budget.overtime(),
-    )
-    .unwrap();
+    let question = Question { story, starts: &[story.start], goals: &[], repeats: false, has_game: true };
+    let budget = Budget::of_work(8_000_000);
+    let survey = search(&question, question.analyse().into(), &budget, &budget.overtime()).unwrap();
     assert!(!survey.complete && survey.traps.is_empty() && survey.faults.is_empty());
     assert_eq!((survey.endings.len(), &*story[survey.culprits[0]].name), (1, "n"));
 }

@@ -9,7 +9,6 @@ use super::faults::Explored;
 use super::graph::{Direction, Edge, EventKind, Step};
 use super::paths::{Pathfinder, Rings, Target};
 use super::reach::Reach;
-use super::replay::replay;
 use super::sets::{Set, Sets};
 use crate::check::limits::Stopped;
 use crate::check::survey::{Fatal, MOST_WALKTHROUGHS, Question, Route};
@@ -25,7 +24,7 @@ enum Cause {
 /// Adds the traps among the states that come before any goal. It is `false` if one did not replay.
 pub(super) fn find(
     question: &Question<'_>,
-    explored: &mut Explored,
+    explored: &mut Explored<'_>,
     before_goals: Option<Vec<Set>>,
     traps: &mut Vec<(Fatal, Route)>,
     sets: &Sets<'_>,
@@ -51,9 +50,10 @@ pub(super) fn find(
     let mut brinks: BTreeMap<Cause, (Vec<Target>, Vec<&Edge>)> = BTreeMap::new();
     for edge in graph.edges.iter().filter(|edge| !is_goal(edge.from)) {
         let (cause, sources) = match edge.step {
+            Step::Pick(choice, _) => (Cause::Input(Fatal::Option(choice)), &hopeful[edge.from]),
             Step::Input(input, _) => (Cause::Input(input), &hopeful[edge.from]),
             Step::Begin(_) => (Cause::Sequel(edge.to), &reachable[edge.from]),
-            Step::Silent | Step::Outcome(..) | Step::Setting(..) => continue,
+            Step::Silent | Step::Outcome(..) => continue,
         };
         let states = sets.and(&edge.image(&falling.seen(edge.to), Direction::Backward, sets), sources);
         if !states.is_empty() {
@@ -64,9 +64,9 @@ pub(super) fn find(
     }
 
     // Goes on from a falling state to its prompt, and plays the whole way.
-    let fall = |start, mut steps: Vec<Step>, node: usize, state: &Set, input: Option<Fatal>| {
+    let mut fall = |start, mut steps: Vec<Step>, node: usize, state: &Set, input: Option<Fatal>| {
         steps.extend(falling.trace((node, state.pick()?), graph, sets)?.0);
-        let (route, prompt) = replay(question.story, start, &steps, sets.budget)?;
+        let (route, prompt) = explored.replayer.play(start, &steps, sets.budget)?;
         prompt.ok().map(|prompt| (input.unwrap_or(Fatal::Start(prompt)), route))
     };
     let mut all_replay = true;
@@ -95,7 +95,7 @@ pub(super) fn find(
 }
 
 /// Each node's states that get the player out. With no goals, a fault does: it is reported for itself.
-fn exits(question: &Question<'_>, explored: &Explored, sets: &Sets<'_>) -> Result<Vec<Set>, Stopped> {
+fn exits(question: &Question<'_>, explored: &Explored<'_>, sets: &Sets<'_>) -> Result<Vec<Set>, Stopped> {
     let nodes = explored.graph.nodes.iter();
     if !question.goals.is_empty() {
         return Ok(nodes.map(|node| question.goals.contains(&node.addr).into()).collect());
