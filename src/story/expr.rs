@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 
 use foldhash::HashMap;
 
-use super::{Arithmetic, ExprId, FunctionId, LONGEST_STRING, ListValue, NameId, Pair, Value, VarId};
+use super::{Arithmetic, ExprId, FunctionId, LONGEST_STRING, ListValue, NameId, Pair, Trouble, Value, VarId};
 use crate::source::names::fold_case;
 
 /// The builder bounds every expression's depth, so it is safe to recurse on one.
@@ -45,17 +45,6 @@ pub(crate) enum Promise {
 }
 
 type Apply = dyn Fn(&[Value]) -> Result<Value, Trouble> + Send + Sync;
-
-/// Why a value could not be worked out.
-#[derive(Clone, Debug, PartialEq)]
-pub(crate) enum Trouble {
-    Overflow,
-    DivisionByZero,
-    StringTooLong,
-    TooMuchText,
-    /// The value, and what was needed in its place, such as "a number".
-    Unfit(Value, &'static str),
-}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Unary {

@@ -53,7 +53,7 @@ pub(crate) use prompt::{Choice, Commands, Fit, Matching, Menu, Phrase, PhraseTab
 pub(crate) use rule::{Rule, RuleRoutine};
 pub use setting::Setting;
 pub(crate) use store::Store;
-pub(crate) use value::{DEEPEST_TABLE, LONGEST_STRING, MOST_TEXT};
+pub(crate) use value::{DEEPEST_TABLE, LONGEST_STRING, MOST_TEXT, Trouble};
 pub use value::{Table, TableKey, Value};
 pub(crate) use variable::{Access, Counter, Holder, Mark, Mention, Opening, Pair, Scope, Thing, Variable};
 

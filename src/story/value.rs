@@ -39,6 +39,17 @@ pub enum Value {
     Target(Arc<str>),
 }
 
+/// Why a value could not be worked out.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Trouble {
+    Overflow,
+    DivisionByZero,
+    StringTooLong,
+    TooMuchText,
+    /// The value, and what was needed in its place, such as "a number".
+    Unfit(Value, &'static str),
+}
+
 /// A table's entries, in the order in which Lua's `pairs` visits them.
 pub type Table = BTreeMap<TableKey, Value>;
 
