@@ -12,7 +12,7 @@ use foldhash::HashMap;
 use super::cells::Cell;
 use super::demand::{Demand, Extent, Test};
 use super::slice::{Slice, slice};
-use super::walk::Walk;
+use super::walk::{Demands, Walk};
 use super::worklist::Worklist;
 use super::{Facts, failures};
 use crate::story::{
@@ -25,21 +25,9 @@ const MOST_CHANGES: u32 = 32;
 /// Each round takes time by the size of the story. After so many, nothing is passed over.
 const MOST_ROUNDS: usize = 32;
 
-/// A read that something depends on.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Read {
-    pub at: Addr,
-    pub slot: Slot,
-    /// The variable is read only to work out its own next value, so the read counts only if that value is read.
-    pub is_carried: bool,
-}
-
 pub(super) struct Dependence {
-    pub of_cells: Vec<Demand>,
-    /// Whether any pair of each thing is asked about.
-    pub on_things: List<ThingId, bool>,
-    /// Sorted.
-    pub reads: Vec<Read>,
+    /// Its reads are sorted.
+    pub demands: Demands,
     pub may_fail: List<Addr, bool>,
     pub is_captured: List<Addr, bool>,
     pub peers: Vec<VarId>,
@@ -69,12 +57,10 @@ impl Dependence {
     }
 }
 
-pub(super) struct Solver<'a> {
-    pub story: &'a Compiled,
-    pub facts: &'a Facts,
-    pub found: Dependence,
-    /// The cells whose writers have yet to hear of their demands.
-    pub grown: Worklist,
+struct Solver<'a> {
+ story: &'a Compiled,
+ facts: &'a Facts,
+ found: Dependence,
     is_sliced: bool,
     /// Whether each instruction has made the demands that running it takes.
     is_run: List<Addr, bool>,
@@ -89,22 +75,29 @@ impl<'a> Solver<'a> {
     fn new(story: &'a Compiled, facts: &'a Facts, is_sliced: bool) -> Self {
         let (cells, nowhere) = (facts.cells.len(), story.ops.0.iter().map(|_| false).collect::<List<_, _>>());
         let found = Dependence {
-            of_cells: vec![Demand::default(); cells],
-            on_things: story.things.0.iter().map(|_| false).collect(),
-            reads: Vec::new(),
+demands: Demands {
+of_cells: vec![Demand::default(); cells],
+on_things: story.things.0.iter().map(|_| false).collect(),
+reads: Vec::new(),
+grown: Worklist::new(cells),
+},
             may_fail: nowhere.clone(),
             is_captured: nowhere.clone(),
             peers: Vec::new(),
             slice: story.ops.0.iter().map(|_| None).collect(),
         };
-        let (grown, changes, captures) = (Worklist::new(cells), vec![0; cells], captures(story));
+        let (changes, captures) = (vec![0; cells], captures(story));
         let mut solver =
-            Self { story, facts, found, grown, is_sliced, is_run: nowhere, changes, holders: Vec::new(), captures };
+            Self { story, facts, found, is_sliced, is_run: nowhere, changes, holders: Vec::new(), captures };
         for at in solver.reachable() {
-            solver.found.may_fail[at] = failures::demand_causes(&mut Walk::new(&mut solver, at, None));
+            solver.found.may_fail[at] = failures::demand_causes(&mut solver.walk(at, None));
         }
         solver.settle();
         solver
+    }
+
+    fn walk(&mut self, at: Addr, storing: Option<Cell>) -> Walk<'_, 'a> {
+        Walk::new(self.story, self.facts, &mut self.found.demands, at, storing)
     }
 
     fn reachable(&self) -> impl Iterator<Item = Addr> + use<'a> {
@@ -113,9 +106,9 @@ impl<'a> Solver<'a> {
 
     fn finish(mut self) -> Dependence {
         let (story, cells, found) = (self.story, &self.facts.cells, &mut self.found);
-        found.reads.sort_unstable();
-        found.reads.dedup_by_key(|read| (read.at, read.slot));
-        for cell in (0..cells.len()).filter(|&cell| found.of_cells[cell].extent.has_peers()) {
+        found.demands.reads.sort_unstable();
+        found.demands.reads.dedup_by_key(|read| (read.at, read.slot));
+        for cell in (0..cells.len()).filter(|&cell| found.demands.of_cells[cell].extent.has_peers()) {
             let variable = || story.effects(*cells.writers[cell].first()?).variable();
             found.peers.extend(if cell < story.variables.len() { Some(VarId::new(cell)) } else { variable() });
         }
@@ -129,15 +122,15 @@ impl<'a> Solver<'a> {
         let may_skip = effects().any(|it| matches!(it.write, Write::SkipsTo(Some(_))));
         // Once Lua has seeded the generator, each draw decides the next.
         let may_seed = effects().filter_map(|it| it.script()).any(|script| story[script].language == Language::Lua);
-        let game_matters = facts.game.sets.iter().any(|(id, &is_set)| is_set && found.of_cells[id.index()].matters());
+        let game_matters = facts.game.sets.iter().any(|(id, &is_set)| is_set && found.demands.of_cells[id.index()].matters());
         let must_run = |at: Addr| {
             let effects = story.effects(at);
             let changes_state = match effects.write {
                 Write::Nothing => false,
                 Write::Variable(variable, origin) => {
-                    matches!(origin, Origin::Typing) || found.of_cells[facts.cells.written(at, variable)].matters()
+                    matches!(origin, Origin::Typing) || found.demands.of_cells[facts.cells.written(at, variable)].matters()
                 }
-                Write::Put(pair) | Write::Remove(pair) => found.on_things[pair.thing],
+                Write::Put(pair) | Write::Remove(pair) => found.demands.on_things[pair.thing],
                 Write::Output(_) => false,
                 Write::Forget(_) | Write::Offer(_) | Write::Withhold(_) | Write::Seed | Write::SkipsTo(_) => true,
             };
@@ -169,12 +162,12 @@ impl<'a> Solver<'a> {
     /// What running the instruction demands, even if nothing reads what it stores.
     fn run(&mut self, at: Addr) {
         let (story, facts, is_sliced) = (self.story, self.facts, self.is_sliced);
-        let mut walk = Walk::new(self, at, None);
+        let mut walk = Walk::new(story, facts, &mut self.found.demands, at, None);
         for operand in story.operands(at) {
             match operand {
                 Operand::Condition(expr) => walk.expr(expr, &Demand::truth()),
                 Operand::Whole(variable) => walk.variable(variable, &Demand::exact()),
-                Operand::Holder(thing, variable) => walk.solver.holders.push((at, thing, variable)),
+                Operand::Holder(thing, variable) => self.holders.push((at, thing, variable)),
                 Operand::Shown(_)
                 | Operand::Stored(_)
                 | Operand::Spelt(_)
@@ -185,7 +178,7 @@ impl<'a> Solver<'a> {
             }
         }
         // The words of an option that cannot fail are not worked out.
-        if is_sliced && story.effects(at).offered().is_some() && !walk.solver.found.may_fail[at] {
+        if is_sliced && story.effects(at).offered().is_some() && !self.found.may_fail[at] {
             return;
         }
         // A dead variable keeps a value that it could have. A dead temporary may not, and an operator might refuse that.
@@ -199,19 +192,19 @@ impl<'a> Solver<'a> {
 
     fn settle(&mut self) {
         loop {
-            while let Some(cell) = self.grown.pop() {
+            while let Some(cell) = self.found.demands.grown.pop() {
                 self.changes[cell] += 1;
                 if self.changes[cell] > MOST_CHANGES {
-                    self.found.of_cells[cell].extent = Extent::Exact;
+                    self.found.demands.of_cells[cell].extent = Extent::Exact;
                 }
                 self.tell_writers(cell);
             }
-            let due: Vec<_> = self.holders.extract_if(.., |(_, thing, _)| self.found.on_things[*thing]).collect();
+            let due: Vec<_> = self.holders.extract_if(.., |(_, thing, _)| self.found.demands.on_things[*thing]).collect();
             for (at, _, variable) in due {
-                Walk::new(self, at, None).variable(variable, &Demand::exact());
+                self.walk(at, None).variable(variable, &Demand::exact());
             }
             self.share_among_peers();
-            if self.grown.is_empty() {
+            if self.found.demands.grown.is_empty() {
                 return;
             }
         }
@@ -219,7 +212,7 @@ impl<'a> Solver<'a> {
 
     /// A value that may have to equal a peer must be tried at all that the peer is tested against.
     fn share_among_peers(&mut self) {
-        let demands = &mut self.found.of_cells;
+        let Demands { of_cells: demands, grown, .. } = &mut self.found.demands;
         let peers: Vec<Cell> = (0..demands.len()).filter(|&cell| demands[cell].extent.has_peers()).collect();
         let mut shared = Demand::default();
         for &cell in &peers {
@@ -228,13 +221,13 @@ impl<'a> Solver<'a> {
         for cell in peers {
             if demands[cell] != shared {
                 demands[cell] = shared.clone();
-                self.grown.push(cell);
+ grown.push(cell);
             }
         }
     }
 
     fn tell_writers(&mut self, cell: Cell) {
-        let (story, facts, demand) = (self.story, self.facts, &self.found.of_cells[cell]);
+        let (story, facts, demand) = (self.story, self.facts, &self.found.demands.of_cells[cell]);
         // An exact cell hands on no tests, which ends any circle that shifts them.
         let demand = if demand.extent == Extent::Exact { Demand::exact() } else { demand.clone() };
         // A text is a text, and true, whatever its parts.
@@ -243,7 +236,7 @@ impl<'a> Solver<'a> {
             if needs_words && let Some(&begin) = self.captures.get(&at) {
                 self.capture(begin, at);
             }
-            let mut walk = Walk::new(self, at, Some(cell));
+            let mut walk = self.walk(at, Some(cell));
             for operand in story.operands(at) {
                 match operand {
                     Operand::Stored(expr) => walk.expr(expr, &demand),
@@ -279,7 +272,7 @@ impl<'a> Solver<'a> {
             let is_output = matches!(story.effects(at).write, Write::Output(_)) || story.ends_a_capture(at);
             if is_output && !self.found.is_captured[at] {
                 self.found.is_captured[at] = true;
-                let mut walk = Walk::new(self, at, None);
+                let mut walk = self.walk(at, None);
                 story.operands(at).into_iter().filter_map(Operand::expr).for_each(|it| walk.expr(it, &Demand::exact()));
             }
         }

@@ -9,7 +9,7 @@ use foldhash::HashMap;
 
 use super::Flow;
 use super::bits::Bits;
-use super::dependence::Read;
+use super::walk::Read;
 use crate::story::{Addr, Compiled, Control, Effects, GroupId, Id, List, Slot, ThingId, VarId, Write};
 
 /// How far into a routine to look for what it is sure to forget.

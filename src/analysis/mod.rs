@@ -78,7 +78,7 @@ pub(crate) struct Analysis {
 }
 
 impl Facts {
-    fn new(story: &Compiled, aim: &Aim<'_>) -> Self {
+    pub fn new(story: &Compiled, aim: &Aim<'_>) -> Self {
         let (flow, game) = (Flow::new(story, aim), Game::new(story, aim));
         let cells = Cells::new(story, &flow, &aim.entries(story));
         let values = ranges::of_cells(story, aim, &flow, &cells, &game);
@@ -146,7 +146,7 @@ impl Analysis {
     }
 
     fn with(story: &Compiled, facts: Rc<Facts>, dependence: Dependence) -> Self {
-        let live = Live::new(story, &facts.flow, &facts.foregone, &dependence.reads);
+        let live = Live::new(story, &facts.flow, &facts.foregone, &dependence.demands.reads);
         Self { facts, live, dependence }
     }
 
@@ -167,17 +167,17 @@ impl Analysis {
 
     /// How play depends on a variable that is no temporary.
     pub fn demand(&self, variable: VarId) -> &Demand {
-        &self.dependence.of_cells[variable.index()]
+        &self.dependence.demands.of_cells[variable.index()]
     }
 
     /// How play depends on what this instruction stores in the variable, which may be a temporary.
     pub fn demand_on_stored(&self, at: Addr, variable: VarId) -> &Demand {
-        &self.dependence.of_cells[self.cells.written(at, variable)]
+        &self.dependence.demands.of_cells[self.cells.written(at, variable)]
     }
 
     /// Whether any pair of the thing can decide anything.
     pub fn thing_matters(&self, thing: ThingId) -> bool {
-        self.dependence.on_things[thing]
+        self.dependence.demands.on_things[thing]
     }
 
     /// Whether working out the instruction's expressions may fail.
@@ -197,7 +197,7 @@ impl Analysis {
 
     /// What the instruction reads to some effect: to branch, to fail, or to store what matters. Not what it only shows.
     pub fn reads(&self, at: Addr) -> impl Iterator<Item = Slot> {
-        let reads = &self.dependence.reads;
+        let reads = &self.dependence.demands.reads;
         let from = reads.partition_point(|read| read.at < at);
         reads[from..].iter().take_while(move |read| read.at == at).map(|read| read.slot)
     }

@@ -64,6 +64,9 @@ fn from_outside(story: &Compiled, aim: &Aim<'_>, flow: &Flow, cells: &Cells, gam
             add(id, &ValueSet::from_the_game(&variable.initial));
         }
     }
+    for &parameter in aim.starts.iter().flat_map(|start| story.signatures.get(start)).flat_map(|it| &it.parameters) {
+        add(parameter, &ValueSet::ANY);
+    }
     for (variable, value) in Opening::ALL.into_iter().filter(|_| aim.repeats).flat_map(Opening::settings) {
         add(variable, &ValueSet::of([value]));
     }

@@ -3,15 +3,35 @@
 use foldhash::HashMap;
 
 use super::cells::Cell;
-use super::demand::Demand;
-use super::dependence::{Read, Solver};
-use super::operators;
+use super::demand::{Demand, Test};
+use super::worklist::Worklist;
+use super::{Facts, operators};
 use super::ranges::Evaluator;
-use crate::story::{Addr, Compiled, Expr, ExprId, Holder, Promise, Slot, VarId};
+use crate::story::{Addr, Compiled, Expr, ExprId, Holder, List, ThingId, Promise, Slot, VarId};
+
+/// A read that something depends on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Read {
+    pub at: Addr,
+    pub slot: Slot,
+    /// The variable is read only to work out its own next value, so the read counts only if that value is read.
+    pub is_carried: bool,
+}
+
+/// All that has been demanded so far.
+pub(super) struct Demands {
+    pub of_cells: Vec<Demand>,
+    /// Whether any pair of each thing is asked about.
+    pub on_things: List<ThingId, bool>,
+    pub reads: Vec<Read>,
+    /// The cells whose writers have yet to hear of their demands.
+    pub grown: Worklist,
+}
 
 pub(super) struct Walk<'s, 'a> {
     pub story: &'a Compiled,
-    pub solver: &'s mut Solver<'a>,
+    facts: &'a Facts,
+    found: &'s mut Demands,
     pub at: Addr,
     pub values: Evaluator<'a>,
     /// The cell for whose sake the instruction is looked at.
@@ -21,16 +41,15 @@ pub(super) struct Walk<'s, 'a> {
 }
 
 impl<'s, 'a> Walk<'s, 'a> {
-    pub fn new(solver: &'s mut Solver<'a>, at: Addr, storing: Option<Cell>) -> Self {
-        let values = solver.facts.evaluator(solver.story, at);
-        Self { story: solver.story, solver, at, values, storing, asked: HashMap::default() }
+    pub fn new(story: &'a Compiled, facts: &'a Facts, found: &'s mut Demands, at: Addr, storing: Option<Cell>) -> Self {
+        Self { story, facts, found, at, values: facts.evaluator(story, at), storing, asked: HashMap::default() }
     }
 
     pub fn variable(&mut self, variable: VarId, demand: &Demand) {
-        let (cell, found) = (self.solver.facts.cells.read(self.at, variable), &mut self.solver.found);
-        found.reads.push(Read { at: self.at, slot: Slot::Variable(variable), is_carried: self.storing == Some(cell) });
-        if found.of_cells[cell].join(demand) {
-            self.solver.grown.push(cell);
+        let (cell, slot) = (self.facts.cells.read(self.at, variable), Slot::Variable(variable));
+        self.found.reads.push(Read { at: self.at, slot, is_carried: self.storing == Some(cell) });
+        if self.found.of_cells[cell].join(demand) {
+            self.found.grown.push(cell);
         }
     }
 
@@ -46,8 +65,8 @@ impl<'s, 'a> Walk<'s, 'a> {
             Expr::Variable(variable) => self.variable(*variable, demand),
             Expr::Has(_) if demand.is_only_kind() => {}
             Expr::Has(pair) => {
-                self.solver.found.on_things[pair.thing] = true;
-                self.solver.found.reads.push(Read { at: self.at, slot: Slot::Thing(pair.thing), is_carried: false });
+                self.found.on_things[pair.thing] = true;
+                self.found.reads.push(Read { at: self.at, slot: Slot::Thing(pair.thing), is_carried: false });
                 if let Holder::In(variable) = pair.holder {
                     self.variable(variable, &Demand::exact());
                 }
@@ -75,7 +94,7 @@ impl<'s, 'a> Walk<'s, 'a> {
                 self.each(&node.parts(), demand);
             }
             Expr::Apply(function, arguments) => match self.story.promises.get(function) {
-                Some(Promise::IgnoresNumbers) => self.each(arguments, &Demand::of([super::Test::Items])),
+                Some(Promise::IgnoresNumbers) => self.each(arguments, &Demand::of([Test::Items])),
                 Some(Promise::Numeric) if demand.is_only_kind() => self.each(arguments, demand),
                 Some(Promise::NeverFails | Promise::Numeric | Promise::RefusesOnlyTables) | None => {
                     self.each(arguments, &Demand::exact())
@@ -99,7 +118,7 @@ impl<'s, 'a> Walk<'s, 'a> {
     /// Whether what is stored may be an operand of this same instruction later.
     fn may_come_back(&self) -> bool {
         let is_lasting =
-            |cell: Cell| cell < self.story.variables.len() || self.solver.facts.cells.writers[cell].len() > 1;
+            |cell: Cell| cell < self.story.variables.len() || self.facts.cells.writers[cell].len() > 1;
         self.storing.is_some_and(is_lasting)
     }
 }

@@ -2,8 +2,9 @@
 
 use foldhash::HashSet;
 
+use crate::analysis::{Aim, Facts};
 use crate::source::{Diagnostic, Severity, Source, Span};
-use crate::story::{Addr, BlockId, BlockKind, Compiled, Control, Effects, Outside, Scope};
+use crate::story::{Addr, BlockId, BlockKind, Compiled, Control, Effects, Outside, Scope, Write};
 
 /// The story's own start comes first. The project file may list the others. Or else, unless the start was chosen,
 /// each file that no link leads into starts too,
@@ -15,7 +16,7 @@ pub(super) fn starts(story: &Compiled) -> Vec<BlockId> {
         starts.extend(listed.filter(|&start| start != story.start));
         return starts;
     }
-    if story.units[0].start != Some(story.start) {
+    if story.start_is_chosen {
         return starts;
     }
     let links = || story.links.0.iter().filter_map(|link| Some((link.from, link.block?)));
@@ -27,7 +28,40 @@ pub(super) fn starts(story: &Compiled) -> Vec<BlockId> {
         let unnamed = unit.entrances.iter().filter(|&block| !named.contains(block) && Some(*block) != unit.start);
         starts.extend(unit.start.filter(|&start| start != story.start).into_iter().chain(unnamed.copied()));
     }
+    starts.extend(picked_by_a_game(story));
     starts
+}
+
+/// Where a story whose parts a game can begin offers no option from its top, a game must be picking them. These are the
+/// ones that no other part leads into.
+fn picked_by_a_game(story: &Compiled) -> Vec<BlockId> {
+    if !story.signatures.contains_key(&story.start) || offers_an_option(story) {
+        return Vec::new();
+    }
+    // A block's name starts with that of the part which it lies in, or is a copy of.
+    let part_of =
+        |block: BlockId| (story[block].unit, story[story[block].name].split(['.', '(']).next().unwrap_or_default());
+    let mut entered = HashSet::default();
+    for (at, effects) in story.all_effects().filter(|(_, effects)| effects.control != Control::Return) {
+        let own = part_of(story.block_at(at));
+        story.for_each_successor(at, |to| {
+            if to != at.next() || matches!(effects.control, Control::Jump(_)) {
+                entered.extend(Some(part_of(story.block_at(to))).filter(|&part| part != own));
+            }
+        });
+    }
+    let is_picked = |block: BlockId| {
+        let is_a_part = part_of(block).1 == &story[story[block].name];
+        is_a_part
+            && story.signatures.get(&block).is_some_and(|it| !it.is_function)
+            && !entered.contains(&part_of(block))
+    };
+    story.blocks.iter().map(|(block, _)| block).filter(|&block| block != story.start && is_picked(block)).collect()
+}
+
+fn offers_an_option(story: &Compiled) -> bool {
+    let reachable = Facts::new(story, &Aim { starts: &[story.start], repeats: false, has_game: true }).is_reachable;
+    story.all_effects().any(|(at, effects)| reachable[at] && matches!(effects.write, Write::Offer(_)))
 }
 
 /// Whether the starts lie in several files that a game begins, or in one of several conversations.
@@ -35,9 +69,11 @@ pub(super) fn starts(story: &Compiled) -> Vec<BlockId> {
 pub(super) fn are_several_conversations(story: &Compiled, starts: &[BlockId]) -> bool {
     let files = || starts.iter().map(|&block| story[block].unit);
     let are_several = files().any(|file| file != story[starts[0]].unit);
-    files()
-        .filter_map(|file| story.unit(file))
-        .any(|unit| unit.is_held_again || (are_several && !unit.entrances.is_empty()))
+    let are_picked = starts.len() > 1 && starts.iter().all(|start| story.signatures.contains_key(start));
+    are_picked
+        || files()
+            .filter_map(|file| story.unit(file))
+            .any(|unit| unit.is_held_again || (are_several && !unit.entrances.is_empty()))
 }
 
 pub(super) fn is_a_conversation(story: &Compiled, file: crate::source::FileId) -> bool {

@@ -140,6 +140,7 @@ impl<F: Files> Compiler<F> {
         }
         let start = self.start.as_deref().or(story.project.starts.first().map(|start| &**start));
         story.start = story.find_target(start.unwrap_or("")).map_err(CompileError::of)?;
+        story.start_is_chosen = self.start.is_some();
         Ok(Story { compiled: Arc::new(story) })
     }
 

@@ -190,6 +190,8 @@ pub(crate) struct Compiled {
     /// The files that were compiled by themselves, not imported. The main file is first.
     pub units: Vec<Unit>,
     pub start: BlockId,
+    /// Whether the caller has named it, and so rules out any other.
+    pub start_is_chosen: bool,
     pub setups: Vec<Setup>,
     /// `None` unless an editor has asked for them.
     pub notes: Option<Vec<(Span, Note)>>,

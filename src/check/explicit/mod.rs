@@ -163,8 +163,8 @@ impl<'a> Explorer<'a> {
             self.record(step, landing, u64::from(steps) + self.player.steps);
             index += 1;
         }
-        self.graph[from].is_open = self.player.doubt.is_some();
-        self.doubts.extend(self.player.doubt);
+        self.graph[from].is_open = self.player.moves.doubt.is_some();
+        self.doubts.extend(self.player.moves.doubt);
         true
     }
 
@@ -174,7 +174,7 @@ impl<'a> Explorer<'a> {
         // Play gives up on so long a turn. A shorter way to the same state would have gone further, if there is one.
         if steps > MOST_STEPS && matches!(landing, Landing::State(Kind::Fork | Kind::Pause)) && self.is_new_state() {
             landing = Landing::Fault(Box::new(endless(story, at)));
-            self.player.doubt = Some(at);
+            self.player.moves.doubt = Some(at);
         }
         let is_ending = matches!(landing, Landing::End | Landing::State(Kind::Ended));
         let stops = is_ending || matches!(landing, Landing::Fault(_));

@@ -27,7 +27,7 @@ pub(super) use self::player::{Landing, Player, endless};
 pub(super) use self::route::{Note, route};
 use super::survey::Question;
 use crate::analysis::{Aim, Analysis};
-use crate::story::{Addr, Id, List};
+use crate::story::{Addr, BlockId, Id, List};
 
 impl Question<'_> {
     /// For a search that runs every instruction.
@@ -47,5 +47,10 @@ impl Question<'_> {
             is_watched[at] |= !known(at);
         }
         Rc::new(analysis.sliced(story, self.goals, &is_watched))
+    }
+
+    /// Whether the game must pass arguments to begin here. No walkthrough can, so none sets out from it.
+    pub fn needs_arguments(&self, start: BlockId) -> bool {
+        self.story.signatures.get(&start).is_some_and(|signature| !signature.parameters.is_empty())
     }
 }

@@ -2,7 +2,7 @@
 
 use crate::analysis::Analysis;
 use crate::check::survey::Question;
-use crate::story::{Addr, ChoiceId, Compiled, KeptId, Language, List, Outside, Scope, Slot, VarId, Write};
+use crate::story::{Addr, ChoiceId, Compiled, Effects, KeptId, Language, List, Outside, Scope, Slot, VarId, Write};
 
 #[derive(Clone, Copy)]
 pub(super) struct Plan {
@@ -47,7 +47,7 @@ pub(super) fn plans(question: &Question<'_>, analysis: &Analysis) -> (List<Addr,
     for script in story.scripts.0.iter().filter(|script| script.language == Language::Host) {
         script.variables.iter().flatten().for_each(|&variable| may_be_undecided[variable] = true);
     }
-    let extras_of = |(at, effects): (Addr, crate::story::Effects)| Extras {
+    let extras_of = |(at, effects): (Addr, Effects)| Extras {
         is_goal: false,
         may_read_undecided: analysis.reads(at).filter_map(Slot::variable).any(|variable| may_be_undecided[variable]),
         forks: forks(story, analysis, at),
@@ -59,7 +59,7 @@ pub(super) fn plans(question: &Question<'_>, analysis: &Analysis) -> (List<Addr,
     let mut extras: List<Addr, Extras> = story.all_effects().map(extras_of).collect();
     question.goals.iter().for_each(|&goal| extras[goal].is_goal = true);
 
-    let plan_of = |(at, effects): (Addr, crate::story::Effects)| {
+    let plan_of = |(at, effects): (Addr, Effects)| {
         let needs_words = analysis.may_fail(at) || analysis.is_captured(at);
         let action = match (analysis.passes_to(at), effects.write) {
             (Some(_), _) => Action::Pass,

@@ -2,21 +2,18 @@
 
 use std::rc::Rc;
 
-use foldhash::HashMap;
-
 use super::cursor::Cursor;
-use super::moves::{Asked, Move};
+use super::moves::{Move, Moves};
 use super::plan::{Action, Extras, Plan, plans};
 use super::world::Told;
-use super::{Kind, Note, Outcomes, Repertoire};
+use super::{Kind, Note};
 use crate::analysis::Analysis;
 use crate::check::limits::Budget;
 use crate::check::survey::Question;
 use crate::machine::{MOST_STEPS, Stop, step};
 use crate::play::input::{Answer, apply};
-use crate::script::Chance;
 use crate::source::Fault;
-use crate::story::{Addr, BlockId, CommandsId, Compiled, Control, Language, List, Outside, Purpose, VarId};
+use crate::story::{Addr, BlockId, Compiled, Control, Language, List, Outside, Purpose, ScriptId, VarId};
 
 /// A long move looks at the budget, and for an endless loop, once in so many steps.
 const STEPS_BETWEEN_LOOKS: u64 = 256;
@@ -42,10 +39,8 @@ pub(crate) struct Player<'a> {
     pub question: &'a Question<'a>,
     pub analysis: Rc<Analysis>,
     pub cursor: Cursor<'a>,
-    /// The moves of the open state. Lua's draws add to them as they are played.
-    pub moves: Vec<Move>,
-    /// Set if those are only samples, to the instruction that has more outcomes.
-    pub doubt: Option<Addr>,
+    /// Those of the open state.
+    pub moves: Moves<'a>,
     /// The state that the last move has led to.
     pub key: Vec<u8>,
     /// Whether any move has come to each instruction.
@@ -59,11 +54,7 @@ pub(crate) struct Player<'a> {
     pub steps: u64,
     /// An instruction that has seeded the generator. Draws are still taken to turn out any way after it.
     pub seeded_at: Option<Addr>,
-    pub(super) world: Told<'a>,
-    pub(super) repertoires: List<CommandsId, Repertoire>,
-    /// The outcomes that have been worked out before. A draw has those of its latest bounds.
-    pub(super) answers: HashMap<Asked, Rc<Outcomes>>,
-    pub(super) draws: HashMap<Addr, (Chance, Rc<Outcomes>)>,
+    world: Told<'a>,
     plans: List<Addr, Plan>,
     extras: List<Addr, Extras>,
     /// The variables that matter, and that the game may set whenever it has control.
@@ -87,8 +78,7 @@ impl<'a> Player<'a> {
             story,
             question,
             cursor: Cursor::new(story, analysis.clone()),
-            moves: Vec::new(),
-            doubt: None,
+            moves: Moves::new(question, analysis.clone()),
             key: Vec::new(),
             reached: story.ops.0.iter().map(|_| false).collect(),
             ran: Vec::new(),
@@ -97,9 +87,6 @@ impl<'a> Player<'a> {
             steps: 0,
             seeded_at: None,
             world: Told::new(story),
-            repertoires: story.commands.0.iter().map(|commands| Repertoire::new(story, commands)).collect(),
-            answers: HashMap::default(),
-            draws: HashMap::default(),
             plans,
             extras,
             volatile: story.variables.iter().map(|(id, _)| id).filter(is_volatile).collect(),
@@ -118,9 +105,8 @@ impl<'a> Player<'a> {
     /// Lists the moves of the state that has this key.
     pub fn open(&mut self, key: &[u8]) {
         self.cursor.unpack(key);
-        self.moves.clear();
-        (self.doubt, self.has_changed) = (None, false);
-        self.list_moves(Kind::of(key));
+        self.has_changed = false;
+        self.moves.list(&self.cursor, Kind::of(key));
     }
 
     /// Plays one of the open state's moves.
@@ -140,9 +126,7 @@ impl<'a> Player<'a> {
             }
         };
         // Most commands do nothing in most states, and then there is no need to pack.
-        let (core, origin) = (&self.cursor.core, &self.cursor.origin.core);
-        self.has_changed |=
-            !matches!(landing, Landing::State(Kind::Prompt)) || core.next != origin.next || !core.calls.is_empty();
+        self.has_changed |= !matches!(landing, Landing::State(Kind::Prompt)) || !self.cursor.is_at_origin();
         match landing {
             _ if !self.has_changed => Landing::Same,
             Landing::State(Kind::Ended) => {
@@ -167,7 +151,7 @@ impl<'a> Player<'a> {
     fn make(&mut self, index: usize) -> Result<bool, Halt> {
         let (story, at, chosen) = (self.story, self.cursor.core.next, self.moves[index].clone());
         if self.traces {
-            self.notes.extend(self.input_for(&chosen).map(|(typed, fatal)| Note::Input(typed, fatal)));
+            self.notes.extend(self.moves.input_for(&self.cursor.core, &chosen).map(|(typed, fatal)| Note::Input(typed, fatal)));
         }
         self.has_changed = !matches!(chosen, Move::Command(..)) || !self.cursor.core.calls.is_empty();
         let core = &mut self.cursor.core;
@@ -314,7 +298,7 @@ impl<'a> Player<'a> {
     fn must_fork(&self, at: Addr) -> bool {
         let extras = &self.extras[at];
         let is_foreseen = extras.consults == Some(Outside::Chance) && self.cursor.random.is_some();
-        (extras.forks && !is_foreseen) || (extras.may_read_undecided && self.first_undecided(at).is_some())
+        (extras.forks && !is_foreseen) || (extras.may_read_undecided && self.moves.first_undecided(&self.cursor).is_some())
     }
 
     #[inline(always)]
@@ -357,7 +341,7 @@ impl<'a> Player<'a> {
         if lua.is_some() {
             _ = budget.spend(WORK_OF_LUA + self.world.spent.saturating_sub(spent));
             match is_given {
-                true => self.list_other_draws(at),
+                true => self.moves.list_other_draws(&self.world, at),
                 false if !self.world.made_up.is_empty() => return None,
                 false => {}
             }
@@ -384,12 +368,12 @@ impl<'a> Player<'a> {
     }
 
     /// A statement in the game's own language may set any variable that it names.
-    fn loosen_named(&mut self, at: Addr, script: crate::story::ScriptId) {
+    fn loosen_named(&mut self, at: Addr, script: ScriptId) {
         let script = &self.story[script];
         if script.purpose != Purpose::Statement || !self.analysis.game.exists {
             return;
         }
-        let Some(variables) = &script.variables else { return self.doubt = Some(at) };
+        let Some(variables) = &script.variables else { return self.moves.doubt = Some(at) };
         for &variable in variables {
             self.cursor.loosen(variable);
             self.note(|| Note::Named(variable));
@@ -408,13 +392,13 @@ struct LoopWatch {
 
 impl LoopWatch {
     /// Where the move goes round for ever, if it does.
-    fn look(&mut self, key: &Vec<u8>, steps: u64) -> Option<Addr> {
+    fn look(&mut self, key: &[u8], steps: u64) -> Option<Addr> {
         if self.earlier == *key || (steps > MOST_STEPS && self.furthest_jump.is_some()) {
             return self.furthest_jump;
         }
         self.looks += 1;
         if self.looks.is_power_of_two() {
-            self.earlier.clone_from(key);
+            key.clone_into(&mut self.earlier);
             self.furthest_jump = None;
         }
         None

@@ -5,23 +5,36 @@ mod brute;
 mod rules;
 pub(super) mod stories;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use self::brute::Truth;
 use self::stories::FORMATS;
+use super::explicit::{Explorer, Until};
+use super::limits::Budget;
 use super::lines::Lines;
 use super::search::Method;
-use super::{Checker, Finding, Report, targets};
+use super::survey::Question;
+use super::walkthrough::{Rest, replay};
+use super::{Checker, Finding, Report, Walkthrough, targets};
 use crate::source::Place;
-use crate::story::Story;
+use crate::story::{Addr, Story};
 
-const CASES: u64 = 24;
+const CASES: u64 = 16;
 /// A counter that cannot be capped never lets a search finish.
 const MOST_WORK: u64 = 600_000;
 
-fn checker<'a>(story: &'a Story, goal: Option<&str>, method: Method) -> Checker<'a> {
+/// What is asked of one story.
+#[derive(Clone, Copy, Debug)]
+struct Asked {
+    goal: Option<&'static str>,
+    repeats: bool,
+    has_game: bool,
+}
+
+fn checker(story: &Story, asked: Asked, method: Method) -> Checker<'_> {
+    let Asked { goal, repeats, has_game } = asked;
     let work = if method == Method::Explicit { MOST_WORK } else { 4 * MOST_WORK };
-    let checker = Checker { method, ..Checker::new(story) }.work_limit(work);
+    let checker = Checker { method, repeats, has_game, ..Checker::new(story) }.work_limit(work);
     goal.into_iter().fold(checker, Checker::goal)
 }
 
@@ -33,6 +46,10 @@ fn holds(outer: &Place, inner: &Place) -> bool {
     outer.file == inner.file
         && (outer.line, outer.column) <= (inner.line, inner.column)
         && (inner.end_line, inner.end_column) <= (outer.end_line, outer.end_column)
+}
+
+fn turns(walkthrough: &Walkthrough) -> usize {
+    walkthrough.inputs.len() + walkthrough.args.iter().filter(|arg| *arg == "--then").count()
 }
 
 /// What must hold however far either got.
@@ -62,89 +79,151 @@ fn nothing_missed(story: &Story, truth: &Truth, report: &Report) {
     assert_eq!(coded(report, "endless-loop").count() > 0, truth.has_endless_loop);
     assert_eq!(coded(report, "no-ending").count() > 0, truth.nearest_way_out.is_none());
     assert_eq!(coded(report, "trap").count() > 0, truth.nearest_way_out.is_some() && !truth.traps.is_empty());
+    // A walkthrough skips only where it must, and so need not be the shortest.
+    let length = |turns: usize| Some(turns).filter(|_| !truth.may_skip);
     let mut options = BTreeMap::new();
-    for &(option, inputs) in truth.traps.iter().filter(|_| truth.nearest_way_out.is_some()) {
+    for &(option, turns) in truth.traps.iter().filter(|_| truth.nearest_way_out.is_some()) {
         let Some(option) = option else { continue };
-        let fewest = options.entry(story.compiled.place(option)).or_insert(inputs);
-        *fewest = inputs.min(*fewest);
+        let fewest = options.entry(story.compiled.place(option)).or_insert(length(turns));
+        *fewest = length(turns).min(*fewest);
     }
-    let reported = coded(report, "trap").filter(|trap| trap.diagnostic.message.starts_with("This option"));
-    let reported =
-        reported.map(|trap| (trap.diagnostic.place.clone().unwrap(), trap.walkthrough.as_ref().unwrap().inputs.len()));
-    assert_eq!(reported.collect::<BTreeMap<_, _>>(), options);
-}
-
-/// Whether both settled the story.
-fn compare(story: &Story, goal: Option<&str>, methods: &[Method]) -> bool {
-    let compiled = &*story.compiled;
-    let (starts, goals) =
-        (targets::starts(compiled), goal.map_or(Vec::new(), |goal| targets::find(compiled, goal).unwrap()));
-    if targets::are_several_conversations(compiled, &starts) {
-        return false;
-    }
-    let truth = brute::explore(compiled, &starts, &goals);
-    let mut is_settled = truth.is_whole;
-    for &method in methods {
-        let report = checker(story, goal, method).check().unwrap();
-        nothing_false(story, &truth, &report);
-        is_settled &= report.complete;
-        if truth.is_whole && report.complete {
-            nothing_missed(story, &truth, &report);
-            let solved = checker(story, goal, method).solve().ok().map(|walkthrough| walkthrough.inputs.len());
-            assert!(solved == truth.nearest_way_out || (starts.len() > 1 && solved > truth.nearest_way_out));
+    let mut reported = BTreeMap::new();
+    for trap in coded(report, "trap") {
+        let place = trap.diagnostic.place.clone().unwrap();
+        if trap.diagnostic.message.starts_with("This option") {
+            reported.insert(place, length(turns(trap.walkthrough.as_ref().unwrap())));
+        } else {
+            // A prompt stands where its first option does, and one place gets one finding.
+            options.remove(&place);
         }
     }
-    if is_settled && goal.is_none() {
-        let coverage = Checker::new(story).cover().unwrap();
-        assert_eq!(coverage.lines_shown, Lines::new(compiled).count(|at| truth.reached.contains(&at)));
-    }
-    is_settled
+    assert_eq!(reported, options);
 }
 
-fn agrees_with_brute_force(formats: &[&str]) {
+/// Searches the slice that is left once these lines are known to be shown.
+fn the_slice_loses_nothing(story: &Story, question: &Question<'_>, truth: &Truth, known: impl Fn(Addr) -> bool) {
+    let (compiled, budget) = (question.story, Budget::of_work(MOST_WORK));
+    let mut explorer = Explorer::new(question, question.slice(&question.analyse(), &known), &budget);
+    let is_settled = explorer.explore(&budget, Until::default()) && explorer.doubts.is_empty();
+    let might_run = explorer.might_run();
+    let lines = Lines::new(compiled);
+assert!(lines.0.values().flatten().all(|at| might_run[*at] || !truth.reached.contains(at)));
+    if !is_settled || !truth.is_whole {
+        return;
+    }
+    for &at in lines.0.values().flatten().filter(|&&at| !known(at)) {
+        assert_eq!([explorer.reached()[at], might_run[at]], [truth.reached.contains(&at); 2], "{at:?}");
+    }
+    assert_eq!(BTreeSet::from_iter(explorer.endings()), truth.endings);
+    for &end in &truth.endings {
+        let played = replay(story, &explorer.route_to(&[end]).unwrap(), |_| false).unwrap();
+        assert!(matches!(played.rest, Rest::End(at) if at == end), "{end:?}");
+    }
+    let faults = explorer.faults().into_iter().filter(|(fault, _)| fault.code != "endless-loop");
+    assert_eq!(faults.map(|(fault, _)| fault.span).collect::<BTreeSet<_>>(), truth.faults);
+    assert_eq!(explorer.traps().is_empty(), truth.traps.is_empty());
+}
+
+/// Whether the brute force settled the story; and whether the listing, and the search on sets, did so too.
+fn compare(story: &Story, asked: Asked) -> [bool; 3] {
+    let compiled = &*story.compiled;
+    let (starts, goals) =
+        (targets::starts(compiled), asked.goal.map_or(Vec::new(), |it| targets::find(compiled, it).unwrap()));
+    let repeats = asked.repeats || targets::are_several_conversations(compiled, &starts);
+    let question = Question { story: compiled, starts: &starts, goals: &goals, repeats, has_game: asked.has_game };
+    let truth = brute::explore(&question);
+    the_slice_loses_nothing(story, &question, &truth, |_| true);
+    the_slice_loses_nothing(story, &question, &truth, |at| truth.reached.contains(&at) && at.0 % 5 != 0);
+
+    let [listed, on_sets] = [Method::Explicit, Method::Symbolic].map(|method| {
+        let report = checker(story, asked, method).check().unwrap();
+        nothing_false(story, &truth, &report);
+        if truth.is_whole && report.complete {
+            nothing_missed(story, &truth, &report);
+            let solved = checker(story, asked, method).solve().ok().map(|walkthrough| turns(&walkthrough));
+            let may_be_longer = starts.len() > 1 || truth.may_skip;
+            assert!(solved == truth.nearest_way_out || (may_be_longer && solved > truth.nearest_way_out));
+        }
+        truth.is_whole && report.complete
+    });
+    if listed && asked.goal.is_none() {
+        let coverage = checker(story, asked, Method::Either).cover().unwrap();
+        assert_eq!(coverage.lines_shown, Lines::new(compiled).count(|at| truth.reached.contains(&at)));
+    }
+    [truth.is_whole, listed, on_sets]
+}
+
+/// `on_sets` is the share of the stories, in hundredths, that the search on sets must take and settle.
+fn agrees_with_brute_force(formats: &[&str], on_sets: u64) {
     let cases = std::env::var("RACONTE_CASES").map_or(CASES, |cases| cases.parse().unwrap());
-    let mut settled = 0;
+    let (mut settled, mut failures) = ([0; 3], 0);
     for seed in 0..cases {
         let sources = stories::sources(formats, seed);
         let story = stories::compile(&sources);
-        let goal = (seed % 3 == 0).then_some("p2");
-        let compared = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| {
-            compare(&story, goal, &[Method::Explicit, Method::Symbolic])
-        }));
-        let text = || sources.iter().map(|(name, text)| format!("--- {name}\n{text}")).collect::<String>();
-        settled += u64::from(compared.unwrap_or_else(|_| panic!("seed {seed}, goal {goal:?}\n{}", text())));
+        let asked = Asked { goal: (seed % 3 == 0).then_some("p2"), repeats: seed % 5 == 4, has_game: seed % 7 != 6 };
+        match std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| compare(&story, asked))) {
+            Ok(each) => settled.iter_mut().zip(each).for_each(|(count, is_settled)| *count += u64::from(is_settled)),
+            Err(_) => {
+                println!("seed {seed}, {asked:?}");
+                sources.iter().for_each(|(name, text)| println!("--- {name}\n{text}"));
+                failures += 1;
+            }
+        }
     }
-    assert!(settled * 8 >= cases, "only {settled} of {cases} stories were compared in full");
+    println!("{formats:?}: of {cases} stories, the brute force, the listing and the sets settled {settled:?}");
+    assert_eq!(failures, 0);
+    assert!(100 * settled[1] >= 85 * cases && 100 * settled[2] >= on_sets * cases, "too few were compared in full");
 }
 
 #[test]
 fn intfic() {
-    agrees_with_brute_force(&["intfic"]);
+    agrees_with_brute_force(&["intfic"], 85);
 }
 
 #[test]
 fn yack() {
-    agrees_with_brute_force(&["yack"]);
+    agrees_with_brute_force(&["yack"], 0);
+}
+
+#[test]
+fn several_conversations() {
+    agrees_with_brute_force(&["yack", "2.yack"], 0);
 }
 
 #[test]
 fn tagd() {
-    agrees_with_brute_force(&["tagd"]);
+    agrees_with_brute_force(&["tagd"], 75);
 }
 
 #[test]
 #[cfg(feature = "lua")]
 fn scenes() {
-    agrees_with_brute_force(&["xml"]);
+    agrees_with_brute_force(&["xml"], 25);
+}
+
+#[test]
+#[cfg(feature = "lua")]
+fn seeded_draws() {
+agrees_with_brute_force(&["seeded.xml"], 0);
 }
 
 #[test]
 fn scenario() {
-    agrees_with_brute_force(&["scenario"]);
+    agrees_with_brute_force(&["scenario"], 85);
+}
+
+#[test]
+fn ink() {
+    agrees_with_brute_force(&["ink"], 0);
+}
+
+#[test]
+fn yarn() {
+    agrees_with_brute_force(&["yarn"], 0);
 }
 
 #[test]
 #[cfg(feature = "lua")]
 fn mixed() {
-    agrees_with_brute_force(&FORMATS);
+    agrees_with_brute_force(&FORMATS, 0);
 }

@@ -1,15 +1,19 @@
 //! The one state that a search plays on. Setting it to another takes time by what differs, not by the story's size.
 
+mod codes;
+mod pack;
+mod unpack;
+
 use std::rc::Rc;
 
-use super::key::{Code, Codes};
+use self::codes::{Code, Codes};
 use crate::analysis::Analysis;
 use crate::machine::{Core, Random};
 use crate::story::{Compiled, Id, KeptId, List, Value, VarId};
 
 pub(crate) struct Cursor<'a> {
-    pub(super) story: &'a Compiled,
-    pub(super) analysis: Rc<Analysis>,
+    story: &'a Compiled,
+    analysis: Rc<Analysis>,
     pub core: Core,
     /// Whether a goal has been reached on the way.
     pub has_won: bool,
@@ -18,15 +22,15 @@ pub(crate) struct Cursor<'a> {
     /// The variables that the game may have set. Which value it gave is decided when that is first read.
     pub undecided: List<VarId, bool>,
     /// The variables that may differ from the story's first state.
-    pub(super) touched: VariableSet,
+    touched: VariableSet,
     /// Those that may differ from the state that was last unpacked.
-    pub(super) dirty: VariableSet,
+    dirty: VariableSet,
     /// That state, to come back to, and the code that each of its variables has in its key.
-    pub(super) origin: Origin,
-    pub(super) codes: Codes,
+    origin: Origin,
+    codes: Codes,
 }
 
-pub(super) struct Origin {
+struct Origin {
     pub core: Core,
     pub has_won: bool,
     pub random: Option<Random>,
@@ -83,6 +87,11 @@ impl<'a> Cursor<'a> {
         words.enumerate().flat_map(|(index, word)| members(index, word))
     }
 
+    /// Whether play is at the instruction, with no call pending, at which the state that was last unpacked is.
+    pub fn is_at_origin(&self) -> bool {
+        self.core.next == self.origin.core.next && self.core.calls.is_empty()
+    }
+
     /// Goes back to the state that was last unpacked.
     pub fn rewind(&mut self) {
         let Self { core, origin, undecided, dirty, .. } = self;
@@ -113,7 +122,7 @@ impl<'a> Cursor<'a> {
 }
 
 /// A bit for each variable.
-pub(super) struct VariableSet(pub Vec<u64>);
+struct VariableSet(pub Vec<u64>);
 
 impl VariableSet {
     fn new(story: &Compiled) -> Self {
@@ -138,7 +147,7 @@ impl VariableSet {
 
 /// The variables in one word of a set.
 #[inline]
-pub(super) fn members(index: usize, mut word: u64) -> impl Iterator<Item = VarId> {
+fn members(index: usize, mut word: u64) -> impl Iterator<Item = VarId> {
     std::iter::from_fn(move || {
         let bit = word.trailing_zeros() as usize;
         word &= word.wrapping_sub(1);

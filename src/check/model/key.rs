@@ -3,11 +3,6 @@
 //! A key is a series of variable-length numbers: the header, the next instruction, the pending options, what few states
 //! have (calls, threads, a skip, output, Lua's own), each variable that differs from the first state, and the pairs.
 
-mod codes;
-mod pack;
-mod unpack;
-
-pub(super) use self::codes::{Code, Codes};
 use crate::story::Addr;
 
 /// Why play has stopped in a state.
@@ -41,19 +36,19 @@ pub(crate) fn place(key: &[u8]) -> Addr {
 }
 
 // The header is the kind, and these.
-const HAS_WON: u8 = 8;
-const HAS_CALLS: u8 = 16;
-const HAS_THREADS: u8 = 32;
-const HAS_RARITIES: u8 = 64;
+pub(super) const HAS_WON: u8 = 8;
+pub(super) const HAS_CALLS: u8 = 16;
+pub(super) const HAS_THREADS: u8 = 32;
+pub(super) const HAS_RARITIES: u8 = 64;
 
 // What an option's frames are.
-const NO_FRAMES: u64 = 0;
-const FRAMES_AS_BEFORE: u64 = 1;
-const OWN_FRAMES: u64 = 2;
-const KINDS_OF_FRAMES: u64 = 3;
+pub(super) const NO_FRAMES: u64 = 0;
+pub(super) const FRAMES_AS_BEFORE: u64 = 1;
+pub(super) const OWN_FRAMES: u64 = 2;
+pub(super) const KINDS_OF_FRAMES: u64 = 3;
 
 #[inline]
-fn put(key: &mut Vec<u8>, mut number: u64) {
+pub(super) fn put(key: &mut Vec<u8>, mut number: u64) {
     while number >= 0x80 {
         key.push(number as u8 | 0x80);
         number >>= 7;
@@ -62,7 +57,7 @@ fn put(key: &mut Vec<u8>, mut number: u64) {
 }
 
 #[inline]
-fn take(rest: &mut &[u8]) -> u64 {
+pub(super) fn take(rest: &mut &[u8]) -> u64 {
     let (mut number, mut shift) = (0, 0);
     while let Some(&byte) = rest.split_off_first() {
         number |= u64::from(byte & 0x7f) << shift;
@@ -74,10 +69,10 @@ fn take(rest: &mut &[u8]) -> u64 {
     number
 }
 
-fn zigzag(n: i64) -> u64 {
+pub(super) fn zigzag(n: i64) -> u64 {
     (n << 1 ^ n >> 63).cast_unsigned()
 }
 
-fn unzigzag(code: u64) -> i64 {
+pub(super) fn unzigzag(code: u64) -> i64 {
     (code >> 1).cast_signed() ^ -(code & 1).cast_signed()
 }

@@ -1,5 +1,7 @@
 //! Small random stories in each format, dense with conditions, counters, chance and faults. One seed is one story.
 
+mod games;
+
 use std::fmt::Write;
 
 use crate::Story;
@@ -8,15 +10,17 @@ pub(crate) const FORMATS: [&str; 5] = ["intfic", "yack", "tagd", "xml", "scenari
 
 /// With several formats, there is a file of each, and they link to each other and share their variables.
 pub(crate) fn sources(formats: &[&str], seed: u64) -> Vec<(String, String)> {
-    let mut writer = Writer { state: seed, formats, parts: 0, text: String::new() };
+    let mut writer = Writer { state: seed, formats, parts: 0, conditions: &[], text: String::new() };
     writer.parts = if formats.len() > 1 { 2 } else { 3 + writer.below(3) };
     let first = writer.below(formats.len());
     let write = |format: &&str| {
         match *format {
             "intfic" => writer.intfic(),
-            "yack" => writer.yack(),
+            "yack" | "2.yack" => writer.yack(),
+            "ink" => writer.ink(),
+            "yarn" => writer.yarn(),
             "tagd" => writer.tagd(),
-            "xml" => writer.scenes(),
+            "xml" | "seeded.xml" => writer.scenes(),
             _ => writer.scenario(),
         }
         (format!("story.{format}"), std::mem::take(&mut writer.text))
@@ -33,6 +37,7 @@ struct Writer<'a> {
     state: u64,
     formats: &'a [&'a str],
     parts: usize,
+    conditions: &'a [&'a str],
     text: String,
 }
 
@@ -45,7 +50,7 @@ impl Writer<'_> {
     }
 
     /// One of the forms, with `%f` a flag, `%n` a counter, `%k` a small number, `%c` a comparison,
-    /// `%t` a target, `%l` a later part and `%i` an item.
+    /// `%t` a target, `%p` one that exists, `%l` a later part, `%i` an item and `%?` a condition.
     fn any(&mut self, part: usize, forms: &[&str]) -> String {
         let mut pieces = forms[self.below(forms.len())].split('%');
         let mut text = pieces.next().unwrap().to_owned();
@@ -58,7 +63,8 @@ impl Writer<'_> {
                 "c" => of(&["<", "<=", "==", ">=", ">"]),
                 "i" => of(&["key", "lamp"]),
                 "t" if self.below(30) == 0 => "nowhere".to_owned(),
-                "t" => format!("p{}", self.below(self.parts + 1)),
+                "?" => self.any(part, self.conditions),
+                "t" | "p" => format!("p{}", self.below(self.parts + 1)),
                 "l" => format!("p{}", part + 1 + self.below(self.parts - part)),
                 "x" if self.formats.len() > 1 => format!("story.{}", self.formats[self.below(self.formats.len())]),
                 "x" => format!("p{}", self.parts),
@@ -127,6 +133,8 @@ impl Writer<'_> {
             "[%f && %n != %k]",
             "[g.x]",
             "[g.y %c %k]",
+            "[g.x == g.z]",
+            "[g.y <= 0 || g.y >= 1]",
             "[asks()]",
             "[count() %c %k]",
             "[random(0, 4) %c %k]",
@@ -151,6 +159,9 @@ impl Writer<'_> {
             "x: $w * 2",
             "!list[0] = b",
             "!play()",
+            "pause 1",
+            "waitwhile g.x",
+            "override %l",
             "-> %l",
             "limit 2",
         ];
@@ -169,7 +180,7 @@ impl Writer<'_> {
             self.some(part, 1, &["-> %l", "-> exit [%f]", "-> %t [n == 2]"]);
         }
         writeln!(self.text, ":p{}\nx: \"The end.\"", self.parts).unwrap();
-        // Only `g.x` and `g.y` are to be the game's.
+        // Only `g.x`, `g.y` and `g.z` are to be the game's.
         self.text += "{ a = NO; b = NO; m = 0; n = 0; w = 0 }\n";
     }
 
@@ -192,6 +203,7 @@ impl Writer<'_> {
             "succeed: It is !(m)!.",
             "succeed: Share @(6/n)@.",
             "succeed: Say. #(_write_to=w)#",
+            "succeed: $(equals:w,\"red\";Red.|Twice @(2*w)@.)$",
             "succeed: Over. #(_game_over=1)#",
             "succeed: $(more_than:%n,%k;High.|Low.)$",
         ];
@@ -224,6 +236,11 @@ impl Writer<'_> {
 
     fn scenes(&mut self) {
         self.text += "<Scene name=\"s\">\n";
+        // A generator that is seeded only once never comes back to a state.
+        let draw = match self.formats {
+["seeded.xml"] => "<Func>math.randomseed(1 + (userdata.a and 1 or 0)); userdata.n = math.random(0, 2)</Func>",
+            _ => "<Func>userdata.n = math.random(0, 2)</Func>",
+        };
         for part in 0..self.parts {
             writeln!(self.text, "<Narrative name=\"p{part}\">").unwrap();
             let items = [
@@ -234,7 +251,7 @@ impl Writer<'_> {
                 "<Snippet if=\"userdata.a\">Twice ${userdata.n * 2}.</Snippet>",
                 "<Func>userdata.%f = not userdata.%f</Func>",
                 "<Func>userdata.m = (userdata.m or 0) + 1</Func>",
-                "<Func>userdata.n = math.random(0, 2)</Func>",
+                draw,
                 "<Func>for i = 1, 2 do userdata.n = i end</Func>",
                 "<Goto if=\"userdata.%f\" next=\"%l\"/>",
             ];

@@ -4,14 +4,14 @@ use std::hash::Hash;
 
 use foldhash::HashMap;
 
-use super::{put, take, unzigzag, zigzag};
+use crate::check::model::key::{put, take, unzigzag, zigzag};
 use crate::analysis::Analysis;
 use crate::check::model::fold::{self, Fold};
 use crate::machine::Output;
 use crate::story::{Addr, Compiled, List, Scope, Value, VarId};
 
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) struct Code {
+pub(super) struct Code {
     /// What kind of value it is; doubled, and one more if it is not decided or undecided as at first.
     pub(super) tag: u8,
     number: u64,
@@ -53,7 +53,7 @@ impl Code {
 }
 
 /// What packing keeps between one state and the next.
-pub(crate) struct Codes {
+pub(super) struct Codes {
     /// For each variable, its fold and the code of its first value.
     variables: List<VarId, (Fold, Code)>,
     pub(super) values: Interned<Value>,
