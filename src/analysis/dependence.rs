@@ -58,9 +58,9 @@ impl Dependence {
 }
 
 struct Solver<'a> {
- story: &'a Compiled,
- facts: &'a Facts,
- found: Dependence,
+    story: &'a Compiled,
+    facts: &'a Facts,
+    found: Dependence,
     is_sliced: bool,
     /// Whether each instruction has made the demands that running it takes.
     is_run: List<Addr, bool>,
@@ -75,12 +75,12 @@ impl<'a> Solver<'a> {
     fn new(story: &'a Compiled, facts: &'a Facts, is_sliced: bool) -> Self {
         let (cells, nowhere) = (facts.cells.len(), story.ops.0.iter().map(|_| false).collect::<List<_, _>>());
         let found = Dependence {
-demands: Demands {
-of_cells: vec![Demand::default(); cells],
-on_things: story.things.0.iter().map(|_| false).collect(),
-reads: Vec::new(),
-grown: Worklist::new(cells),
-},
+            demands: Demands {
+                of_cells: vec![Demand::default(); cells],
+                on_things: story.things.0.iter().map(|_| false).collect(),
+                reads: Vec::new(),
+                grown: Worklist::new(cells),
+            },
             may_fail: nowhere.clone(),
             is_captured: nowhere.clone(),
             peers: Vec::new(),
@@ -122,13 +122,15 @@ grown: Worklist::new(cells),
         let may_skip = effects().any(|it| matches!(it.write, Write::SkipsTo(Some(_))));
         // Once Lua has seeded the generator, each draw decides the next.
         let may_seed = effects().filter_map(|it| it.script()).any(|script| story[script].language == Language::Lua);
-        let game_matters = facts.game.sets.iter().any(|(id, &is_set)| is_set && found.demands.of_cells[id.index()].matters());
+        let game_matters =
+            facts.game.sets.iter().any(|(id, &is_set)| is_set && found.demands.of_cells[id.index()].matters());
         let must_run = |at: Addr| {
             let effects = story.effects(at);
             let changes_state = match effects.write {
                 Write::Nothing => false,
                 Write::Variable(variable, origin) => {
-                    matches!(origin, Origin::Typing) || found.demands.of_cells[facts.cells.written(at, variable)].matters()
+                    matches!(origin, Origin::Typing)
+                        || found.demands.of_cells[facts.cells.written(at, variable)].matters()
                 }
                 Write::Put(pair) | Write::Remove(pair) => found.demands.on_things[pair.thing],
                 Write::Output(_) => false,
@@ -199,7 +201,8 @@ grown: Worklist::new(cells),
                 }
                 self.tell_writers(cell);
             }
-            let due: Vec<_> = self.holders.extract_if(.., |(_, thing, _)| self.found.demands.on_things[*thing]).collect();
+            let due: Vec<_> =
+                self.holders.extract_if(.., |(_, thing, _)| self.found.demands.on_things[*thing]).collect();
             for (at, _, variable) in due {
                 self.walk(at, None).variable(variable, &Demand::exact());
             }
@@ -221,7 +224,7 @@ grown: Worklist::new(cells),
         for cell in peers {
             if demands[cell] != shared {
                 demands[cell] = shared.clone();
- grown.push(cell);
+                grown.push(cell);
             }
         }
     }

@@ -4,10 +4,10 @@ use foldhash::HashMap;
 
 use super::cells::Cell;
 use super::demand::{Demand, Test};
+use super::ranges::Evaluator;
 use super::worklist::Worklist;
 use super::{Facts, operators};
-use super::ranges::Evaluator;
-use crate::story::{Addr, Compiled, Expr, ExprId, Holder, List, ThingId, Promise, Slot, VarId};
+use crate::story::{Addr, Compiled, Expr, ExprId, Holder, List, Promise, Slot, ThingId, VarId};
 
 /// A read that something depends on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -117,8 +117,7 @@ impl<'s, 'a> Walk<'s, 'a> {
 
     /// Whether what is stored may be an operand of this same instruction later.
     fn may_come_back(&self) -> bool {
-        let is_lasting =
-            |cell: Cell| cell < self.story.variables.len() || self.facts.cells.writers[cell].len() > 1;
+        let is_lasting = |cell: Cell| cell < self.story.variables.len() || self.facts.cells.writers[cell].len() > 1;
         self.storing.is_some_and(is_lasting)
     }
 }

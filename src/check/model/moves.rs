@@ -7,12 +7,14 @@ use foldhash::HashMap;
 use super::cursor::Cursor;
 use super::world::Told;
 use super::{Kind, Outcomes, Repertoire};
-use crate::script::Chance;
 use crate::analysis::{Analysis, Demand};
 use crate::check::survey::{Fatal, Question, Sequel};
 use crate::machine::{Core, chance, evaluate};
 use crate::play::input::{Answer, interpret};
-use crate::story::{Addr, BlockId, CommandsId, Compiled, List, Control, Expr, ExprId, Origin, Slot, Str, Value, VarId, Write};
+use crate::script::Chance;
+use crate::story::{
+    Addr, BlockId, CommandsId, Compiled, Control, Expr, ExprId, List, Origin, Slot, Str, Value, VarId, Write,
+};
 
 /// Lua is run once for each outcome of its draws, so no more than these are tried in one state.
 const MOST_LUA_RUNS: usize = 10_000;
@@ -121,9 +123,12 @@ impl<'a> Moves<'a> {
         if let Some(variable) = self.first_undecided(cursor) {
             let outcomes = match analysis.game.values.get(&variable) {
                 Some(values) => Rc::new(Outcomes::of_listed(&cursor.core.store.values[variable], values)),
-                None => {
-                    self.of_the_game(cursor, Asked::Variable(variable), analysis.demand(variable), &story[variable].initial)
-                }
+                None => self.of_the_game(
+                    cursor,
+                    Asked::Variable(variable),
+                    analysis.demand(variable),
+                    &story[variable].initial,
+                ),
             };
             return self.add(at, &outcomes, |value| Move::Decide(variable, value));
         }
@@ -133,16 +138,15 @@ impl<'a> Moves<'a> {
         }
         match story.effects(at).write {
             Write::Variable(variable, Origin::Game) => {
-                let outcomes = self.of_the_game(cursor, 
+                let outcomes = self.of_the_game(
+                    cursor,
                     Asked::Call(at),
                     analysis.demand_on_stored(at, variable),
                     story.default_answer(at),
                 );
                 self.add(at, &outcomes, Move::Give);
             }
-            Write::Variable(variable, Origin::Draw(draw))
-                if let Ok(chance) = chance(story, &cursor.core, draw) =>
-            {
+            Write::Variable(variable, Origin::Draw(draw)) if let Ok(chance) = chance(story, &cursor.core, draw) => {
                 if self.draws.get(&at).is_none_or(|(known, _)| *known != chance) {
                     let outcomes = Outcomes::of_draw(chance.clone(), analysis.demand_on_stored(at, variable));
                     self.draws.insert(at, (chance, Rc::new(outcomes)));
@@ -196,7 +200,7 @@ impl<'a> Moves<'a> {
 
     /// The first variable that the instruction is about to read to some effect, and that the game has yet to decide.
     pub(super) fn first_undecided(&self, cursor: &Cursor<'_>) -> Option<VarId> {
-let at = cursor.core.next;
+        let at = cursor.core.next;
         let read = self.analysis.reads(at).filter_map(Slot::variable);
         let open: Vec<VarId> = read.filter(|&variable| cursor.undecided[variable]).collect();
         if open.is_empty() {
@@ -215,9 +219,11 @@ let at = cursor.core.next;
         }
         let truth = |part: ExprId| evaluate(story, core, part).ok().map(|value| value.is_true());
         match node {
-            Expr::Case(variable, cases, otherwise) => {
-                self.first_read(core, *cases.get(&story.name_of(&core.store.values[*variable])).unwrap_or(otherwise), open)
-            }
+            Expr::Case(variable, cases, otherwise) => self.first_read(
+                core,
+                *cases.get(&story.name_of(&core.store.values[*variable])).unwrap_or(otherwise),
+                open,
+            ),
             Expr::If(condition, then, otherwise) => self
                 .first_read(core, *condition, open)
                 .or_else(|| self.first_read(core, if truth(*condition)? { *then } else { *otherwise }, open)),

@@ -151,7 +151,9 @@ impl<'a> Player<'a> {
     fn make(&mut self, index: usize) -> Result<bool, Halt> {
         let (story, at, chosen) = (self.story, self.cursor.core.next, self.moves[index].clone());
         if self.traces {
-            self.notes.extend(self.moves.input_for(&self.cursor.core, &chosen).map(|(typed, fatal)| Note::Input(typed, fatal)));
+            self.notes.extend(
+                self.moves.input_for(&self.cursor.core, &chosen).map(|(typed, fatal)| Note::Input(typed, fatal)),
+            );
         }
         self.has_changed = !matches!(chosen, Move::Command(..)) || !self.cursor.core.calls.is_empty();
         let core = &mut self.cursor.core;
@@ -298,7 +300,8 @@ impl<'a> Player<'a> {
     fn must_fork(&self, at: Addr) -> bool {
         let extras = &self.extras[at];
         let is_foreseen = extras.consults == Some(Outside::Chance) && self.cursor.random.is_some();
-        (extras.forks && !is_foreseen) || (extras.may_read_undecided && self.moves.first_undecided(&self.cursor).is_some())
+        (extras.forks && !is_foreseen)
+            || (extras.may_read_undecided && self.moves.first_undecided(&self.cursor).is_some())
     }
 
     #[inline(always)]

@@ -4,9 +4,9 @@ use std::hash::Hash;
 
 use foldhash::HashMap;
 
-use crate::check::model::key::{put, take, unzigzag, zigzag};
 use crate::analysis::Analysis;
 use crate::check::model::fold::{self, Fold};
+use crate::check::model::key::{put, take, unzigzag, zigzag};
 use crate::machine::Output;
 use crate::story::{Addr, Compiled, List, Scope, Value, VarId};
 

@@ -1,12 +1,12 @@
 //! From the cursor's state to its key.
 
 use super::codes::{Code, Codes};
+use super::{Cursor, members};
+use crate::analysis::Analysis;
 use crate::check::model::key::{
     FRAMES_AS_BEFORE, HAS_CALLS, HAS_RARITIES, HAS_THREADS, HAS_WON, KINDS_OF_FRAMES, Kind, NO_FRAMES, OWN_FRAMES,
 };
 use crate::check::model::key::{put, zigzag};
-use crate::analysis::Analysis;
-use super::{Cursor, members};
 use crate::machine::{Core, Frames, Offered};
 use crate::story::{Addr, Compiled, Control, KeptId, NameId, Scope, Slot, Value, VarId};
 

@@ -4,8 +4,10 @@ use std::sync::Arc;
 
 use super::codes::{Code, Codes};
 use super::pack::kept_locals;
-use crate::check::model::key::{HAS_CALLS, HAS_RARITIES, HAS_THREADS, HAS_WON, KINDS_OF_FRAMES, NO_FRAMES, OWN_FRAMES, take, unzigzag};
 use super::{Cursor, Origin};
+use crate::check::model::key::{
+    HAS_CALLS, HAS_RARITIES, HAS_THREADS, HAS_WON, KINDS_OF_FRAMES, NO_FRAMES, OWN_FRAMES, take, unzigzag,
+};
 use crate::machine::{Frames, Offered, Random};
 use crate::story::{Addr, BlockId, ChoiceId, Compiled, KeptId, NameId, ThingId, VarId};
 

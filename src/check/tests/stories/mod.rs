@@ -238,7 +238,9 @@ impl Writer<'_> {
         self.text += "<Scene name=\"s\">\n";
         // A generator that is seeded only once never comes back to a state.
         let draw = match self.formats {
-["seeded.xml"] => "<Func>math.randomseed(1 + (userdata.a and 1 or 0)); userdata.n = math.random(0, 2)</Func>",
+            ["seeded.xml"] => {
+                "<Func>math.randomseed(1 + (userdata.a and 1 or 0)); userdata.n = math.random(0, 2)</Func>"
+            }
             _ => "<Func>userdata.n = math.random(0, 2)</Func>",
         };
         for part in 0..self.parts {
