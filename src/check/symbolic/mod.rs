@@ -96,7 +96,8 @@ pub(super) fn search<'q>(
     overtime: &Budget<'_>,
 ) -> Option<Survey<'q>> {
     let story = question.story;
-    if declines(story, &analysis) || budget.poll().is_err() {
+    let lacks_arguments = question.starts.iter().any(|&start| question.needs_arguments(start));
+    if lacks_arguments || declines(story, &analysis) || budget.poll().is_err() {
         return None;
     }
     let (cuts, sets) = (Cuts::new(story, &analysis.flow, question.goals), Sets::new(budget));

@@ -44,7 +44,7 @@ impl<'q> Replayer<'q> {
             match steps.peek().map(|step| self.move_for(step)) {
                 Some(Some(chosen)) => {
                     index = self.player.moves.len();
-                    self.player.moves.push(chosen);
+                    self.player.moves.all.push(chosen);
                     steps.next();
                 }
                 Some(None) if !is_within_a_turn => return None,
