@@ -31,7 +31,7 @@ use foldhash::HashMap;
 pub(crate) use block::{Block, BlockKind, Signature, Way};
 pub(crate) use builder::Builder;
 pub(crate) use effects::{Control, Effects, EventKind, Operand, Origin, Outside, Slot, Write};
-pub(crate) use expr::{Binary, Expr, Function, ListBinary, ListUnary, Promise, Trouble, Unary};
+pub(crate) use expr::{Binary, Expr, Function, ListBinary, ListUnary, Promise, Unary};
 pub(crate) use ids::*;
 pub(crate) use keys::{Keys, TELLING_LENGTH, hash};
 pub(crate) use landmarks::{Kind, Landmark, Landmarks, Sign, Subject};
