@@ -16,7 +16,7 @@ const PROSE: &str = "The café was shut and the rain had not stopped so we walke
 /// A file's extension, what comes before and after its parts, and the part of this number that leads to that name.
 type Shape = (&'static str, [&'static str; 2], fn(usize, &str) -> String);
 
-const SHAPES: [Shape; 5] = [
+const SHAPES: &[Shape] = &[
     ("intfic", ["", ""], |n, to| format!(":- p{n}\n{PROSE}\n?- seen => {PROSE}\n=- seen = true\n*- On -> {to}\n")),
     ("yack", [":start\n", ""], |n, to| {
         format!(":p{n}\nada: \"{PROSE}\"\nbo: \"{PROSE}\" [seen]\n!seen = 1\n1 \"On\" -> {to}\n")
@@ -28,6 +28,11 @@ const SHAPES: [Shape; 5] = [
         format!(
             "<Narrative name=\"p{n}\">\n<Snippet>{PROSE}</Snippet>\n<Snippet if=\"userdata.seen\">{PROSE}</Snippet>\n\
              <Func>userdata.seen = true</Func>\n<Choice><Option text=\"On\" next=\"{to}\"/></Choice>\n</Narrative>\n"
+        )
+    }),
+    ("yarn", ["", ""], |n, to| {
+        format!(
+            "title: p{n}\n---\nAda: {PROSE}\nBo: {PROSE} <<if $seen>>\n<<set $seen to true>>\n-> On\n    <<jump {to}>>\n===\n"
         )
     }),
     ("scenario", ["", ""], |n, to| format!("p{n}:\n {PROSE}\n {PROSE}\non,stay\n->{to},p{n},p{n}\n")),
@@ -62,7 +67,7 @@ impl Server {
 
 fn main() {
     println!("{:10}{:>8}{:>12}{:>12}{:>20}", "format", "kB", "median ms", "worst ms", "median / 50 ms");
-    for shape in SHAPES {
+    for &shape in SHAPES {
         let (folder, mut server) = (tempfile::tempdir().unwrap(), Server::start());
         let uri = format!("file://{}/story.{}", folder.path().display(), shape.0);
         let texts = [story(shape, "p0"), story(shape, "p0x")];

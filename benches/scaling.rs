@@ -16,7 +16,7 @@ const WORDS: &str = "The lamp on the harbour road burns all winter, and nobody c
 /// `TO` for another's, and `...` for words.
 type Shape = (&'static str, usize, [&'static str; 3]);
 
-const SHAPES: [Shape; 5] = [
+const SHAPES: &[Shape] = &[
     (
         "story.intfic",
         10_000,
@@ -53,6 +53,15 @@ const SHAPES: [Shape; 5] = [
             "</Scene>",
         ],
     ),
+    (
+        "story.yarn",
+        10_000,
+        [
+            "",
+            "title: p@\n---\nA: ...\nA: ...\nA: ...\nA: ...\nA: ...\nA: ... <<if $n > 10>>\n<<set $n += 1>>\n-> On.\n    <<jump pTO>>\n-> Stay.\n    <<jump p@>>\n===\n",
+            "",
+        ],
+    ),
     ("story.scenario", 10_000, ["", "p@:\n ...\n ...\n ...\n ...\n ...\n ...\nON,STAY\n-> pTO,p@,p@\n", ""]),
 ];
 
@@ -62,7 +71,7 @@ fn main() {
     }
     let folder = tempfile::tempdir().unwrap();
     println!("{:16}{:>10}{:>14}{:>12}{:>12}", "", "source MB", "compile ms", "turn µs", "peak MB");
-    for (name, usual, [head, passage, tail]) in SHAPES {
+    for &(name, usual, [head, passage, tail]) in SHAPES {
         let [small, large] = [usual, 10 * usual].map(|count| {
             let passage = passage.replace("...", WORDS);
             let one = |n: usize| passage.replace('@', &n.to_string()).replace("TO", &((n + 7919) % count).to_string());

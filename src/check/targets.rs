@@ -25,7 +25,8 @@ pub(super) fn starts(story: &Compiled) -> Vec<BlockId> {
     let linked: HashSet<_> =
         links().filter(|&(from, block)| from < story[block].unit).map(|(_, block)| story[block].unit).collect();
     for unit in story.units.iter().filter(|unit| !linked.contains(&unit.file)) {
-        let unnamed = unit.entrances.iter().filter(|&block| !named.contains(block) && Some(*block) != unit.start);
+        let is_begun = |block: &BlockId| unit.is_held_again || !named.contains(block);
+        let unnamed = unit.entrances.iter().filter(|&block| is_begun(block) && Some(*block) != unit.start);
         starts.extend(unit.start.filter(|&start| start != story.start).into_iter().chain(unnamed.copied()));
     }
     starts.extend(picked_by_a_game(story));

@@ -1,5 +1,6 @@
 //! One story, compiled as far as its faults allow. It never changes, so another thread may check it.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
@@ -11,11 +12,13 @@ use super::position::{Location, Ruler};
 use crate::compile::Compiler;
 use crate::compile::paths::story_folder;
 use crate::formats::{Editing, Format};
-use crate::source::{FileId, Severity, Source, Span};
+use crate::source::{FileId, Files, Folder, Severity, Source, Span};
 use crate::story::{Builder, Compiled, Note};
 
 pub struct Analysis {
     main: PathBuf,
+    /// The files that are compiled with it, though it does not lead to them.
+    others: Vec<String>,
     folder: PathBuf,
     buffers: Buffers,
     pub(super) story: Arc<Compiled>,
@@ -34,16 +37,43 @@ pub struct Document {
 impl Analysis {
     /// `None` if the main file cannot be read.
     pub(super) fn new(main: &Path, buffers: Buffers) -> Option<Self> {
+        let alone = Self::compile(main, Vec::new(), buffers)?;
+        // Without a project, the files of a folder may be one story or several. They are one if that mends a fault.
+        let others = if alone.own_faults() > 0 { alone.companions() } else { Vec::new() };
+        if others.is_empty() {
+            return Some(alone);
+        }
+        let together = Self::compile(main, others, alone.buffers.clone());
+        together.filter(|together| together.own_faults() < alone.own_faults()).or(Some(alone))
+    }
+
+    fn own_faults(&self) -> usize {
+        let places = self.story.warnings.iter().filter_map(|fault| fault.place.as_ref());
+        places.filter(|place| self.folder.join(&place.file) == self.main).count()
+    }
+
+    /// The files beside the main one that make a story with it, where its folder is named.
+    fn companions(&self) -> Vec<String> {
+        let main = &self.story.sources[FileId(0)];
+        let beside: BTreeMap<_, _> =
+            Folder::new(&self.folder).siblings(&main.name).into_iter().map(|name| (name, "")).collect();
+        let stories = Format::of(&main.name, &main.text).into_iter().flat_map(|format| (format.0.in_folder)(&beside));
+        stories.filter(|files| files.contains(&main.name)).flatten().filter(|name| *name != main.name).collect()
+    }
+
+    fn compile(main: &Path, others: Vec<String>, buffers: Buffers) -> Option<Self> {
         let (folder, way_down) = story_folder(main.parent()?, main.file_name()?.as_ref());
         let (folder, name) = (&folder, way_down.join(main.file_name()?));
         let mut builder = Builder::new();
         builder.story.notes = Some(Vec::new());
+        let compiler = Compiler::new(Overlay { folder, buffers: &buffers }).file(name.to_str()?);
         let mut story =
-            Compiler::new(Overlay { folder, buffers: &buffers }).file(name.to_str()?).build_with(builder).ok()?;
+            others.iter().fold(compiler, |compiler, other| compiler.file(other)).build_with(builder).ok()?;
         let start = story.project.starts.first().and_then(|start| story.find_target(start).ok());
         story.start = start.or(story.units.first().and_then(|unit| unit.start)).unwrap_or_default();
         Some(Self {
             main: main.to_owned(),
+            others,
             folder: folder.clone(),
             files: story.sources.0.iter().map(|source| (folder.join(&source.name), source.id)).collect(),
             rulers: story.sources.0.iter().map(|_| OnceLock::new()).collect(),
@@ -57,7 +87,7 @@ impl Analysis {
     pub(super) fn with(&self, texts: impl IntoIterator<Item = (FileId, String)>) -> Option<Self> {
         let mut buffers = self.buffers.clone();
         buffers.extend(texts.into_iter().map(|(file, text)| (self.path(file), text.into())));
-        Self::new(&self.main, buffers)
+        Self::compile(&self.main, self.others.clone(), buffers)
     }
 
     pub fn main(&self) -> &Path {

@@ -17,7 +17,7 @@ pub(crate) struct Unit {
     pub start: Option<BlockId>,
     /// The blocks at which a game may begin a conversation. Empty for a file that is played from its start alone.
     pub entrances: Vec<BlockId>,
-    /// Whether those are conversations of their own, which a game holds in any order and again.
+    /// Whether those are conversations of their own, which a game holds in any order and again, even if a link names them.
     pub is_held_again: bool,
     /// Other files that were compiled with it, and whose names lead to its blocks as its own does.
     pub members: Vec<FileId>,

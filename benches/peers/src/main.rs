@@ -23,12 +23,13 @@ const TURNS_A_ROUND: usize = 5_000;
 const SAVES_A_ROUND: usize = 500;
 
 /// Each is played by a process of its own, from this file, so that its peak memory is its own.
-const ENGINES: [(&str, &str); 5] = [
+const ENGINES: [(&str, &str); 6] = [
     ("raconte, intfic", "story.intfic"),
     ("raconte, yack", "story.yack"),
     ("bladeink, JSON", "story.json"),
     ("bladeink, binary image", "story.inkb"),
-    ("yarnspinner", "story.yarn"),
+    ("yarnspinner", "peer.yarn"),
+    ("raconte, Yarn", "story.yarn"),
 ];
 
 fn main() {
@@ -57,7 +58,7 @@ fn play(file: &Path) -> Value {
     let mut player: Box<dyn Player> = match file.extension().unwrap().to_str().unwrap() {
         "json" => Box::new(bladeink::story::Story::new(&text()).unwrap()),
         "inkb" => Box::new(bladeink::story::Story::new_from_image(fs::read(file).unwrap().leak()).unwrap()),
-        "yarn" => Box::new(engines::compile_yarn(&text())),
+        "yarn" if file.ends_with("peer.yarn") => Box::new(engines::compile_yarn(&text())),
         _ => Box::new(Playthrough::new(&Story::open(file).unwrap())),
     };
     let load_seconds = start.elapsed().as_secs_f64();
@@ -117,7 +118,7 @@ fn compare() -> Value {
     let image = bladeink::image::compile_json_to_image(ink_json.as_bytes()).unwrap();
 
     let folder = tempfile::tempdir().unwrap();
-    let contents = [intfic.as_bytes(), yack.as_bytes(), ink_json.as_bytes(), &image, yarn.as_bytes()];
+    let contents = [intfic.as_bytes(), yack.as_bytes(), ink_json.as_bytes(), &image, yarn.as_bytes(), yarn.as_bytes()];
     let paths = ENGINES.map(|(_, file)| folder.path().join(file));
     paths.iter().zip(contents).for_each(|(path, content)| fs::write(path, content).unwrap());
 
@@ -131,8 +132,10 @@ fn compare() -> Value {
             keep_best(row, &speed);
             keep_best(row, &play_apart(path));
         }
+        keep_best(&mut rows[5], &ours("story.yarn", &yarn));
+        keep_best(&mut rows[5], &play_apart(&paths[5]));
     }
-    // Yarn takes too long to compile for more than the one round that loading it is.
+    // yarnspinner takes too long to compile for more than the one round that loading it is.
     let yarns = play_apart(&paths[4]);
     keep_best(&mut rows[4], &speed(&yarn, yarns["load_seconds"].as_f64().unwrap()));
     keep_best(&mut rows[4], &yarns);
@@ -141,7 +144,8 @@ fn compare() -> Value {
         "the engines read different text: {rows:#?}"
     );
 
-    let (ours, peers) = rows.split_at(2);
+    let (ours, peers) = rows[..5].split_at(2);
+    let in_yarn = |key: &str| rows[5][key].as_f64().unwrap() / rows[4][key].as_f64().unwrap();
     let extreme = |rows: &[Value], key: &str, pick: fn(f64, f64) -> f64| {
         rows.iter().filter_map(|row| row[key].as_f64()).fold(f64::NAN, pick)
     };
@@ -152,6 +156,8 @@ fn compare() -> Value {
         "compile_ratio": more_is_better("compile_mb_a_second"),
         "memory_ratio": less_is_better("peak_mb"),
         "save_ratio": less_is_better("save_and_restore_us"),
+        "yarn_turns_ratio": in_yarn("turns_a_second"),
+        "yarn_compile_ratio": in_yarn("compile_mb_a_second"),
         "engines": rows,
     })
 }
@@ -167,4 +173,6 @@ fn print_table(result: &Value) {
     }
     let ratios = ["turns_ratio", "compile_ratio", "memory_ratio", "save_ratio"];
     print("our worse over their best", ratios.map(|key| cell(&result[key], 1) + "x"));
+    let [turns, compiling] = ["yarn_turns_ratio", "yarn_compile_ratio"].map(|key| cell(&result[key], 1) + "x");
+    print("Yarn, ours over theirs", [turns, compiling, String::new(), String::new()]);
 }

@@ -19,8 +19,10 @@ pub(super) enum Builtin {
     Dice,
     Min,
     Max,
+    /// To the type of its result.
     Convert(Pure),
-    Pure(Pure),
+    Numeric(Pure),
+    Format(Pure),
 }
 
 impl Builtin {
@@ -40,19 +42,19 @@ impl Builtin {
             "dice" => on_a_number(Builtin::Dice),
             "min" => on_two(Builtin::Min),
             "max" => on_two(Builtin::Max),
-            "round" => on_a_number(Builtin::Pure(|it| numeric(it, f32::round))),
-            "floor" => on_a_number(Builtin::Pure(|it| numeric(it, f32::floor))),
-            "ceil" => on_a_number(Builtin::Pure(|it| numeric(it, f32::ceil))),
-            "int" => on_a_number(Builtin::Pure(|it| numeric(it, f32::trunc))),
-            "inc" => on_a_number(Builtin::Pure(|it| numeric(it, |x| x.floor() + 1.0))),
-            "dec" => on_a_number(Builtin::Pure(|it| numeric(it, |x| x.ceil() - 1.0))),
-            "decimal" => on_a_number(Builtin::Pure(|it| numeric(it, f32::fract))),
-            "round_places" => on_two(Builtin::Pure(round_places)),
+            "round" => on_a_number(Builtin::Numeric(|it| numeric(it, f32::round))),
+            "floor" => on_a_number(Builtin::Numeric(|it| numeric(it, f32::floor))),
+            "ceil" => on_a_number(Builtin::Numeric(|it| numeric(it, f32::ceil))),
+            "int" => on_a_number(Builtin::Numeric(|it| numeric(it, f32::trunc))),
+            "inc" => on_a_number(Builtin::Numeric(|it| numeric(it, |x| x.floor() + 1.0))),
+            "dec" => on_a_number(Builtin::Numeric(|it| numeric(it, |x| x.ceil() - 1.0))),
+            "decimal" => on_a_number(Builtin::Numeric(|it| numeric(it, f32::fract))),
+            "round_places" => on_two(Builtin::Numeric(round_places)),
             "string" => (Builtin::Convert(join), &[None], Type::String),
             "number" => (Builtin::Convert(number), &[None], Type::Number),
             "bool" => (Builtin::Convert(flag), &[None], Type::Bool),
-            "format_invariant" => (Builtin::Pure(join), &[NUMBER], Type::String),
-            "format" => (Builtin::Pure(format), &[STRING, None], Type::String),
+            "format_invariant" => (Builtin::Convert(join), &[NUMBER], Type::String),
+            "format" => (Builtin::Format(format), &[STRING, None], Type::String),
             _ => return None,
         })
     }

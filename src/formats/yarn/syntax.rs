@@ -149,6 +149,16 @@ impl Condition<'_> {
     }
 }
 
+impl Target<'_> {
+    /// Unless it is worked out.
+    pub fn title(&self) -> Option<&str> {
+        match self {
+            Target::Named(title) => Some(title),
+            Target::Computed(title) => title.literal()?.as_str(),
+        }
+    }
+}
+
 impl<'a> Speech<'a> {
     /// The first tag that starts so, such as `line:`.
     pub fn tag(&self, prefix: &str) -> Option<&'a str> {

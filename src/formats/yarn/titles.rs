@@ -80,6 +80,38 @@ impl<'n, 'a> Titles<'n, 'a> {
         self.indices.get(&*nfc(title)).copied()
     }
 
+    /// The titles that a game must begin at: those that nothing leads to, and the first of any that only lead to each other.
+    pub fn entrances(&self, start: usize) -> Vec<usize> {
+        let mut targets = vec![Vec::new(); self.groups.len()];
+        for (title, group) in self.groups.iter().enumerate() {
+            for node in group {
+                walk(&node.body, &mut |statement| match &statement.action {
+                    Action::Jump(target) | Action::Detour(target) => {
+                        targets[title].extend(target.title().and_then(|it| self.find(it)))
+                    }
+                    _ => {}
+                });
+            }
+        }
+        let unreached = |order: &mut dyn Iterator<Item = usize>| {
+            let mut is_reached = vec![false; targets.len()];
+            let mut reach = |first: usize| {
+                let (was_reached, mut pending) = (is_reached[first], vec![first]);
+                while let Some(title) = pending.pop() {
+                    if !is_reached[title] {
+                        is_reached[title] = true;
+                        pending.extend(&targets[title]);
+                    }
+                }
+                !was_reached
+            };
+            order.filter(|&title| reach(title)).collect::<Vec<_>>()
+        };
+        // No candidate leads to a later one, so going through them backwards leaves out each that another leads to.
+        let candidates = unreached(&mut std::iter::once(start).chain(0..targets.len()));
+        unreached(&mut candidates.into_iter().rev()).into_iter().rev().collect()
+    }
+
     /// Line ids, shadow lines, and commands that are nearly keywords.
     fn check_lines(&self, nodes: &'n [Node<'a>], builder: &mut Builder) {
         let (mut ids, mut shadows) = (HashMap::<&str, (Span, &Speech<'_>)>::default(), Vec::new());

@@ -30,6 +30,11 @@ pub fn scenario(input: &[u8]) {
     story("story.scenario", input);
 }
 
+/// What starts with a brace is a project.
+pub fn yarn(input: &[u8]) {
+    story(if input.starts_with(b"{") { "story.yarnproject" } else { "story.yarn" }, input);
+}
+
 /// Also, neither printing a dialog nor tidying it changes its meaning, and tidying twice is as tidying once.
 pub fn yack(input: &[u8]) {
     story("story.yack", input);

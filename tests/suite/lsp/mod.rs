@@ -5,6 +5,7 @@ mod diagnostics;
 mod names;
 mod protocol;
 mod writing;
+mod yarn;
 
 /// One story in all five formats, without a fault. They share `coins`.
 const TOWN: [(&str, &str); 6] = [

@@ -3,11 +3,13 @@
 use foldhash::HashMap;
 
 use super::Lowering;
-use crate::formats::yarn::functions::{Builtin, Pure};
+use crate::formats::yarn::functions::{Builtin, Pure, join};
 use crate::formats::yarn::syntax::{Expression, Kind, Operator, Term};
 use crate::source::names::{did_you_mean, nfc};
 use crate::source::{Fault, Span};
-use crate::story::{Access, Arithmetic, Binary, Draw, Expr, ExprId, Function, HostCall, Note, Op, Unary, Value};
+use crate::story::{
+    Access, Arithmetic, Binary, Draw, Expr, ExprId, Function, HostCall, Note, Op, Promise, Unary, Value,
+};
 
 /// Smart variables and `has_any_content` within each other. Lowering recurses on them.
 const DEEPEST_EXPANSION: usize = 32;
@@ -136,7 +138,9 @@ impl<'a> Lowering<'_, 'a> {
                 return self.builder.expr(Expr::If(is_first, values[0], values[1]));
             }
             Builtin::Convert(_) if self.known.typed.idle_conversions.contains(&span) => return values[0],
-            Builtin::Convert(function) | Builtin::Pure(function) => return self.apply(name, function, &values),
+            Builtin::Convert(_) if matches!(name, "string" | "format_invariant") => return self.joined(&values),
+            Builtin::Convert(function) | Builtin::Format(function) => return self.apply(name, function, None, &values),
+            Builtin::Numeric(function) => return self.apply(name, function, Some(Promise::Numeric), &values),
             Builtin::Random => (self.builder.constant(0.0), self.builder.constant(1.0)),
             Builtin::Dice => (self.builder.constant(1), self.whole(values[0])),
             Builtin::RandomRange => (self.whole(values[0]), self.whole(values[1])),
@@ -160,11 +164,23 @@ impl<'a> Lowering<'_, 'a> {
         self.builder.binary(Binary::Add, number, zero)
     }
 
-    pub(super) fn apply(&mut self, name: &'a str, function: Pure, arguments: &[ExprId]) -> ExprId {
-        let function = *self
-            .functions
-            .entry(name)
-            .or_insert_with(|| self.builder.story.functions.push(Function(Box::new(function))));
+    /// The values as one text.
+    pub(super) fn joined(&mut self, parts: &[ExprId]) -> ExprId {
+        self.apply("string", join, Some(Promise::RefusesOnlyTables), parts)
+    }
+
+    pub(super) fn apply(
+        &mut self,
+        name: &'a str,
+        function: Pure,
+        promise: Option<Promise>,
+        arguments: &[ExprId],
+    ) -> ExprId {
+        let function = *self.functions.entry(name).or_insert_with(|| {
+            let id = self.builder.story.functions.push(Function(Box::new(function)));
+            self.builder.story.promises.extend(promise.map(|promise| (id, promise)));
+            id
+        });
         self.builder.expr(Expr::Apply(function, arguments.into()))
     }
 

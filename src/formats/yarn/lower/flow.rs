@@ -22,10 +22,11 @@ impl Detours {
     pub fn new(known: Known<'_, '_>) -> Self {
         let mut detours = Self::default();
         for node in known.titles.groups.iter().flatten() {
-            walk(&node.body, &mut |statement| match statement.action {
-                Action::Detour(Target::Named(title)) => detours.targets.extend(known.titles.find(title)),
-                Action::Detour(Target::Computed(_)) => detours.are_computed = true,
-                _ => {}
+            walk(&node.body, &mut |statement| {
+                if let Action::Detour(target) = &statement.action {
+                    detours.targets.extend(target.title().and_then(|title| known.titles.find(title)));
+                    detours.are_computed |= target.title().is_none();
+                }
             });
         }
         detours

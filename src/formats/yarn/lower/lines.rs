@@ -5,7 +5,6 @@ use std::ops::Range;
 use foldhash::HashMap;
 
 use super::Lowering;
-use crate::formats::yarn::functions::join;
 use crate::formats::yarn::markup::{Part, signs, speakers_colon, unescaped};
 use crate::formats::yarn::syntax::{self, Speech};
 use crate::source::Fault;
@@ -50,7 +49,7 @@ impl<'a> Lowering<'_, 'a> {
             from = range.end;
         }
         parts.push(self.builder.constant(&text.written[from..]));
-        let whole = if from == 0 { parts[0] } else { self.apply("string", join, &parts) };
+        let whole = if from == 0 { parts[0] } else { self.joined(&parts) };
         let whole = self.stored(whole);
         self.cue(Cue::Command(whole));
     }

@@ -99,8 +99,9 @@ impl<'l, 'a> Lowering<'l, 'a> {
         self.fill_table();
         self.count_abandoned_detours();
 
-        let entrances = (0..groups.len()).map(|title| self.block(title)).collect();
-        let start = self.block(self.known.titles.find("Start").unwrap_or(0));
+        let start = self.known.titles.find("Start").unwrap_or(0);
+        let entrances = self.known.titles.entrances(start).into_iter().map(|title| self.block(title)).collect();
+        let start = self.block(start);
         let unit = self.builder.unit();
         (unit.start, unit.entrances, unit.is_held_again) = (Some(start), entrances, true);
     }

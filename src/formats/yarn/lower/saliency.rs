@@ -50,7 +50,7 @@ impl<'l, 'a> Lowering<'l, 'a> {
                 let complexity: usize = candidate.conditions.iter().map(Condition::complexity).sum();
                 let [complexity, number] = [complexity, index].map(|it| self.builder.constant(it as i64));
                 let [strategy, views] = [strategy, views[index]].map(|it| self.builder.read(it));
-                self.apply("(rank)", rank, &[strategy, available[index], views, complexity, number])
+                self.apply("(rank)", rank, None, &[strategy, available[index], views, complexity, number])
             });
             let ranks = ranks.collect();
             let [first, last] = [1, candidates.len()].map(|it| self.builder.constant(it as i64));

@@ -5,6 +5,7 @@ use std::vec::Drain;
 
 use super::line::{Arrow, Bracket, Entry};
 use crate::formats::yarn::syntax::{Action, Branch, Condition, Item, Speech, Statement};
+use crate::source::names::nearest;
 use crate::source::{Fault, Faults, Span};
 
 /// Options and conditions within each other. Every pass recurses on them.
@@ -147,21 +148,28 @@ impl<'a> Nesting<'_, 'a> {
                     break;
                 }
                 _ => {
-                    let within = if least > 0 {
-                        ", within the same option. A blank line ends an option unless it is indented"
-                    } else {
-                        ""
-                    };
-                    self.error(
-                        opening,
-                        format!("This `<<{keyword}>>` is never ended."),
-                        format!("Add `<<end{keyword}>>` after its lines{within}."),
-                    );
+                    self.never_ended(keyword, opening, branches.last_mut().map(|last| &mut last.body), least);
                     break;
                 }
             }
         }
         Action::Branches(branches)
+    }
+
+    fn never_ended(&mut self, keyword: &str, opening: Span, last: Option<&mut Vec<Statement<'a>>>, least: usize) {
+        let end = format!("end{keyword}");
+        let is_a_slip = |statement: &mut Statement<'_>| matches!(&statement.action, Action::Command(text) if nearest(text.written, [&*end]).is_some());
+        if let Some(slip) = last.and_then(|body| body.extract_if(.., is_a_slip).next()) {
+            let message = format!("This is no command of Yarn's, so the `<<{keyword}>>` above is never ended.");
+            return self.error(slip.span, message, format!("Did you mean `<<{end}>>`?"));
+        }
+        let within =
+            if least > 0 { ", within the same option. A blank line ends an option unless it is indented" } else { "" };
+        self.error(
+            opening,
+            format!("This `<<{keyword}>>` is never ended."),
+            format!("Add `<<{end}>>` after its lines{within}."),
+        );
     }
 
     fn cases(&mut self, name: &'a str, opening: Span) -> Action<'a> {

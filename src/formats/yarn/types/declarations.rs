@@ -13,6 +13,8 @@ use crate::story::{Builder, Value};
 
 #[derive(Default)]
 pub(in crate::formats::yarn) struct Declarations<'n, 'a> {
+    /// Whether every line could be read. One that could not may be the one that tells a type.
+    pub is_whole: bool,
     pub enums: Vec<Enum<'a>>,
     /// In the order of the source.
     pub variables: Vec<Declaration<'n, 'a>>,
@@ -50,7 +52,7 @@ fn error(builder: &mut Builder, span: Span, message: impl Into<String>, hint: im
 
 impl<'n, 'a> Declarations<'n, 'a> {
     pub fn of(nodes: &'n [Node<'a>], builder: &mut Builder) -> Self {
-        let (mut all, mut declared) = (Self::default(), Vec::new());
+        let (mut all, mut declared) = (Self { is_whole: !builder.faults.has_errors(), ..Self::default() }, Vec::new());
         for node in nodes {
             walk(&node.body, &mut |statement| match &statement.action {
                 Action::Enum(name, cases) => all.add_enum(node.source, name, cases, builder),

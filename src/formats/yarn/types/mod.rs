@@ -44,8 +44,7 @@ pub(super) fn infer<'a>(
     settings: &[Setting],
 ) -> Typed {
     let mut inference = Inference {
-        // A line that could not be read may be the one that tells a type.
-        is_whole: !builder.faults.has_errors(),
+        excused: Vec::new(),
         is_in_rules: false,
         declarations,
         builder,
@@ -81,7 +80,8 @@ type Operand = (Slot, Span);
 struct Inference<'i, 'a> {
     declarations: &'i Declarations<'i, 'a>,
     builder: &'i mut Builder,
-    is_whole: bool,
+    /// Those whose type an error keeps from being known.
+    excused: Vec<Slot>,
     is_in_rules: bool,
     slots: Slots,
     variables: HashMap<VarId, Use>,
@@ -227,8 +227,9 @@ impl<'a> Inference<'_, 'a> {
                 let known = self.declarations.enums.iter().map(|it| it.name);
                 let hint = self.suggestion(name, known, &format!("Define it with `<<enum {name}>>`."));
                 self.error(span, format!("There is no enum called `{name}`."), hint);
-                self.is_whole = false;
-                return self.slots.unknown();
+                let slot = self.slots.unknown();
+                self.excused.push(slot);
+                return slot;
             }
         };
         self.pending.push(((slot, span), Pending::Case(case)));
@@ -329,9 +330,10 @@ impl<'a> Inference<'_, 'a> {
         }
         for &((slot, span), what) in &pending {
             match (what, self.slots.get(slot)) {
-                (Pending::Case(case), owner) => {
-                    typed.values.extend(self.case(case, owner, span).map(|value| (span, value)))
-                }
+                (Pending::Case(case), owner) => match self.case(case, owner, span) {
+                    Some(value) => _ = typed.values.insert(span, value),
+                    None => self.excused.push(slot),
+                },
                 (Pending::Sum, Some(found @ (Type::Bool | Type::Enum(_)))) => {
                     let message =
                         format!("`+` takes numbers or texts, but this is {}.", self.declarations.describe(found));
@@ -376,7 +378,6 @@ impl<'a> Inference<'_, 'a> {
                 (format!("Several enums have a case called `{case}`."), hint)
             }
         };
-        self.is_whole = false;
         self.error(span, message, hint);
         None
     }
@@ -384,6 +385,7 @@ impl<'a> Inference<'_, 'a> {
     fn start_variables(&mut self, typed: &Typed, settings: &[Setting]) {
         // The game knows what its functions give, so a variable that takes one's answer needs no type of its own.
         let answers: HashSet<_> = self.functions.values().map(|&(_, result)| self.slots.root(result)).collect();
+        let excused: HashSet<_> = self.excused.iter().map(|&slot| self.slots.root(slot)).collect();
         for (id, Use { slot, first, is_read }) in std::mem::take(&mut self.variables) {
             let name = self.builder.story[id].name.clone();
             if self.builder.story[id].scope != Scope::Story || self.declarations.smart(&name).is_some() {
@@ -407,7 +409,8 @@ impl<'a> Inference<'_, 'a> {
             let is_answer = is_read && answers.contains(&self.slots.root(slot));
             if found.is_none()
                 && !is_answer
-                && self.is_whole
+                && self.declarations.is_whole
+                && !excused.contains(&self.slots.root(slot))
                 && !settings.iter().any(|it| it.name.trim_start_matches('$') == &*name)
             {
                 let known = self.declarations.variables.iter().map(|it| it.variable.name);
