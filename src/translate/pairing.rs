@@ -174,8 +174,7 @@ impl<'a> Pairing<'a> {
         }
         if !none_has_gone {
             let rest = self.unpaired(group);
-            let sides = [0, 1].map(|side| self.by_neighbours(&rest, around, |both| both[side]));
-            for (new, old) in undisputed(sides.concat()) {
+            for (new, old) in [0, 1].map(|side| self.by_one_neighbour(&rest, around, side)).concat() {
                 self.pair(new, old, true);
             }
         }
@@ -197,6 +196,17 @@ impl<'a> Pairing<'a> {
         news.into_iter().zip(olds.into_iter().chain(spare)).for_each(|(new, old)| self.pair(new, old, is_one_work));
     }
 
+    /// Those that have the neighbour on this side in common, unless the other side speaks for another text.
+    fn by_one_neighbour(&self, group: &Group, around: &[Vec<Neighbours<'a>>; 2], side: usize) -> Vec<(usize, usize)> {
+        let other = |list: usize, index: usize| around[list][index][1 - side];
+        let of_today: HashSet<_> = group.today.iter().map(|&new| other(0, new)).collect();
+        let live = group.earlier.iter().filter(|&&old| !self.earlier[old].is_gone);
+        let of_earlier: HashSet<_> = live.map(|&old| other(1, old)).collect();
+        let mut pairs = self.by_neighbours(group, around, |both| both[side]);
+        pairs.retain(|&(new, old)| !of_earlier.contains(other(0, new)) && !of_today.contains(other(1, old)));
+        pairs
+    }
+
     /// In order, those for which the key gives as many of today's texts as of the earlier ones.
     fn by_neighbours<K: Eq + Hash>(
         &self,
@@ -214,19 +224,6 @@ impl<'a> Pairing<'a> {
         let even = runs.into_values().filter(|run| run.today.len() == run.earlier.len());
         even.flat_map(|run| run.today.into_iter().zip(run.earlier)).collect()
     }
-}
-
-/// The pairs that share neither of their texts with another.
-fn undisputed(mut pairs: Vec<(usize, usize)>) -> Vec<(usize, usize)> {
-    pairs.sort_unstable();
-    pairs.dedup();
-    let mut claims = [HashMap::<usize, usize>::default(), HashMap::default()];
-    for &(new, old) in &pairs {
-        *claims[0].entry(new).or_default() += 1;
-        *claims[1].entry(old).or_default() += 1;
-    }
-    pairs.retain(|(new, old)| claims[0][new] == 1 && claims[1][old] == 1);
-    pairs
 }
 
 /// Empty at either end of the list.

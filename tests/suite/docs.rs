@@ -166,7 +166,9 @@ fn circles(folder: &Path, module: &str) -> Vec<String> {
     }
     let mut uses = Vec::new();
     for (user, part) in parts.iter().enumerate() {
-        for file in files_below(part).iter().filter(|file| !file.iter().any(|name| name == "games" || name == "tests"))
+        for file in files_below(part)
+            .iter()
+            .filter(|file| !file.iter().any(|name| name == "games" || name == "tests" || name == "tests.rs"))
         {
             let is_direct = file == part || *file == part.join("mod.rs");
             let code = fs::read_to_string(file).unwrap_or_default();
@@ -192,7 +194,6 @@ fn circles(folder: &Path, module: &str) -> Vec<String> {
 fn no_files_of_a_folder_use_each_other_in_a_circle() {
     const YET_TO_UNTIE: &[&str] = &[
         "crate::analysis: dependence, failures, walk",
-        "crate::check: search, symbolic",
         "crate::check::model: cursor, key",
         "crate::check::model: moves, player",
         "crate::play::save: frames, place",

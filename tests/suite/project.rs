@@ -140,3 +140,29 @@ fn several_files_are_one_story_to_solve_and_to_record() {
     assert!(std::fs::read_to_string(here.path().join("talks/a.transcript")).unwrap().ends_with("bo: Hot.\n[end]\n"));
     assert_eq!(raconte(here.path(), &["test"], "").status, 0);
 }
+
+#[test]
+fn it_is_about_the_story_of_which_a_file_called_main_is_only_a_part() {
+    let node = |title: &str| format!("title: {title}\n---\n<<declare ${title} = 1>>\nHi.\n===\n");
+    let yarn = [("a.yarn", node("Start")), ("main.yarn", node("gold"))];
+    let ink = [("game.ink", "INCLUDE story.ink\nHi.\n".to_owned()), ("story.ink", "VAR gold = 1\n".to_owned())];
+    for [(first, text), (second, more)] in [yarn, ink] {
+        let here =
+            folder(&[(first, &text), (second, &more), ("raconte.toml", "title = \"T\"\ngame.writes = [\"$gold\"]")]);
+        for path in [here.path().to_owned(), here.path().join(first)].iter().take(if first == "a.yarn" { 1 } else { 2 })
+        {
+            assert_eq!(Story::open(path).unwrap().project().title(), Some("T"), "{path:?}");
+        }
+    }
+}
+
+#[test]
+fn an_ink_file_may_include_one_above_it_and_a_knots_allowance_covers_its_stitches() {
+    let here = folder(&[
+        ("raconte.toml", "[[allow]]\ncode = \"never-shown\"\nat = \"shop\""),
+        ("shared.ink", "== shop\n= counter\nHi.\n-> END\n= back\nNever.\n-> END\n"),
+        ("chapters/one.ink", "INCLUDE ../shared.ink\n* Go -> shop\n"),
+    ]);
+    let ran = raconte(here.path(), &["check", "chapters/one.ink", "--deny-warnings"], "");
+    assert!(ran.status == 0 && ran.stdout.contains("1 allowed"), "{}", ran.stdout);
+}

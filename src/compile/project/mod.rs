@@ -7,7 +7,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use crate::formats::is_story_file;
+use crate::formats::{Format, is_story_file};
 use crate::source::names::nfc;
 use crate::source::{Diagnostic, Fault, Faults, FileId, Files, Severity, Source, Sources, resolve};
 use crate::story::{Compiled, Entry, Project};
@@ -58,7 +58,15 @@ impl Project {
             return !self.files.iter().any(|file| **file == *named);
         }
         let is_main = |name: &str| !name.contains('/') && is_called_main(name);
-        !self.source.0.is_empty() && !is_main(&named) && files.siblings(Project::FILE).iter().any(|name| is_main(name))
+        // A file of that name may also be a mere part of the story, which another includes or a format's project lists.
+        let stands_apart = |main: &String| {
+            let stories = Format::of(main, "").map(|format| (format.0.in_folder)(files)).unwrap_or_default();
+            stories.is_empty()
+                || stories.iter().any(|story| story.contains(main) && !story.iter().any(|file| *file == named))
+        };
+        !self.source.0.is_empty()
+            && !is_main(&named)
+            && files.siblings(Project::FILE).iter().filter(|name| is_main(name)).any(stands_apart)
     }
 
     /// Makes `files` the whole list of what to compile: its own, and then any others that are named.

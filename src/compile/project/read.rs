@@ -67,7 +67,7 @@ impl Reader<'_> {
         if name == "renamed" {
             for (old, new) in self.named(table) {
                 let new = self.entry(new);
-                self.project.renamed.extend(new.map(|new| (old, new)));
+                self.project.renamed.extend(new.map(|new| (without_sigil(old), without_sigil(new))));
             }
             return;
         }
@@ -137,11 +137,14 @@ impl Reader<'_> {
     /// A list of names, or a table of names and their values.
     fn writes(&mut self, value: &Item<'_>) -> Vec<(Entry, Vec<Value>)> {
         let Some(table) = value.get_ref().as_table() else {
-            return self.list(value).into_iter().map(|name| (name, Vec::new())).collect();
+            return self.list(value).into_iter().map(|name| (without_sigil(name), Vec::new())).collect();
         };
         let mut writes = Vec::new();
         for (name, values) in self.named(table) {
-            writes.push((name, one_or_many(values).iter().filter_map(|value| self.value(value)).collect()));
+            writes.push((
+                without_sigil(name),
+                one_or_many(values).iter().filter_map(|value| self.value(value)).collect(),
+            ));
         }
         writes
     }
@@ -197,6 +200,11 @@ impl Reader<'_> {
         }
         Some(code)
     }
+}
+
+/// A Yarn writer's `$gold` is the variable `gold`.
+fn without_sigil(name: Entry) -> Entry {
+    Entry { text: name.strip_prefix('$').unwrap_or(&name).to_owned(), span: name.span }
 }
 
 /// A hint for a key that is, or is nearly, one of another table.

@@ -154,3 +154,39 @@ fn a_files_name_gives_its_language_only_if_it_is_one() {
         assert_eq!(super::with_po("d.yack", DINER, &text).unwrap().language(), tag);
     }
 }
+
+/// The lines, by their numbers. Those of 100 and more all say "Right.".
+fn numbered_story(lines: &[usize]) -> String {
+    let line = |&n: &usize| if n < 100 { format!("ada: \"Line {n}.\"\n") } else { "ada: \"Right.\"\n".to_owned() };
+    format!("ada: \"First.\"\n{}", lines.iter().map(line).collect::<String>())
+}
+
+proptest::proptest! {
+    #![proptest_config(crate::support::seeded(std::env::var("RACONTE_CASES").map_or(100, |cases| cases.parse().unwrap())))]
+
+    #[test]
+    fn no_cut_or_new_line_gives_a_line_anothers_translation(
+        are_equal in proptest::collection::vec(proptest::bool::ANY, 2..12),
+        (at, cut, adds) in (0..12usize, 0..4usize, proptest::bool::ANY),
+    ) {
+        let before: Vec<usize> = are_equal.iter().enumerate().map(|(n, &equal)| n + 100 * usize::from(equal)).collect();
+        let mut after = before.clone();
+        let at = at % before.len();
+        after.splice(at..before.len().min(at + cut), adds.then_some(99));
+
+        let merge = |lines: &[usize], po_text: &str| {
+            crate::support::story("d.yack", &numbered_story(lines)).merge_translation("fr.po", po_text, &[]).unwrap().text
+        };
+        let numbers: Vec<_> = before.iter().filter(|&&n| n >= 100).map(usize::to_string).collect();
+        let old = filled(&merge(&before, ""), &numbers.iter().map(|n| ("Right.", n.as_str())).collect::<Vec<_>>());
+        let new = merge(&after, &old);
+        assert_eq!(merge(&after, &new), new);
+        assert!(numbers.iter().all(|n| new.contains(&format!("msgstr \"{n}\""))), "work is lost in {new}");
+        for po_text in [old, new] {
+            let story = super::with_po("d.yack", &numbered_story(&after), &po_text).unwrap();
+            for (text, &n) in super::texts(&story)[1..].iter().zip(&after).filter(|(_, n)| **n >= 100) {
+                assert!(*text == n.to_string() || (text == "Right." && before != after), "{before:?}, {after:?}: {n} is {text}");
+            }
+        }
+    }
+}
