@@ -45,3 +45,15 @@ export function embedded(id) {
   for (let at = 0; at < binary.length; at++) bytes[at] = binary.charCodeAt(at);
   return bytes;
 }
+
+/** The bytes of raconte.wasm, which `dense` in the program's `page.rs` has written. */
+export function embeddedEngine() {
+  const [length, signs] = (byId("engine").textContent ?? "").replaceAll("~", "<").split(" ");
+  const digit = (/** @type {number} */ at) => signs.charCodeAt(at) - "#".charCodeAt(0);
+  const bytes = new Uint8Array(Number(length));
+  for (let at = 0, written = 0, bits = 0, count = 0; at < signs.length; at += 2) {
+    bits |= (digit(at) + digit(at + 1) * 91) << count;
+    for (count += 13; count >= 8; count -= 8, bits >>= 8) bytes[written++] = bits;
+  }
+  return bytes;
+}

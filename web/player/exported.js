@@ -1,13 +1,13 @@
 // Starts the page that `raconte export` writes.
 
 import { loadEngine } from "../raconte.js";
-import { byId, embedded, make } from "./dom.js";
+import { byId, embedded, embeddedEngine, make } from "./dom.js";
 import { Edition } from "./edition.js";
 
 try {
   const unpacked = new Response(new Blob([embedded("pack")]).stream().pipeThrough(new DecompressionStream("gzip")));
   /** @type {[WebAssembly.Module, import("./edition.js").Pack]} */
-  const [engine, pack] = await Promise.all([loadEngine(embedded("engine")), unpacked.json()]);
+  const [engine, pack] = await Promise.all([loadEngine(embeddedEngine()), unpacked.json()]);
   const home = `${location.pathname.replace(/index\.html$/, "")}#${pack.sources.main}`;
   new Edition(engine, pack, JSON.parse(byId("media").textContent ?? ""), { home, isDraft: false }).player.start();
 } catch (error) {

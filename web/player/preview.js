@@ -1,7 +1,7 @@
 // Starts the page of `raconte serve`, and follows the story as it is written.
 
 import { loadEngine } from "../raconte.js";
-import { byId, embedded, make } from "./dom.js";
+import { byId, embeddedEngine, make } from "./dom.js";
 import { Edition } from "./edition.js";
 import { drawDiagnostic, notify } from "./notices.js";
 import { Panel } from "./panel.js";
@@ -20,7 +20,7 @@ import { Panel } from "./panel.js";
 
 const RETRY_MILLISECONDS = 1000;
 
-const engine = await loadEngine(embedded("engine"));
+const engine = await loadEngine(embeddedEngine());
 const problems = make("div", { id: "problems", role: "alert", tabIndex: 0, hidden: true });
 byId("notices").before(problems);
 

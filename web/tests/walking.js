@@ -9,6 +9,7 @@ export const stories = Object.entries({
   TAGD: "twelve",
   scenes: "marrow",
   scenario: "wardrobe",
+  Yarn: "lost-property",
   "linked formats": "low-water",
 }).map(([format, name]) => ({ format, path: join(root, "stories", name) }));
 

@@ -96,7 +96,7 @@ fn assemble(parts: &Parts<'_>) -> String {
         parts.fetches,
     );
     let title = raconte::printable(parts.title).replace('&', "&amp;").replace('<', "&lt;");
-    let body = [parts.body, &data("engine", &BASE64_STANDARD.encode(ENGINE))].concat();
+    let body = [parts.body, &data("engine", &dense(ENGINE))].concat();
     // In one pass, so that nothing that is filled in is taken for a slot.
     let filled = TEMPLATE.split("{{").flat_map(|piece| match piece.split_once("}}") {
         Some(("policy", rest)) => [&policy, rest],
@@ -111,6 +111,27 @@ fn assemble(parts: &Parts<'_>) -> String {
 
 fn data(id: &str, content: &str) -> String {
     format!("<script type=\"text/plain\" id=\"{id}\">{content}</script>\n")
+}
+
+/// The number of bytes, a space, and then two signs for each 13 bits: a thirteenth less than Base64, of most of a page.
+/// The 91 signs start at `#`, with `~` for the `<` that could end the element. `embeddedEngine` in `dom.js` reads it.
+fn dense(bytes: &[u8]) -> String {
+    let sign = |digit: u32| match char::from(b'#' + digit as u8) {
+        '<' => '~',
+        other => other,
+    };
+    let mut text = format!("{} ", bytes.len());
+    let (mut bits, mut count) = (0u32, 0);
+    for &byte in bytes.iter().chain(&[0, 0]) {
+        bits |= u32::from(byte) << count;
+        count += 8;
+        if count >= 13 {
+            let low = bits & 0x1fff;
+            text.extend([sign(low % 91), sign(low / 91)]);
+            (bits, count) = (bits >> 13, count - 13);
+        }
+    }
+    text
 }
 
 /// The sources are formatted so that an import or a comment starts its line.
