@@ -39,7 +39,8 @@
  * Narration, speech, a title or an option.
  * @typedef {object} Line
  * @property {string} text
- * @property {string | null} speaker
+ * @property {string | null} speaker As it is written.
+ * @property {string | null} name The speaker's name for the player, in the translation's language.
  * @property {Run[]} runs
  * @property {Markup[]} markup
  * @property {boolean} question Whether it is the question before the options.

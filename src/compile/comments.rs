@@ -11,14 +11,10 @@ impl<F> Compiler<F> {
     /// They compile to the same story, and everything in them keeps its line and column.
     pub fn sources_without_comments<'a>(&self, story: &'a Story) -> Vec<(&'a str, String)> {
         let story = &*story.compiled;
-        let mut format = None;
         let mut published = Vec::new();
         // Play needs no ids, and their file remembers lines that were cut.
         for source in story.sources.0.iter().filter(|source| !is_file_of_ids(&source.name)) {
-            // A file that is no unit was read for the unit before it.
-            if story.unit(source.id).is_some() {
-                format = self.format.filter(|_| source.id.0 == 0).or_else(|| Format::of(&source.name, &source.text));
-            }
+            let format = story.formats.get(source.id.0 as usize).and_then(|name| name.parse().ok());
             let is_table = self.options.text_table.as_ref() == Some(&source.name);
             let comments = match format {
                 Some(Format(definition)) if !is_table => (definition.comments)(source),

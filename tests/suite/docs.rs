@@ -199,7 +199,6 @@ fn no_files_of_a_folder_use_each_other_in_a_circle() {
         "crate::play::save: frames, place",
         "crate::story: expr, narrow",
         "crate::story: keys, landmarks",
-        "crate::export: media, pack, page",
     ];
     let mut found = [circles(&root().join("src"), "crate"), circles(&root().join("src/bin/raconte"), "crate")].concat();
     found.retain(|circle| !YET_TO_UNTIE.contains(&circle.as_str()));

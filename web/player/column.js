@@ -94,12 +94,9 @@ export class Column {
     if (entry.speaker) {
       paragraph.classList.add("speech");
       paragraph.classList.toggle("continued", earlier?.type === "line" && earlier.speaker === entry.speaker);
-      const name = make(
-        "bdi",
-        { className: entry.speaker.length <= LONGEST_NAME_IN_MARGIN ? "short" : "" },
-        entry.speaker,
-      );
-      paragraph.append(tintSpeaker(name, entry), " ", make("span", {}, styled(entry)));
+      const name = entry.name ?? entry.speaker;
+      const label = make("bdi", { className: name.length <= LONGEST_NAME_IN_MARGIN ? "short" : "" }, name);
+      paragraph.append(tintSpeaker(label, entry), " ", make("span", {}, styled(entry)));
     } else if (entry.format === "tagd") {
       // A room's description is one line with breaks in it, which read better with a little space.
       const parts = entry.text.match(/[^\n]*\n|[^\n]+/g) ?? [];

@@ -68,7 +68,7 @@ export class Narrator {
    * @param {WebAssembly.Module} engine
    * @param {import("../raconte.js").Sources} sources
    * @param {string} stamp It changes with the story, but not with the language.
-   * @param {boolean} isDraft A writer wants the latest turn as it now goes. A player wants the place that they had.
+   * @param {boolean} isDraft A writer wants the same moves as they now go. A player wants the state that they had.
    */
   constructor(engine, sources, stamp, isDraft) {
     this.#engine = engine;
@@ -212,15 +212,15 @@ export class Narrator {
   }
 
   /**
-   * Takes the engine to the prompt of the turn before. In the same version that is where telling it led, which
-   * holds no words of another language. In another version, the save keeps the variables that the player had.
+   * Takes the engine to the prompt of the turn before. That is where telling it has just led, in today's words and
+   * language. But in a new release, the turn's save comes first, so that players keep what they had.
    * @param {Game} game
    * @param {import("./frame.js").Passage | undefined} before
    * @param {Telling} telling
    */
   #goToPrompt(game, before, telling) {
     const saves = [before?.turn.reached, before?.telling.reached];
-    if (before?.turn.stamp === this.stamp) saves.reverse();
+    if (this.#isDraft || before?.turn.stamp === this.stamp) saves.reverse();
     let refusal = gone();
     for (const save of saves.filter((each) => each !== undefined)) {
       try {

@@ -133,7 +133,7 @@ export class Prompt {
  * @param {string} number
  */
 function optionButton(option, number) {
-  const words = make("span", {}, option.speaker ? `${option.speaker}: ` : "", styled(option));
+  const words = make("span", {}, option.name ? `${option.name}: ` : "", styled(option));
   words.classList.add(...classesOf(option));
   const key = make("kbd", { ariaHidden: "true" }, number);
   return make("button", { className: "option", dir: directionOf(wordsOf(option)) }, key, words);

@@ -159,7 +159,7 @@ export class StoryScreen {
 function spoken({ log, newest, prompt }) {
   const lines = log.slice(newest).flatMap((entry) => {
     if (entry.type === "echo" || entry.type === "illustration") return [];
-    return entry.speaker ? `${entry.speaker}: ${wordsOf(entry)}` : wordsOf(entry);
+    return entry.name ? `${entry.name}: ${wordsOf(entry)}` : wordsOf(entry);
   });
   if (prompt?.type === "options")
     lines.push(prompt.options.map((option, at) => `${at + 1}) ${wordsOf(option)}`).join("\n"));

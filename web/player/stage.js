@@ -67,7 +67,7 @@ export class Stage {
   #say(line, letterTime) {
     const message = byId("message");
     byId("box").dir = directionOf(wordsOf(line));
-    tintSpeaker(byId("speaker"), line).textContent = line.speaker;
+    tintSpeaker(byId("speaker"), line).textContent = line.name;
     message.replaceChildren(styled(line));
     message.scrollTop = 0;
     message.tabIndex = message.scrollHeight > message.clientHeight ? 0 : -1;

@@ -10,11 +10,19 @@
  */
 
 /**
- * An ink line's tags, each as its name in capitals and what follows its colon.
- * @param {Pick<import("../raconte.js").Line, "format" | "tags">} line
+ * A line of nothing but tags is written nowhere, so it has no format. Only ink makes those.
+ * @param {import("../raconte.js").Line} line
  */
-function inkTags({ format, tags }) {
-  return (format === "ink" ? tags : []).map((tag) => {
+function isInk({ format, tags }) {
+  return format === "ink" || (format === null && tags.length > 0);
+}
+
+/**
+ * An ink line's tags, each as its name in capitals and what follows its colon.
+ * @param {import("../raconte.js").Line} line
+ */
+function inkTags(line) {
+  return (isInk(line) ? line.tags : []).map((tag) => {
     const [name, ...rest] = tag.split(":");
     return { name: name.trim().toUpperCase(), value: rest.join(":").trim() };
   });
@@ -35,7 +43,7 @@ export function classesOf(line) {
  * @returns {import("./narrator.js").Told[]}
  */
 export function withTagsObeyed(event, isRecap = false) {
-  if (event.type !== "line" || event.format !== "ink") return [event];
+  if (event.type !== "line" || !isInk(event)) return [event];
   /** @type {import("./narrator.js").Told[]} */
   const events = [];
   for (const { name, value } of inkTags(event)) {

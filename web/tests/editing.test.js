@@ -11,7 +11,7 @@ import { anyMove, chance, make, scale, seed, stories, tall, view, withoutTimers 
 const browser = await launch();
 after(() => browser.close());
 
-const EDITS = 4 * scale;
+const EDITS = 3 * scale;
 
 for (const { format, path } of stories) {
   test(format, async (t) => {

@@ -170,5 +170,5 @@ test("a page carries no comment, of any file that goes into it", () => {
   const page = readFileSync(new URL(url), "utf8");
   const pack = gunzipSync(Buffer.from(/id="pack">([^<]*)/.exec(page)[1], "base64")).toString();
   assert.match(pack, /A line\./);
-  assert.doesNotMatch(pack + page, /SECRET/);
+  assert.deepEqual((pack + page).match(/.{0,40}SECRET/g), null);
 });

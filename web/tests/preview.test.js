@@ -37,7 +37,7 @@ async function preview(t, text = house, device = {}) {
   return { here, server, saveByRename, page: await visit(t, browser, server.url, device) };
 }
 
-const shown = (page, text) => page.locator("#log > *", { hasText: text }).waitFor();
+const shown = (page, text) => page.locator("#log > *", { hasText: text }).first().waitFor();
 
 test("each save shows at once and keeps the place, the variables and undo", async (t) => {
   const { page, here, saveByRename } = await preview(t);
@@ -53,6 +53,16 @@ test("each save shows at once and keeps the place, the variables and undo", asyn
   assert.deepEqual(await page.locator("#variables > *").allTextContents(), ["visits", "1"]);
   await press(page, "Undo");
   assert.deepEqual(await options(page), ["Go in.", "Leave."]);
+});
+
+test("an edit to an earlier turn reaches the variables, and one that takes its way away keeps the place", async (t) => {
+  const { page, saveByRename } = await preview(t);
+  await pick(page, 1, 1, 1);
+  saveByRename(house.replace("visits + 1", "visits + 5"));
+  await eventually(() => page.locator("#variables > *").allTextContents(), ["visits", "5"]);
+  saveByRename(house.replace("-> hall", "-> street").replace("locks", "slams"));
+  await shown(page, "slams");
+  assert.deepEqual([(await log(page)).includes("You go home."), await options(page)], [false, ["Shout.", "Wait."]]);
 });
 
 test("errors show while the last good version plays, and go when they are mended", async (t) => {

@@ -22,7 +22,7 @@ const speak = (page, index) =>
   }, index);
 
 /** The page's own text is that of the terminal. */
-function assertAsInTheTerminal(path, moves, { log, look }) {
+function assertAsInTheTerminal(path, moves, log) {
   const answers = moves.flatMap(({ number, typed }) => number ?? typed ?? []).map((line) => `${line}\n`);
   const { stdout } = raconte(root, ["play", path, "--json", "--seed", String(seed)], answers.join(""));
   const events = stdout.trim().split("\n").map(JSON.parse);
@@ -30,7 +30,7 @@ function assertAsInTheTerminal(path, moves, { log, look }) {
   const shown = log.join("\n");
   let [found, from] = [0, 0];
   for (; found < lines.length && shown.includes(lines[found], from); found++) from = shown.indexOf(lines[found], from);
-  assert.ok(found > 0 && log.findLast(Boolean).endsWith(lines[found - 1]), `${look}: ${lines[found]}`);
+  assert.ok(found > 0 && log.findLast(Boolean).endsWith(lines[found - 1]), lines[found]);
 }
 
 for (const { format, path } of stories) {
@@ -47,10 +47,11 @@ for (const { format, path } of stories) {
         if (!moves[count]) break;
         await make(page, moves[count]);
       }
+      await page.locator("#open-backlog").dispatchEvent("click");
+      if (language === 0) assertAsInTheTerminal(path, moves, await page.locator("#backlog-text > *").allTextContents());
       await page.close();
     }
     assert.ok(moves.length > 1 && unbroken[1].at(-1).log.join().includes("¤"));
-    assertAsInTheTerminal(path, moves, unbroken[0].at(-1));
 
     const page = await visit(t, browser, url, { ...tall, before });
     for (let [count, language] = [0, 1]; count <= moves.length; count++) {

@@ -1,7 +1,7 @@
 // What the two seeded tests share: a story of each format, a player who moves at random, and a view of the screen.
 
 import { join } from "node:path";
-import { pick, root, type } from "./support.js";
+import { dot, folder, pick, root, type } from "./support.js";
 
 export const stories = Object.entries({
   intfic: "one-knock",
@@ -12,6 +12,33 @@ export const stories = Object.entries({
   Yarn: "lost-property",
   "linked formats": "low-water",
 }).map(([format, name]) => ({ format, path: join(root, "stories", name) }));
+
+const ferry = `VAR coins = 3
+LIST Sky = (fog), rain, sun
+The ferry is {~late again|very nearly here|a rumour in the fog}, and you have {coins} coins. # BACKGROUND: quay.svg
+-> quay
+=== quay ===
+~ temp roll = RANDOM(1, 6)
+A gull looks at you for <i>{roll}</i> seconds, <>
+{&and then at the sea|as it would at a chip}.
+<- kiosk
+* [Ask about the ferry] -> gossip ->
+  Nobody is any the wiser for that.
++ Wait {roll} minutes more[.], with your hands in your pockets.
+  ~ Sky = LIST_RANDOM(LIST_ALL(Sky))
+  What there is of the sky is {Sky}. # IMAGE: quay.svg
+- -> quay
+=== kiosk ===
++ {coins > 0} [Buy tea with one of your {coins} coins]
+  ~ coins--
+  It tastes of the urn. # CLEAR
+  -> quay
+=== gossip ===
+The man in the hut has two theories about it.
++ [Hear the first of them] It has to do with the moon.
++ [Hear the other one] It has to do with the council.
+- ->->`;
+stories.push({ format: "ink", path: folder({ "ferry.ink": ferry, "quay.svg": dot }) });
 
 /** `RACONTE_CASES=5` plays five times as long, and `RACONTE_SEED` in another way. */
 export const scale = Number(process.env.RACONTE_CASES ?? 1);

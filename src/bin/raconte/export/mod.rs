@@ -46,7 +46,7 @@ pub fn run(Args { output, page: args }: Args) -> Outcome {
             "`{name}` names no language. Fill in `Language:` at its top, with a tag such as `fr`."
         )));
     }
-    let page = page::exported(&pack, &addresses(&pack, folder)?)?;
+    let page = page::exported(&pack.title, &pack, &addresses(&pack, folder)?)?;
     output::write(&output, Kind::Page, &page)?;
     let wrote = format!("Wrote {} ({} kB). Open it in a browser.", output.display(), page.len().div_ceil(1000));
     tell(&printable(&wrote));

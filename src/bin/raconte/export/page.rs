@@ -6,9 +6,8 @@ use std::io;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use flate2::Compression;
 use flate2::write::GzEncoder;
+use serde::Serialize;
 use sha2::{Digest, Sha256};
-
-use super::pack::Pack;
 
 macro_rules! web {
     ($($name:literal),+) => {
@@ -58,13 +57,13 @@ struct Parts<'a> {
 }
 
 /// `media` has the address of each picture and sound, by its name.
-pub fn exported(pack: &Pack, media: &BTreeMap<&str, String>) -> io::Result<String> {
+pub fn exported(title: &str, pack: &impl Serialize, media: &BTreeMap<&str, String>) -> io::Result<String> {
     let mut packed = GzEncoder::new(Vec::new(), Compression::default());
     io::Write::write_all(&mut packed, &serde_json::to_vec(pack)?)?;
     // Only `<` can end a script element, and in JSON it stands only within strings.
     let media = serde_json::to_string(media)?.replace('<', "\\u003c");
     Ok(assemble(&Parts {
-        title: &pack.title,
+        title,
         fetches: "img-src data:; media-src data:",
         style: "",
         script: web!("player/exported.js"),
