@@ -4,6 +4,7 @@ use std::sync::OnceLock;
 
 use foldhash::HashMap;
 
+use super::hash::hash;
 use super::{BlockId, Compiled, Id, Landmarks, LineId, List, Subject};
 use crate::source::FileId;
 use crate::source::names::nfc;
@@ -44,12 +45,6 @@ pub(crate) struct FileKeys {
     pub owners: HashMap<u32, Option<FileId>>,
     /// A few of the hashes that each file has to itself.
     pub samples: HashMap<FileId, Vec<u32>>,
-}
-
-/// FNV-1a over the parts in NFC. Saves and translations hold its results, so it can never change.
-pub(crate) fn hash(parts: &[&str]) -> u32 {
-    let mix = |hash: u32, byte: u8| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193);
-    parts.iter().fold(0x811c_9dc5, |hash, part| mix(nfc(part).bytes().fold(hash, mix), 0))
 }
 
 impl Keys {

@@ -15,7 +15,7 @@ use crate::source::{Fault, Faults, FileId, Source, Span};
 /// The code of a fault that keeps one entry from being used.
 pub(super) const WARNING: &str = "translation-warning";
 /// The code of a fault that keeps the whole file from being read.
-const ERROR: &str = "translation-error";
+pub(super) const ERROR: &str = "translation-error";
 pub(super) const FUZZY: &str = "fuzzy";
 const KEYWORDS: [&str; 3] = ["msgctxt", "msgid", "msgstr"];
 const SHAPE: &str = "An entry is a `msgctxt \"…\"`, a `msgid \"…\"` and a `msgstr \"…\"`, each on a line of its own.";

@@ -192,15 +192,6 @@ fn circles(folder: &Path, module: &str) -> Vec<String> {
 
 #[test]
 fn no_files_of_a_folder_use_each_other_in_a_circle() {
-    const YET_TO_UNTIE: &[&str] = &[
-        "crate::analysis: dependence, failures, walk",
-        "crate::check::model: cursor, key",
-        "crate::check::model: moves, player",
-        "crate::play::save: frames, place",
-        "crate::story: expr, narrow",
-        "crate::story: keys, landmarks",
-    ];
-    let mut found = [circles(&root().join("src"), "crate"), circles(&root().join("src/bin/raconte"), "crate")].concat();
-    found.retain(|circle| !YET_TO_UNTIE.contains(&circle.as_str()));
+    let found = [circles(&root().join("src"), "crate"), circles(&root().join("src/bin/raconte"), "crate")].concat();
     assert!(found.is_empty(), "{found:#?}");
 }

@@ -6,7 +6,7 @@ use ferrocat_po::{MsgStr, PoItem, escape_string};
 use foldhash::{HashMap, HashSet};
 
 use crate::source::names::nfc;
-use crate::translate::catalogue::{FUZZY, is_fuzzy, translation};
+use crate::translate::catalogue::{FUZZY, is_a_hosts, is_fuzzy, translation};
 use crate::translate::pairing::{Known, Pairing, comparable};
 use crate::translate::strings::{KEYWORDS, with_rank};
 
@@ -28,8 +28,9 @@ fn work(entry: &PoItem) -> &str {
     Some(translation(entry)).filter(|text| !text.is_empty()).or(entry.comments.first().map(|_| "#")).unwrap_or("")
 }
 
-/// Today's entries with the work of the old ones, and then the rest of that work as obsolete entries.
-pub fn merge(mut entries: Vec<PoItem>, old: Vec<PoItem>) -> Vec<PoItem> {
+/// Today's entries with the work of the old ones, and then the rest of that work as obsolete entries; and
+/// whether any text of the story itself was among the old ones.
+pub fn merge(mut entries: Vec<PoItem>, old: Vec<PoItem>) -> (Vec<PoItem>, bool) {
     let old = without_twins(old);
     let old_ids: Vec<_> = old.iter().map(|old| nfc(id(old))).collect();
     let earlier: Vec<_> =
@@ -37,6 +38,7 @@ pub fn merge(mut entries: Vec<PoItem>, old: Vec<PoItem>) -> Vec<PoItem> {
     let today: Vec<_> = entries.iter().map(|entry| Known::today(id(entry), &entry.msgid)).collect();
     let Pairing { origins, is_claimed, .. } = Pairing::of_equals(&today, &earlier).and_rewordings();
 
+    let any_fits = entries.iter().zip(&origins).any(|(entry, origin)| origin.is_some() && !is_a_hosts(id(entry)));
     for (entry, origin) in entries.iter_mut().zip(origins) {
         origin.into_iter().for_each(|origin| inherit(entry, &old[origin.index], origin.is_sure));
     }
@@ -53,7 +55,7 @@ pub fn merge(mut entries: Vec<PoItem>, old: Vec<PoItem>) -> Vec<PoItem> {
         inherit(&mut entry, old, true);
         entries.push(PoItem { obsolete: true, ..entry });
     }
-    entries
+    (entries, any_fits)
 }
 
 /// An obsolete entry may repeat another's key, which gettext refuses. Its work goes into that one's comments.

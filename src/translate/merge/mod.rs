@@ -12,9 +12,10 @@ use super::catalogue::{self, is_fuzzy, translation};
 use super::language;
 use super::speakers::SPEAKER;
 use super::strings::{Listed, Role, to_translate};
-use crate::source::{Diagnostic, FileId, Sources};
+use crate::source::{Diagnostic, Fault, FileId, Sources};
 use crate::story::{Compiled, Story, Text};
 
+const PROJECT: &str = "Project-Id-Version";
 const SPEAKERS_NOTE: &str = "Words of the cast: a speaker's name, as players see it.";
 
 /// Words of a host's own that are translated with the story, and that [`Story::host_words`] then gives.
@@ -46,15 +47,25 @@ pub struct Merged {
 
 impl Story {
     /// What `raconte strings` writes to the PO file of this name, which so far holds `po_text`, or nothing.
-    /// None of the translator's work is lost, so a file that cannot be read in full is refused with its errors.
+    /// None of the translator's work is lost, so a file that cannot be read in full, or is another story's, is refused.
     pub fn merge_translation(&self, name: &str, po_text: &str, hosts: &[HostText]) -> Result<Merged, Vec<Diagnostic>> {
         let (source, mut faults) = catalogue::decode(name, po_text);
-        let Some((mut file, _)) = catalogue::read(&source, &mut faults) else {
+        let Some((mut file, earlier)) = catalogue::read(&source, &mut faults) else {
             return Err(faults.into_diagnostics(&Sources(vec![Arc::new(source)])));
         };
+        let main = &self.compiled.sources[FileId(0)].name;
+        let names_this_story = file.headers.iter().any(|header| header.key == PROJECT && header.value == *main);
         complete_header(&mut file, &self.compiled, Path::new(name));
         let hosts = hosts.iter().map(|HostText { id, text, note }| entry(id, text, Some(note.clone())));
-        file.items = heirs::merge(entries(&self.compiled).into_iter().chain(hosts).collect(), file.items);
+        let any_fits;
+        (file.items, any_fits) = heirs::merge(entries(&self.compiled).into_iter().chain(hosts).collect(), file.items);
+        if let Some(first) = earlier.first().filter(|_| !any_fits && !names_this_story) {
+            let hint =
+                format!("Choose another name. If it is this story's after all, set its `{PROJECT}` to `{main}`.");
+            let fault = Fault::error(first.span, "This file translates something else, so I won't merge into it.");
+            faults.push(fault.hint(hint).code(catalogue::ERROR));
+            return Err(faults.into_diagnostics(&Sources(vec![Arc::new(source)])));
+        }
 
         let live = || file.items.iter().filter(|entry| !entry.obsolete);
         let begun = || live().filter(|entry| !translation(entry).is_empty());
@@ -74,7 +85,7 @@ fn print(file: &PoFile) -> String {
 /// Adds the fields that gettext asks for. Those that are there stay as they are, but for the encoding.
 fn complete_header(file: &mut PoFile, story: &Compiled, path: &Path) {
     let fields = [
-        ("Project-Id-Version", story.sources[FileId(0)].name.as_str()),
+        (PROJECT, story.sources[FileId(0)].name.as_str()),
         ("PO-Revision-Date", ""),
         ("Last-Translator", ""),
         ("Language-Team", ""),

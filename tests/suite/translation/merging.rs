@@ -190,3 +190,12 @@ proptest::proptest! {
         }
     }
 }
+
+#[test]
+fn a_file_that_translates_something_else_is_left_untouched() {
+    let menus = "#: menu.c:12\nmsgid \"Options\"\nmsgstr \"\"\n";
+    let folder = folder(&[("d.yack", DINER), ("menus.pot", menus)]);
+    let ran = raconte(folder.path(), &["strings", "d.yack", "-o", "menus.pot"], "");
+    assert!(ran.status == 1 && ran.stderr.contains("translates something else"), "{}", ran.stderr);
+    assert_eq!(fs::read_to_string(folder.path().join("menus.pot")).unwrap(), menus);
+}
