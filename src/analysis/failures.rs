@@ -93,6 +93,9 @@ impl Failures<'_, '_, '_> {
         let are_lists = left.is_always_a_list() && right.is_always_a_list();
         let moves_a_list = left.is_always_a_list() && right.is_always_an_integer();
         match operator {
+            Binary::Equivalent if !are_lists && (left.may_be_a_list() || right.may_be_a_list()) => {
+                self.depends_on(&[a, b], &Demand::precise_kind())
+            }
             Binary::Equal | Binary::NotEqual | Binary::Same | Binary::Equivalent => false,
             Binary::Add | Binary::Subtract | Binary::Multiply | Binary::Divide if self.values(whole).may_overflow() => {
                 self.depends_on(&[a, b], &Demand::exact())

@@ -28,6 +28,7 @@ impl Document {
             Symbol::Block(block) if story[block].span != it.span => None,
             Symbol::Block(block) => Some((it.span, &story[story[block].name], self.noun(block), Kind::Label)),
             Symbol::Variable(variable) => Some((it.span, &*story[variable].name, "variable", Kind::Variable)),
+            Symbol::Other(_) => None,
         });
         let noted = self.notes().filter_map(|(span, note)| {
             let Note::Part(noun) = note else { return None };
@@ -54,6 +55,10 @@ impl Document {
         let text = match at.symbol {
             Symbol::Block(block) => self.about_block(block),
             Symbol::Variable(variable) => self.about_variable(variable),
+            Symbol::Other(named) => {
+                let name = self.analysis.story.sources.text(at.name);
+                format!("{} {name}, named {}.", named.noun, self.places(at.symbol, Role::Uses))
+            }
         };
         Some((self.ruler().range(at.span), text))
     }

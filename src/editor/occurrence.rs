@@ -1,12 +1,13 @@
 //! Every place where a block or a variable is named, in whichever file and format.
 
 use crate::source::Span;
-use crate::story::{Access, BlockId, BlockKind, Compiled, Link, Mention, Note, VarId};
+use crate::story::{Access, BlockId, BlockKind, Compiled, Link, Mention, Named, Note, VarId};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Symbol {
     Block(BlockId),
     Variable(VarId),
+    Other(Named),
 }
 
 /// The strongest comes first.
@@ -38,6 +39,10 @@ pub(super) fn occurrences(story: &Compiled) -> Vec<Occurrence> {
     let noted = story.notes.iter().flatten().filter_map(|&(span, note)| match note {
         Note::Alias(block) => Some(of_block(block, Role::Defines, span, span)),
         Note::Reference(block) => Some(of_block(block, Role::Uses, span, span)),
+        Note::Defines(named) => {
+            Some(Occurrence { span, symbol: Symbol::Other(named), role: Role::Defines, name: span })
+        }
+        Note::Uses(named) => Some(Occurrence { span, symbol: Symbol::Other(named), role: Role::Uses, name: span }),
         Note::Comment | Note::Keyword | Note::Speaker | Note::UnknownBlock | Note::Part(_) => None,
     });
     let mentions = story.mentions.iter().map(|mention| of_variable(story, mention));

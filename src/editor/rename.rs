@@ -63,7 +63,7 @@ impl Document {
     fn spelt_alike(&self, at: Occurrence) -> impl Iterator<Item = &Occurrence> {
         let story = &*self.analysis.story;
         let spelling = move |it: &Occurrence| match it.symbol {
-            Symbol::Variable(_) => None,
+            Symbol::Variable(_) | Symbol::Other(_) => None,
             Symbol::Block(block) => {
                 Some((story.unit(story[block].unit)?.naming.canonical)(nfc(story.sources.text(it.name))))
             }
@@ -80,6 +80,7 @@ fn taken_by(story: &Compiled, symbol: Symbol, name: &str) -> Option<&'static str
             let other = story.variable_ids.get(&*nfc(name));
             other.filter(|&&other| other != own && story[other].scope == Scope::Story).map(|_| "variable")
         }
+        Symbol::Other(_) => None,
         Symbol::Block(own) => {
             let unit = story.unit(story[own].unit)?;
             let scope = story[story[own].name].strip_suffix(story.sources.text(story[own].span)).unwrap_or_default();

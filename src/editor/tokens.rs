@@ -54,13 +54,15 @@ impl Document {
         let mut marks: Vec<_> = links.map(|link| (link.span, Kind::Label)).collect();
         marks.extend(self.occurrences().map(|it| match it.symbol {
             Symbol::Block(_) => (it.span, Kind::Label),
-            Symbol::Variable(_) => (it.name, Kind::Variable),
+            Symbol::Variable(_) | Symbol::Other(_) => (it.name, Kind::Variable),
         }));
         marks.extend(self.notes().chain((self.editing().tokens)(self.source())).map(|(span, note)| match note {
             Note::Comment => (span, Kind::Comment),
             Note::Keyword => (span, Kind::Keyword),
             Note::Speaker => (span, Kind::Speaker),
             Note::Alias(_) | Note::Reference(_) | Note::UnknownBlock => (span, Kind::Label),
+            Note::Defines(named) | Note::Uses(named) if named.noun == "label" => (span, Kind::Label),
+            Note::Defines(_) | Note::Uses(_) => (span, Kind::Variable),
             Note::Part(_) => (span, Kind::Part),
         }));
         marks

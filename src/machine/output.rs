@@ -158,6 +158,10 @@ impl Output {
         if draft.glue == Glue::None {
             draft.glue = Glue::Fresh;
         }
+        let (length, captures) = (draft.text.len(), self.captures.len());
+        for start in self.functions.iter_mut().flatten().filter(|start| start.captures == captures) {
+            start.length = start.length.min(length);
+        }
     }
 
     /// Whether the held line must be given out before the innermost capture becomes a tag.
@@ -177,7 +181,12 @@ impl Output {
         if draft.glue == Glue::Fresh {
             draft.glue = Glue::Stuck;
         }
+        // A capture keeps its tags apart, so the blanks before one can still be taken back.
+        let settled = draft.settled;
         self.settle();
+        if let Some(capture) = self.captures.last_mut() {
+            capture.settled = settled;
+        }
         Ok(())
     }
 

@@ -122,7 +122,7 @@ pub(crate) enum Binary {
     SpeltAlike,
     /// As [`Binary::Equal`], but a boolean equals no number.
     Same,
-    /// As [`Binary::Equal`], but a string equals what [prints](Value::write_narrow) as it.
+    /// As [`Binary::Equal`], but a string equals what [prints](Value::write_narrow) as it, and a list needs a list.
     Equivalent,
     /// In 32 bits.
     Narrow(Arithmetic),
@@ -238,6 +238,7 @@ impl Binary {
             }
             Binary::Equivalent => Ok(Value::Bool(match (left, right) {
                 (Value::String(a), Value::String(b)) => a == b,
+                (Value::List(list), other) | (other, Value::List(list)) => list.has_same_items(other.list()?),
                 (Value::String(text), other) | (other, Value::String(text)) => **text == other.narrow_text(),
                 _ => equal(left, right),
             })),
@@ -268,7 +269,7 @@ impl ListBinary {
         let between = |low: i64, high: i64| {
             let list = left.list()?;
             let within = list.canonical().filter(|item| (low..=high).contains(&item.number().into()));
-            Ok(if list.is_empty() { within } else { within.or_origins_of(list) }.into())
+            Ok(within.or_origins_of(list).into())
         };
         match (self, left, right) {
             (ListBinary::Contains, Value::List(list), _) => Ok(list.contains(right.list()?).into()),

@@ -45,7 +45,7 @@ pub use list::{ListItem, ListValue};
 pub(crate) use markup::emphasised;
 pub use markup::{Emphasis, Markup};
 pub(crate) use narrow::Arithmetic;
-pub(crate) use note::Note;
+pub(crate) use note::{Named, Note};
 pub use op::Side;
 pub(crate) use op::{Cue, Draw, Failing, HostCall, Language, Op, Out, Purpose, Script};
 pub use project::Project;

@@ -1,7 +1,7 @@
 //! What an editor needs to know of a source, and no other table of a story says.
 
 use super::{BlockId, Builder};
-use crate::source::Span;
+use crate::source::{FileId, Span};
 
 /// What a span of a source is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -18,6 +18,19 @@ pub(crate) enum Note {
     UnknownBlock,
     /// The name of something that is no block but belongs in an outline, and the word for its kind.
     Part(&'static str),
+    /// Where a name is defined that is neither a block's nor a variable's of the story.
+    Defines(Named),
+    Uses(Named),
+}
+
+/// Such as a constant or a parameter.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Named {
+    pub unit: FileId,
+    /// The word for its kind.
+    pub noun: &'static str,
+    /// Tells it from the unit's others of that kind.
+    pub number: (usize, usize),
 }
 
 impl Builder {

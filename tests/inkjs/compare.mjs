@@ -11,7 +11,7 @@ import { Reference } from "./reference.mjs";
 
 /** @typedef {import("./reference.mjs").Event} Event */
 
-const [WALKS, TURNS, MOST_DIFFERENCES] = [2, 8, 5];
+const [WALKS, TURNS, MOST_DIFFERENCES] = [2, 8, 10];
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
@@ -78,8 +78,8 @@ async function shrink(source, seed) {
   for (const cut of cuts) {
     for (const { index, 0: part } of [...source.matchAll(cut)].reverse()) {
       const smaller = source.slice(0, index) + source.slice(index + part.length);
-      // inkjs reads no further than a brace that closes nothing.
-      if (smaller.split("{").length === smaller.split("}").length && (await difference(smaller, seed))) source = smaller;
+      // Neither a stray brace nor a lost value is what the generator wrote.
+      if (!part.includes("return") && smaller.split("{").length === smaller.split("}").length && (await difference(smaller, seed))) source = smaller;
     }
   }
   return source;

@@ -66,6 +66,7 @@ class Writer {
     this.roll = roll;
     // Each program has a style, so that a rare feature is sometimes common.
     this.glue = this.pick([0, 5, 15, 40]);
+    this.isSmall = this.chance(92);
     this.tags = this.pick([0, 0, 10, 30]);
   }
 
@@ -104,9 +105,8 @@ class Writer {
 
   program() {
     this.plan("top", "");
-    const isSmall = this.chance(70);
     for (const [kind, most] of /** @type {const} */ ([["knot", 2], ["thread", 1], ["tunnel", 2], ["function", 3]])) {
-      for (let left = this.roll(isSmall ? 2 : most + 1); left > 0; left--) {
+      for (let left = this.isSmall ? Number(this.chance(kind === "function" ? 40 : 20)) : this.roll(most + 1); left > 0; left--) {
         const name = `${kind.slice(0, 2)}${++this.count}`;
         this.plan(kind, name);
         if (kind === "knot" && this.chance(40)) this.plan(kind, `${name}.st${++this.count}`);
@@ -115,7 +115,10 @@ class Writer {
     const knots = this.flows.filter(({ kind, parameters }) => kind === "knot" && !parameters.length);
     this.targets = knots.map(({ path }) => path);
     const next = knots.length ? [`VAR next = -> ${this.pick(knots).path}`] : [];
-    return [...DECLARATIONS, ...next, ...this.flows.map((_, at) => this.body(at)), ""].join("\n");
+    const bodies = this.flows.map((_, at) => this.body(at)).join("\n");
+    const isUsed = (/** @type {string} */ line) => line.match(/\b([a-z]+|[A-Z])\b/g)?.some((name) => words.has(name));
+    const words = new Set(bodies.match(/\w+/g));
+    return [...DECLARATIONS.filter(isUsed), ...next, bodies, ""].join("\n");
   }
 
   /** @type {(kind: Flow["kind"], path: string) => void} */
@@ -148,8 +151,8 @@ class Writer {
 
   /** @param {number} level */
   weave(level) {
-    const sections = this.some(1, level === 1 ? 2 : 1, () => {
-      const choices = this.chance(level === 1 ? 55 : 100) ? this.some(1, 3, () => this.choice(level)) : [];
+    const sections = this.some(1, level === 1 && !this.isSmall ? 2 : 1, () => {
+      const choices = this.chance(level === 1 ? 55 : 100) ? this.some(1, this.isSmall ? 2 : 3, () => this.choice(level)) : [];
       const gather = () => `${"- ".repeat(level)}${this.label()}${this.chance(50) ? this.line(1) : ""}`;
       const lines = this.some(level === 1 ? 1 : 0, 2, () => this.statement(2));
       return [...lines, ...choices, ...(this.chance(choices.length ? 80 : 30) ? [gather()] : [])].join("\n");
@@ -165,7 +168,8 @@ class Writer {
   choice(level, mustLeave = false) {
     const marks = this.pick(["* ", "*", "+ "]).repeat(level);
     const conditions = this.chance(30) ? this.some(1, 2, () => `{${this.condition(1)}}${this.space()}`).join("") : "";
-    const text = () => this.text(1, true) + this.tag(true);
+    // What a condition prints goes into the option here, if the option's words have effects too.
+    const text = () => (conditions.includes("fu") ? this.word() : this.text(1, true) + this.tag(true));
     const words = this.either(
       [4, () => `${this.word()}${text()}`],
       [3, () => `[${text()}]${this.chance(40) ? text() : this.space()}`],
@@ -213,7 +217,9 @@ class Writer {
 
   /** @type {(depth: number, inChoice?: boolean) => string} */
   text(depth, inChoice = false) {
-    const branch = () => this.space() + this.text(depth - 1, inChoice) + (this.chance(20) ? this.tag(inChoice) : "");
+    // ink ends a branch's tag even if the branch is not taken, which upsets options and glue.
+    const tag = () => (this.chance(30) && !inChoice && !this.glue ? this.tag(false) : "");
+    const branch = () => this.space() + this.text(depth - 1, inChoice) + tag();
     const alternatives = () => this.some(2, 3, () => (this.chance(20) ? "" : branch())).join("|");
     const piece = () =>
       this.either(
@@ -283,7 +289,7 @@ class Writer {
       [4, () => labels.length > 0 && `-> ${this.pick(labels)}`],
       [3, () => kind === "tunnel" && `-> ${this.called(this.flow)} ->`],
       [3, () => kind !== "tunnel" && knot && `-> ${this.called(knot)}`],
-      [2, () => kind !== "tunnel" && this.targets.length > 0 && "-> next"],
+      [4, () => kind !== "tunnel" && this.targets.length > 0 && "-> next"],
       [2, () => kind === "tunnel" && this.targets.length > 0 && `->-> ${this.pick([...this.targets, "next"])}`],
       [1, () => this.word()],
     );
@@ -363,7 +369,8 @@ class Writer {
 
   /** @type {(depth: number) => string} */
   string(depth) {
-    const called = depth > 0 && this.later("function");
+    // A tag that a function prints into a string makes inkjs lose line breaks.
+    const called = depth > 0 && !this.tags && this.later("function");
     return this.either(
       [3, () => "s"],
       [3, () => this.pick(['""', '" "', '"tea"', '" a  b "', '"e"'])],

@@ -58,6 +58,7 @@ export class Reference {
       const events = [];
       walk.turns.push(events);
       while (story.canContinue && !error) events.push({ line: { text: story.Continue(), tags: story.currentTags } });
+      if (error?.includes("while extracting tag")) throw new Error("inkjs fails at a tag in one branch of an option.");
       const options = story.currentChoices.map((/** @type {Shown} */ { text, tags }) => ({ text, tags: tags ?? [] }));
       events.push(error ? { error } : options.length ? { options } : { end: true });
       if (error || !options.length || walk.choices.length === mostTurns) return walk;
@@ -71,12 +72,17 @@ export class Reference {
     const story = this.#story;
     const around = (/** @type {string} */ name, /** @type {Function} */ wrapper) => {
       const inner = story[name].bind(story);
-      story[name] = (/** @type {unknown} */ argument) => wrapper(inner, argument);
+      story[name] = (/** @type {unknown[]} */ ...given) => wrapper(inner, ...given);
     };
     // inkjs runs on past a line's end and then rewinds, and so draws some things twice.
     let kept = 0;
     around("StateSnapshot", (/** @type {Function} */ inner) => ((kept = this.#drawn.length), inner()));
     around("RestoreStateSnapshot", (/** @type {Function} */ inner) => ((this.#drawn.length = kept), inner()));
+    // Or a `-> DONE` that leads to a fallback would excuse running out of content, up to the next line.
+    around("ChoosePath", (/** @type {Function} */ inner, /** @type {unknown[]} */ ...way) => {
+      story.state.didSafeExit = false;
+      inner(...way);
+    });
     around("NextSequenceShuffleIndex", (/** @type {Function} */ inner) => {
       const index = inner();
       this.#drawn.push(index + 1);

@@ -6,6 +6,7 @@ mod docs;
 mod embedding;
 mod findings;
 mod fuzz;
+mod ink;
 mod intfic;
 mod limits;
 mod lsp;

@@ -1,6 +1,7 @@
 //! Runs one story in raconte, bladeink and yarnspinner. `docs/performance.md` has the method and the results.
 
 mod engines;
+mod ink;
 mod passages;
 
 use std::fs;
@@ -37,8 +38,21 @@ fn main() {
         [] => print_table(&compare()),
         ["--json"] => println!("{:#}", compare()),
         ["--play", file] => println!("{}", play(Path::new(file))),
-        _ => eprintln!("usage: raconte-peers [--json]"),
+        ref arguments if arguments.contains(&"--ink") => with_ink(arguments),
+        _ => eprintln!("usage: raconte-peers [--json] [--only] [--ink FILE...]"),
     }
+}
+
+/// `--only` leaves the generated story out.
+fn with_ink(arguments: &[&str]) {
+    let files: Vec<_> = arguments.iter().copied().filter(|argument| !argument.starts_with("--")).collect();
+    let (inks, generated) = (ink::compare(&files), (!arguments.contains(&"--only")).then(compare));
+    if arguments.contains(&"--json") {
+        let both = generated.iter().chain([&inks]).filter_map(Value::as_object).flat_map(Clone::clone);
+        return println!("{:#}", Value::Object(both.collect()));
+    }
+    generated.iter().for_each(print_table);
+    ink::print_table(&inks);
 }
 
 fn best_seconds<T>(mut round: impl FnMut() -> T) -> f64 {

@@ -26,9 +26,9 @@ pub(super) struct Script {
     pub externals: Vec<External>,
     /// What a check must prove never to be true, each with its source. `None` after an error.
     pub rules: Vec<(FileId, Option<Expression>)>,
+    /// Whether some of it could not be read, so that what seems to be missing may only have been skipped.
+    pub is_garbled: bool,
     pub has_threads: bool,
-    /// Whether any `->->` names where to go.
-    pub has_onward_targets: bool,
     pub has_fractions: bool,
 }
 

@@ -2,6 +2,7 @@
 
 mod client;
 mod diagnostics;
+mod ink;
 mod names;
 mod protocol;
 mod writing;

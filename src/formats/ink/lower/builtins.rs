@@ -42,7 +42,13 @@ impl<'a> Lowering<'a> {
             (Builtin::ListInvert, &[list]) => self.builder.unary(Unary::List(ListUnary::Invert), list),
             (Builtin::ListRange, &[list, least, most]) => {
                 let from_least = self.builder.binary(Binary::List(ListBinary::AtLeast), list, least);
-                self.builder.binary(Binary::List(ListBinary::AtMost), from_least, most)
+                let range = self.builder.binary(Binary::List(ListBinary::AtMost), from_least, most);
+                if !self.survey.reads_origins {
+                    return range;
+                }
+                // The range of an empty list has no origins.
+                let none = self.builder.constant(ListValue::default());
+                self.builder.expr(Expr::If(list, range, none))
             }
             (Builtin::ListRandom, &[list]) => self.random_item(list),
             _ => {

@@ -80,8 +80,6 @@ impl<'a> Lowering<'a> {
         let mut slots = self.builder.story[self.flow.locals].to_vec();
         if self.is_in_function() {
             slots.extend(&self.flow.spills);
-        } else if self.script.has_onward_targets {
-            slots.push(self.origin());
         }
         self.builder.story.kept[kept] = slots.into();
     }
@@ -149,7 +147,6 @@ impl<'a> Lowering<'a> {
                 let target = self.named(variable);
                 self.builder.at = call.span;
                 let target = self.stage_for_switch(target, &values);
-                self.note_origin();
                 self.call_by_way_of(self.is_in_function(), |this| this.switch(target, values.len(), true));
                 self.output = Known::Nothing;
                 let result = self.shared_local("result");

@@ -1,12 +1,13 @@
 //! How often places have been visited, and how many turns ago.
 //!
 //! A knot or a stitch is counted when play comes into it from outside, and a label whenever play passes it.
+//! As in ink, a divert by a variable or by `->->` counts its target from anywhere, and nothing around it.
 
 use foldhash::HashMap;
 
 use super::Lowering;
 use crate::formats::ink::names::Meaning;
-use crate::formats::ink::syntax::{Expression, ExpressionKind, PlaceId, PlaceKind, TOP};
+use crate::formats::ink::syntax::{Expression, ExpressionKind, PlaceId, TOP};
 use crate::story::{Binary, BlockKind, Expr, ExprId, NameId, Op, Scope, Value, VarId};
 
 pub(super) type Table = Box<HashMap<NameId, ExprId>>;
@@ -36,44 +37,6 @@ impl<'a> Lowering<'a> {
         script
             .outwards(script.flow_of(place))
             .take_while(move |&flow| flow != from && flow != script.places[from].parent)
-    }
-
-    /// The variable that names the flow that play comes from, where the instructions cannot tell.
-    pub(super) fn origin(&mut self) -> VarId {
-        self.shared_local("origin")
-    }
-
-    pub(super) fn note_origin(&mut self) {
-        let (origin, flow) = (self.origin(), self.target(self.flow.place));
-        self.set(origin, flow);
-    }
-
-    /// Counts the flows around the place, unless the origin lies in them.
-    pub(super) fn count_from_origin(&mut self, place: PlaceId) {
-        for flow in self.script.outwards(self.script.flow_of(place)) {
-            let facts = &self.survey.places[flow];
-            if facts.is_counted || facts.is_timed {
-                let is_outside = self.origin_is_outside(flow);
-                self.when(is_outside, |this| this.count(flow));
-            } else {
-                self.count(flow);
-            }
-        }
-    }
-
-    fn origin_is_outside(&mut self, flow: PlaceId) -> ExprId {
-        if let Some(&known) = self.made.comes_from.get(&flow) {
-            return known;
-        }
-        let script = self.script;
-        let within = (flow..script.places.len()).take_while(|&place| script.outwards(place).any(|outer| outer == flow));
-        let (no, yes) = (self.builder.constant(false), self.builder.constant(true));
-        let flows = within.filter(|&place| script.places[place].kind != PlaceKind::Label);
-        let table = flows.map(|place| (self.name_of(place), no)).collect();
-        let origin = self.origin();
-        let is_outside = self.builder.expr(Expr::Case(origin, Box::new(table), yes));
-        self.made.comes_from.insert(flow, is_outside);
-        is_outside
     }
 
     pub(super) fn name_of(&mut self, place: PlaceId) -> NameId {

@@ -34,9 +34,6 @@ impl<'a> Lowering<'a> {
                 let target = self.named(variable);
                 self.builder.at = divert.span;
                 let target = self.stage_for_switch(target, &values);
-                if kind != DivertKind::Onwards {
-                    self.note_origin();
-                }
                 self.by_way_of(kind, |this| this.switch(target, values.len(), false));
             }
         }
@@ -69,8 +66,7 @@ impl<'a> Lowering<'a> {
             self.stage(&mut values);
             return self.by_way_of(kind, |this| {
                 this.pass(&values);
-                let door = if kind == DivertKind::Onwards { this.arrive_from_origin(place, doors) } else { doors[0] };
-                this.emit(Op::Jump(door));
+                this.emit(Op::Jump(doors[usize::from(kind == DivertKind::Onwards)]));
             });
         }
         self.pass(&values);
@@ -90,24 +86,12 @@ impl<'a> Lowering<'a> {
         doors[self.flows_entered(place).count()]
     }
 
-    fn arrive_from_origin(&mut self, place: PlaceId, doors: Doors) -> Addr {
-        self.count_from_origin(place);
-        doors[0]
-    }
-
     fn transfer(&mut self, kind: DivertKind, to: Addr) {
         match kind {
             DivertKind::Plain => self.emit(Op::Jump(to)),
             DivertKind::Thread => self.emit(Op::Fork(to, self.flow.locals)),
             DivertKind::Onwards => self.emit(Op::ReturnTo(to)),
-            DivertKind::Tunnel => {
-                // `->-> knot` comes from wherever the tunnel was entered.
-                if self.script.has_onward_targets {
-                    self.note_origin();
-                }
-                let has_locals = !self.builder.story[self.flow.locals].is_empty() || self.script.has_onward_targets;
-                self.call(to, has_locals);
-            }
+            DivertKind::Tunnel => self.call(to, !self.builder.story[self.flow.locals].is_empty()),
         }
     }
 
@@ -170,7 +154,7 @@ impl<'a> Lowering<'a> {
                 let temporary = self.builder.temporary(index);
                 self.copy(self.locals[parameter].slot, temporary);
             }
-            let door = self.arrive_from_origin(id, self.places[id].doors);
+            let door = self.places[id].doors[1];
             if is_function {
                 self.emit(Op::Call(door));
                 let (result, value) = (self.shared_local("result"), self.result_of(id));

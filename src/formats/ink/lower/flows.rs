@@ -7,9 +7,8 @@ use foldhash::HashMap;
 
 use super::weave::Exit;
 use super::{Doors, Flow, Lowering};
-use crate::formats::ink::names::Meaning;
 use crate::formats::ink::syntax::{Part, PlaceId, PlaceKind, Statement, TOP};
-use crate::story::{BlockId, BlockKind, Note, Signature, VarId};
+use crate::story::{BlockId, BlockKind, Signature, VarId};
 
 /// Of all copies together. A few functions that hand their `ref`s on in every order could need millions.
 const MOST_COPIED_INSTRUCTIONS: usize = 2_000_000;
@@ -29,7 +28,7 @@ impl Lowering<'_> {
         for flow in &self.script.flows {
             blocks[flow.place] = self.original(flow.place);
         }
-        self.note_references(&blocks);
+        self.note_names(&blocks);
         let originals = self.builder.story.ops.len();
         self.dispatchers();
         while let Some((place, bindings, doors)) = self.copies.to_lower.pop() {
@@ -155,16 +154,5 @@ impl Lowering<'_> {
             _ => None,
         });
         tags.flatten().collect()
-    }
-
-    fn note_references(&mut self, blocks: &[BlockId]) {
-        if !self.builder.takes_notes() {
-            return;
-        }
-        for (reference, meaning) in self.script.references.iter().zip(self.survey.meanings) {
-            if let Meaning::Place(place) | Meaning::External(_, Some(place)) = *meaning {
-                self.builder.note(reference.path, Note::Reference(blocks[self.script.flow_of(place)]));
-            }
-        }
     }
 }

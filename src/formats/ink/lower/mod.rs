@@ -12,6 +12,7 @@ mod declarations;
 mod diverts;
 mod expression;
 mod flows;
+mod notes;
 mod rules;
 mod text;
 mod weave;
@@ -129,8 +130,6 @@ struct Made<'a> {
     failures: HashMap<&'static str, FailureId>,
     /// By how many arguments are given, and whether it is a call.
     switches: HashMap<(usize, bool), SwitchId>,
-    /// For a flow: whether play comes from within it.
-    comes_from: HashMap<PlaceId, ExprId>,
     /// For the visits and for the age: that of each place that a variable may hold, by its name.
     counts: [Option<counts::Table>; 2],
 }

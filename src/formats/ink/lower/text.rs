@@ -85,6 +85,10 @@ impl<'a> Lowering<'a> {
         let (mut parts, mut tags) = (Vec::with_capacity(start.len() + rest.len()), Vec::new());
         for content in [start, rest] {
             let (words, own_tags) = content.split_at(content.iter().position(is_tag).unwrap_or(content.len()));
+            // A tag that is put off could no longer come between glue and the words after it.
+            if !own_tags.is_empty() && !rest.is_empty() {
+                self.only_words(words)?;
+            }
             parts.extend(words);
             tags.extend(self.constant_tags(own_tags)?);
         }

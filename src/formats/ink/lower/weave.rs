@@ -95,14 +95,23 @@ impl<'a> Lowering<'a> {
             return self.weave(deeper, fall, gather);
         }
         self.lines(lines, gather);
-        let is_noted = matches!(lines.last(), Some(Statement::Todo));
-        if matches!(exit, Exit::Stop) && self.flow.diverts == diverts && self.is_live && !is_noted {
+        let is_excused =
+            matches!(lines.last(), Some(Statement::Todo)) || self.survey.places[self.flow.place].body.is_empty();
+        if matches!(exit, Exit::Stop)
+            && self.flow.diverts == diverts
+            && self.is_live
+            && !is_excused
+            && !self.is_in_function()
+        {
             self.report_loose_end();
         }
         self.leave(exit, None);
     }
 
     fn report_loose_end(&mut self) {
+        if self.script.is_garbled {
+            return;
+        }
         let fault = match self.flow.block_depth {
             0 => Fault::warning(self.flow.last, "The story has nowhere to go after this line.").hint(
                 "Add a choice, a divert such as `-> next_knot`, or `-> END`. A tunnel ends with `->->`, a thread with `-> DONE`.",

@@ -68,7 +68,7 @@ impl Parser<'_> {
         if self.starts_block() {
             return Some(self.block_conditional(None));
         }
-        let known = self.readings.get(&open).copied();
+        let known = self.readings.get(&(open, self.in_string)).copied();
         let start = self.checkpoint();
         let mut stuck = None;
         if known != Some(Reading::Sequence) {
@@ -82,7 +82,7 @@ impl Parser<'_> {
                     self.go_back(start);
                     if self.alternatives().len() == 1 || self.peek() != b'}' {
                         self.go_back(start);
-                        self.readings.insert(open, Reading::Value);
+                        self.readings.insert((open, self.in_string), Reading::Value);
                         return self.within_braces(open);
                     }
                 }
@@ -91,7 +91,7 @@ impl Parser<'_> {
             }
             self.go_back(start);
             if self.in_string || stuck.is_none() {
-                self.readings.insert(open, Reading::Sequence);
+                self.readings.insert((open, self.in_string), Reading::Sequence);
             }
         }
         let alternatives = self.alternatives();

@@ -123,9 +123,7 @@ impl Parser<'_> {
             let start = self.at;
             self.at += 2;
             if self.eat("->") {
-                let onwards = self.divert(start, DivertKind::Onwards);
-                self.script.has_onward_targets |= onwards.target.is_some();
-                content.push(Part::Divert(Box::new(onwards)));
+                content.push(Part::Divert(Box::new(self.divert(start, DivertKind::Onwards))));
                 break;
             }
             let mut divert = self.divert(start, DivertKind::Plain);

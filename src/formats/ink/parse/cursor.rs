@@ -70,6 +70,7 @@ pub(super) fn without_comments<'a>(source: &'a Source, builder: &mut Builder) ->
 pub(super) struct Checkpoint {
     at: usize,
     quiet_until: usize,
+    operators: usize,
     lengths: [usize; 3],
 }
 
@@ -216,14 +217,15 @@ impl<'a> Parser<'a> {
 
     pub(super) fn checkpoint(&self) -> Checkpoint {
         let lengths = [self.script.references.len(), self.faults.len(), self.notes.as_ref().map_or(0, Vec::len)];
-        Checkpoint { at: self.at, quiet_until: self.quiet_until, lengths }
+        Checkpoint { at: self.at, quiet_until: self.quiet_until, operators: self.operators, lengths }
     }
 
-    pub(super) fn go_back(&mut self, Checkpoint { at, quiet_until, lengths: [references, faults, notes] }: Checkpoint) {
+    pub(super) fn go_back(&mut self, to: Checkpoint) {
         if self.gave_up {
             return;
         }
-        (self.at, self.quiet_until) = (at, quiet_until);
+        let [references, faults, notes] = to.lengths;
+        (self.at, self.quiet_until, self.operators) = (to.at, to.quiet_until, to.operators);
         self.script.references.truncate(references);
         self.faults.truncate(faults);
         self.notes.iter_mut().for_each(|taken| taken.truncate(notes));

@@ -14,7 +14,7 @@ use foldhash::HashMap;
 pub(super) use cursor::{comments, lines_starting};
 
 use super::syntax::{Flow, Local, Place, PlaceId, PlaceKind, Script, TOP, Weave};
-use crate::source::{Fault, Source, Span};
+use crate::source::{Fault, Severity, Source, Span};
 use crate::story::{Builder, Note};
 
 struct Parser<'a> {
@@ -36,8 +36,8 @@ struct Parser<'a> {
     gave_up: bool,
     in_choice: bool,
     in_string: bool,
-    /// What the braces within strings turned out to be, by where they open. It keeps second looks from multiplying.
-    readings: HashMap<usize, braces::Reading>,
+    /// What braces turned out to be, by where they open and whether in a string. It keeps second looks from multiplying.
+    readings: HashMap<(usize, bool), braces::Reading>,
 }
 
 /// Adds the file's knots and declarations to the script, and gives the lines before its first knot.
@@ -79,6 +79,7 @@ fn parse_with<T>(source: &Source, script: &mut Script, builder: &mut Builder, re
         readings: HashMap::default(),
     };
     let parsed = read(&mut parser);
+    parser.script.is_garbled |= parser.faults.iter().any(|fault| fault.severity == Severity::Error);
     parser.faults.into_iter().for_each(|fault| builder.report(fault));
     parser.notes.into_iter().flatten().for_each(|(span, note)| builder.note(span, note));
     parsed

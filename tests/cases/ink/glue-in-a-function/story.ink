@@ -1,0 +1,4 @@
+No space:
+{pull()}here.
+=== function pull
+<> {false:x}

@@ -1,0 +1,5 @@
+INCLUDE parts/purse.txt
+Included text comes first.
+=== chapter ===
+The chapter.
+-> END

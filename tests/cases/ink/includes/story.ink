@@ -1,0 +1,3 @@
+INCLUDE parts\chapter.ink
+Main, with {coins} coins.
+-> chapter

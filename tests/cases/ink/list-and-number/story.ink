@@ -1,0 +1,2 @@
+LIST step = (first)
+{step == 1}

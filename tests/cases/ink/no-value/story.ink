@@ -1,0 +1,3 @@
+{silent() + 1}
+=== function silent
+~ return

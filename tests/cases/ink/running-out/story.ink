@@ -1,0 +1,3 @@
+-> cellar
+=== cellar ===
+* [Knock] -> cellar
