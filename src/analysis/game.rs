@@ -11,7 +11,7 @@ pub(crate) struct Game {
     pub exists: bool,
     /// The variables that a format says may be the game's, and that nothing in the story sets.
     pub owns: List<VarId, bool>,
-    /// Those, and the ones that the writer says it sets too.
+    /// Those, and the ones that the writer says it sets too or whose names it is handed.
     pub sets: List<VarId, bool>,
     /// The values that it gives a variable, where the writer has listed them.
     pub values: HashMap<VarId, Vec<Value>>,
@@ -28,8 +28,11 @@ impl Game {
             }
         }
         let mut game = Self { exists: aim.has_game, sets: owns.clone(), owns, values: HashMap::default() };
+        for &variable in story.named_to_the_game.iter().filter(|&&id| aim.has_game && story[id].may_be_the_games) {
+            game.sets[variable] = true;
+        }
         for (name, values) in story.project.writes.iter().filter(|_| aim.has_game) {
-            let Some(&variable) = story.variable_ids.get(&**name) else { continue };
+            let Some(variable) = story.writers_variable(name) else { continue };
             game.sets[variable] = true;
             if !values.is_empty() {
                 game.values.insert(variable, values.clone());

@@ -173,6 +173,10 @@ pub(crate) struct Compiled {
     pub variables: List<VarId, Variable>,
     pub variable_ids: HashMap<Arc<str>, VarId>,
     pub mentions: Vec<Mention>,
+    /// The variables whose names the story hands to the game, which may therefore set them too.
+    pub named_to_the_game: Vec<VarId>,
+    /// The statements that fail only on a wrong value from the game, which is no fault of the story.
+    pub trusting: Vec<Span>,
     /// In the order of their blocks.
     pub counters: Vec<Counter>,
     /// Hidden variables that change whenever something else does. A save that has only the other is older than they are.

@@ -9,6 +9,7 @@ use crate::check::walkthrough::{Replay, Rest};
 impl Teller<'_, '_, '_> {
     pub fn tell_faults(&mut self) {
         let (mut faults, mut known) = (self.search.faults(), HashSet::default());
+        faults.retain(|(fault, _)| !self.search.question.story.trusting.contains(&fault.span));
         faults.retain(|(fault, _)| known.insert((fault.span, fault.code)));
         // A broken link is known already, and only gains a walkthrough.
         let key = |finding: &Finding| (finding.diagnostic.code, finding.diagnostic.place.clone());

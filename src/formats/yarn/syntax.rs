@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use crate::source::names::is_name_char;
 use crate::source::{Source, Span};
 use crate::story::Value;
 
@@ -146,6 +147,21 @@ impl Condition<'_> {
             matches!(term.kind, Kind::Not | Kind::Binary(Operator::And | Operator::Or | Operator::Xor))
         };
         usize::from(self.is_once) + self.test.as_ref().map_or(0, |test| 1 + test.0.iter().filter(is_logic).count())
+    }
+}
+
+impl<'a> Text<'a> {
+    /// What stands before, between and after its values.
+    pub fn words(&self) -> impl Iterator<Item = &'a str> {
+        let starts = std::iter::once(0).chain(self.values.iter().map(|(range, _)| range.end));
+        let ends = self.values.iter().map(|(range, _)| range.start).chain([self.written.len()]);
+        starts.zip(ends).map(|(start, end)| &self.written[start..end])
+    }
+
+    /// The names after each `$` that stands outside braces.
+    pub fn bare_variables(&self) -> impl Iterator<Item = &'a str> {
+        let after_signs = self.words().flat_map(|words| words.split('$').skip(1));
+        after_signs.filter_map(|after| after.split(|c| !is_name_char(c)).next())
     }
 }
 

@@ -16,6 +16,7 @@ title: Two words
 <<fade
 Ada: I am #1 here.
 Ada: {$gold
+<color=#fff>Hi</color>
 Hello. <<set $a to 1>>
 [[Go north|North]]
 <<endonce>>
@@ -82,4 +83,12 @@ fn a_games_commands_are_no_slips() {
 fn a_variable_needs_a_type_unless_the_game_gives_it() {
     assert!(diagnostics(&[("a.yarn", &node("{$name}"))]).contains("Nothing says whether `$name`"));
     assert_eq!(diagnostics(&[("a.yarn", &node("<<set $name to ask()>>\n{$name}"))]), "");
+}
+
+#[test]
+fn an_unknown_strategy_is_refused() {
+    let compiler = raconte::Compiler::new(std::collections::BTreeMap::from([("a.yarn", node("=> A"))])).file("a.yarn");
+    assert!(
+        compiler.set("yarn.saliency", "frist").compile().unwrap_err().to_string().contains("Did you mean `first`?")
+    );
 }

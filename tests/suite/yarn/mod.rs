@@ -1,5 +1,6 @@
 //! Yarn beyond its transcripts.
 
+mod checking;
 mod faults;
 mod files;
 mod host;

@@ -24,6 +24,8 @@ enum Step {
     Command(String),
     Pause(u128),
     End,
+    /// raconte stops a loop that asks nothing, where the crate goes on for ever.
+    Loop,
     Error,
 }
 
@@ -68,6 +70,7 @@ fn compare(path: &Path) -> Result<String, String> {
             for _ in 0..MOST_EVENTS {
                 let (step, other) = (next(&mut ours), theirs.as_mut().map(Theirs::next));
                 match other {
+                    _ if step == Step::Loop => break 'walk,
                     // The crate cannot go on where no option is available.
                     Some(Step::Options(options)) if options.iter().all(|option| !option.1) => break 'walk,
                     Some(other) if other != step => {
@@ -125,6 +128,7 @@ fn next(play: &mut Playthrough) -> Step {
         Ok(Event::Cue(Cue::Pause(time))) => Step::Pause((time.as_secs_f64() * 1e3).round() as u128),
         Ok(Event::End) => Step::End,
         Ok(other) => panic!("Yarn has no {other:?}"),
+        Err(raconte::Error::Story(fault)) if fault.code == "endless-loop" => Step::Loop,
         Err(_) => Step::Error,
     }
 }

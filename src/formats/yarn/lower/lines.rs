@@ -24,13 +24,24 @@ impl<'a> Lowering<'_, 'a> {
             let (name, words) =
                 (0..written[..colon].trim_end().len(), all.end - written[colon + 1..].trim_start().len()..all.end);
             (self.text(&filled, name, Part::Whole), self.text(&filled, words, Part::Whole))
-        } else if may_name_its_speaker(&speech.text) {
-            (self.text(&filled, all.clone(), Part::Speaker), self.text(&filled, all, Part::Speech))
+        } else if let Some(name) = self.marked_speaker(&filled) {
+            (name, self.text(&filled, all, Part::Speech))
         } else {
             (Text::default(), self.text(&filled, all, Part::Whole))
         };
         let line = self.line(speech, speaker, text, is_before_options);
         self.builder.emit(Op::Say(line));
+    }
+
+    /// The speaker of a line that has markup before its colon, or a `character` marker.
+    fn marked_speaker(&mut self, filled: &Filled<'_, 'a>) -> Option<Text> {
+        signs(filled.text, *b"[[").next()?;
+        let wording = &self.builder.story[self.wordings[Part::Speaker as usize]];
+        let [name, other] = ["0", "1"].map(|value| wording.finish(sample(filled.text, value)).text);
+        if name != other {
+            return Some(self.text(filled, 0..filled.text.written.len(), Part::Speaker));
+        }
+        (!name.is_empty()).then(|| Text::Constant(self.builder.str(&name)))
     }
 
     pub(super) fn option(&mut self, speech: &Speech<'a>) -> LineId {
@@ -43,13 +54,12 @@ impl<'a> Lowering<'_, 'a> {
         if self.set_saliency(text.written) {
             return;
         }
-        let (mut parts, mut from) = (Vec::new(), 0);
-        for (range, value) in &text.values {
-            parts.extend([self.builder.constant(&text.written[from..range.start]), self.expression(value)]);
-            from = range.end;
+        let mut parts = Vec::new();
+        for (index, words) in text.words().enumerate() {
+            parts.push(self.builder.constant(words));
+            parts.extend(text.values.get(index).map(|(_, value)| self.expression(value)));
         }
-        parts.push(self.builder.constant(&text.written[from..]));
-        let whole = if from == 0 { parts[0] } else { self.joined(&parts) };
+        let whole = if text.values.is_empty() { parts[0] } else { self.joined(&parts) };
         let whole = self.stored(whole);
         self.cue(Cue::Command(whole));
     }
@@ -66,18 +76,9 @@ impl<'a> Lowering<'_, 'a> {
     }
 
     fn fill<'t>(&mut self, text: &'t syntax::Text<'a>) -> Filled<'t, 'a> {
-        if signs(text, *b"[[").next().is_some() {
-            let (mut sample, mut from) = (String::new(), 0);
-            for (range, _) in &text.values {
-                sample.extend([&text.written[from..range.start], "0"]);
-                from = range.end;
-            }
-            if let Some(message) = self.proofreader.fault(&(sample + &text.written[from..])) {
-                let fault = Fault::warning(self.node.source.span(text.written), message);
-                self.builder.report(
-                    fault.hint("Markup looks like `[b]this[/b]`, or `[pause/]`. To show a bracket, write `\\[`."),
-                );
-            }
+        if let Some(message) = signs(text, *b"[[").next().and_then(|_| self.proofreader.fault(&sample(text, "0"))) {
+            let hint = "Markup looks like `[b]this[/b]`, or `[pause/]`. To show a bracket, write `\\[`.";
+            self.builder.report(Fault::warning(self.node.source.span(text.written), message).hint(hint));
         }
         Filled { text, values: text.values.iter().map(|(_, value)| self.expression(value)).collect() }
     }
@@ -112,8 +113,7 @@ impl<'a> Lowering<'_, 'a> {
     }
 }
 
-/// Whether it has markup, and after that a colon outside any marker, or a `character` marker.
-fn may_name_its_speaker(text: &syntax::Text<'_>) -> bool {
-    let Some((first, b'[')) = signs(text, *b":[").next() else { return false };
-    text.written[first..].contains("[character") || signs(text, *b"::").next().is_some()
+/// The text with this for each of its values.
+fn sample(text: &syntax::Text<'_>, value: &str) -> String {
+    text.words().collect::<Vec<_>>().join(value)
 }

@@ -19,8 +19,8 @@ use super::types::{Declarations, Typed};
 use crate::source::Span;
 use crate::source::names::nfc;
 use crate::story::{
-    BlockId, BlockKind, Builder, Choice, ChoiceId, Cue, Expr, ExprId, FunctionId, GroupId, Id, Mark, Matching, Menu,
-    Note, Op, Pair, Setting, Signature, Thing, Unary, VarId, WordingId,
+    Addr, BlockId, BlockKind, Builder, Choice, ChoiceId, Cue, Expr, ExprId, FunctionId, GroupId, Id, Mark, Matching,
+    Menu, Note, Op, Pair, Setting, Signature, Thing, Unary, VarId, WordingId,
 };
 
 /// What the passes before this one have found.
@@ -38,6 +38,8 @@ struct Lowering<'l, 'a> {
     builder: &'l mut Builder,
     /// That of the first title. The others follow it in order.
     first_block: BlockId,
+    /// Where each title starts.
+    starts: Vec<Addr>,
     /// The index of the title that is being lowered, and its node.
     title: usize,
     node: &'l Node<'a>,
@@ -63,6 +65,7 @@ pub(super) fn lower<'a>(known: Known<'_, 'a>, rules: &[Expression<'a>], builder:
         wordings: [Part::Whole, Part::Speaker, Part::Speech].map(wording),
         proofreader: Marked::new(Part::Whole, known.language),
         first_block: builder.story.blocks.next_id(),
+        starts: known.titles.groups.iter().map(|_| builder.label()).collect(),
         title: 0,
         node: first[0],
         visits: Visits::new(known, builder),
@@ -75,6 +78,7 @@ pub(super) fn lower<'a>(known: Known<'_, 'a>, rules: &[Expression<'a>], builder:
         known,
         builder,
     };
+    lowering.check_strategy();
     lowering.story();
     for rule in rules {
         // A rule is tested between a line's values and the line, so it must leave their temporaries alone.
@@ -96,7 +100,6 @@ impl<'l, 'a> Lowering<'l, 'a> {
             }
         }
         groups.iter().enumerate().for_each(|(title, group)| self.titled(title, group));
-        self.fill_table();
         self.count_abandoned_detours();
 
         let start = self.known.titles.find("Start").unwrap_or(0);
@@ -114,6 +117,7 @@ impl<'l, 'a> Lowering<'l, 'a> {
         let first = group[0];
         (self.title, self.node) = (title, first);
         let block = self.builder.block(first.title, first.source.span(first.title), BlockKind::Passage);
+        self.builder.place(self.starts[title]);
         _ = self.builder.name_block(first.title, block);
         let signature = Signature {
             visits: self.visits.counter(first.title),

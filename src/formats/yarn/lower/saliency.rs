@@ -5,7 +5,8 @@
 
 use super::Lowering;
 use crate::formats::yarn::syntax::Condition;
-use crate::source::Span;
+use crate::source::names::did_you_mean;
+use crate::source::{Fault, Span};
 use crate::story::{Binary, Draw, ExprId, Op, Trouble, Value};
 
 /// The variable that names the strategy. Any other value in it means the last, which is Yarn Spinner's default.
@@ -94,6 +95,16 @@ impl<'l, 'a> Lowering<'l, 'a> {
     pub(super) fn all_hold(&mut self, conditions: &[Condition<'a>]) -> ExprId {
         let parts = conditions.iter().map(|condition| self.holds(condition)).collect();
         self.all(parts)
+    }
+
+    pub(super) fn check_strategy(&mut self) {
+        let given = self.known.settings.iter().rfind(|setting| setting.name == STRATEGY).map(|it| it.value.to_string());
+        if let Some(name) = given.filter(|name| !STRATEGIES.contains(&&**name)) {
+            let hint = did_you_mean(&name, STRATEGIES, &format!("The strategies are {}.", STRATEGIES.join(", ")));
+            self.builder.report(
+                Fault::error(self.builder.at, format!("There is no saliency strategy called `{name}`.")).hint(hint),
+            );
+        }
     }
 
     /// Lowers `<<set_saliency …>>`. `false` if this is some other command.

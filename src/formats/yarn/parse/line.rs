@@ -141,9 +141,8 @@ impl<'a> Cursor<'a> {
     fn tag(&mut self) -> Parsed<&'a str> {
         self.eat("#");
         self.here();
-        let ends = |&(at, c): &(usize, char)| {
-            c.is_whitespace() || c == '#' || self.rest[at..].starts_with("//") || self.rest[at..].starts_with("<<")
-        };
+        let ends =
+            |&(at, c): &(usize, char)| c.is_whitespace() || c == '#' || c == '<' || self.rest[at..].starts_with("//");
         match self.take(self.rest.char_indices().find(ends).map_or(self.rest.len(), |(at, _)| at)) {
             "" => self.expected("a tag", "A `#` starts a tag, such as `#angry`. To show one, write `\\#`."),
             tag => Ok(tag),

@@ -33,6 +33,8 @@ pub(super) struct Typed {
     /// The nodes whose visits are read by name, and whether any are read by a name that is worked out.
     pub visited: HashSet<String>,
     pub reads_any_visits: bool,
+    /// The variables that the story sets, and whose names no command holds.
+    pub own_variables: HashSet<VarId>,
 }
 
 /// Reports each clash of types, and gives the story's variables their mentions and starting values.
@@ -52,6 +54,7 @@ pub(super) fn infer<'a>(
         variables: HashMap::default(),
         functions: HashMap::default(),
         pending: Vec::new(),
+        handed_over: Vec::new(),
         typed: Typed::default(),
     };
     // Declarations come first, so that a clash is blamed on a use.
@@ -69,6 +72,7 @@ pub(super) fn infer<'a>(
     }
     inference.is_in_rules = true;
     rules.iter().for_each(|rule| inference.expect(rule, Type::Bool));
+    inference.find_owners();
     let typed = inference.settle();
     inference.start_variables(&typed, settings);
     typed
@@ -88,6 +92,8 @@ struct Inference<'i, 'a> {
     /// The game's, as their first calls have them: the parameters and the result.
     functions: HashMap<&'a str, (Vec<Slot>, Slot)>,
     pending: Vec<(Operand, Pending<'a>)>,
+    /// The names of variables that commands hold as words.
+    handed_over: Vec<&'a str>,
     typed: Typed,
 }
 
@@ -95,6 +101,7 @@ struct Use {
     slot: Slot,
     first: Span,
     is_read: bool,
+    is_set: bool,
 }
 
 /// What can be judged only once every use is known.
@@ -139,7 +146,10 @@ impl<'a> Inference<'_, 'a> {
                 let (name, wanted) = (self.expression(name), self.slots.of(Type::String));
                 self.pending.push((name, Pending::Argument(wanted)));
             }
-            Action::Command(text) => self.text(text),
+            Action::Command(text) => {
+                self.text(text);
+                self.handed_over.extend(text.bare_variables());
+            }
             _ => {}
         }
     }
@@ -169,8 +179,13 @@ impl<'a> Inference<'_, 'a> {
         } else {
             self.builder.variable(name, span, access)
         };
-        let known =
-            self.variables.entry(id).or_insert_with(|| Use { slot: self.slots.unknown(), first: span, is_read: false });
+        let known = self.variables.entry(id).or_insert_with(|| Use {
+            slot: self.slots.unknown(),
+            first: span,
+            is_read: false,
+            is_set: false,
+        });
+        known.is_set |= access == Access::Write;
         known.is_read |= access == Access::Read;
         known.slot
     }
@@ -309,6 +324,18 @@ impl<'a> Inference<'_, 'a> {
         }
     }
 
+    /// A game that is handed a variable's name, as by `<<ask "$name">>`, is likely to set it.
+    fn find_owners(&mut self) {
+        self.typed.own_variables = self.variables.iter().filter(|(_, known)| known.is_set).map(|(&id, _)| id).collect();
+        for name in &self.handed_over {
+            if let Some(id) =
+                self.builder.story.writers_variable(&nfc(name)).filter(|id| self.typed.own_variables.remove(id))
+            {
+                self.builder.story.named_to_the_game.push(id);
+            }
+        }
+    }
+
     fn settle(&mut self) -> Typed {
         let (pending, mut typed) = (std::mem::take(&mut self.pending), std::mem::take(&mut self.typed));
         for &((slot, _), what) in &pending {
@@ -386,7 +413,7 @@ impl<'a> Inference<'_, 'a> {
         // The game knows what its functions give, so a variable that takes one's answer needs no type of its own.
         let answers: HashSet<_> = self.functions.values().map(|&(_, result)| self.slots.root(result)).collect();
         let excused: HashSet<_> = self.excused.iter().map(|&slot| self.slots.root(slot)).collect();
-        for (id, Use { slot, first, is_read }) in std::mem::take(&mut self.variables) {
+        for (id, Use { slot, first, is_read, .. }) in std::mem::take(&mut self.variables) {
             let name = self.builder.story[id].name.clone();
             if self.builder.story[id].scope != Scope::Story || self.declarations.smart(&name).is_some() {
                 continue;
