@@ -12,7 +12,7 @@ use foldhash::HashMap;
 use super::cells::Cell;
 use super::demand::{Demand, Extent, Test};
 use super::slice::{Slice, slice};
-use super::walk::{Demands, Walk};
+use super::walk::{Demands, Read, Walk};
 use super::worklist::Worklist;
 use super::{Facts, failures};
 use crate::story::{
@@ -92,12 +92,26 @@ impl<'a> Solver<'a> {
         for at in solver.reachable() {
             solver.found.may_fail[at] = failures::demand_causes(&mut solver.walk(at, None));
         }
+        solver.demand_what_leaves();
         solver.settle();
         solver
     }
 
     fn walk(&mut self, at: Addr, storing: Option<Cell>) -> Walk<'_, 'a> {
         Walk::new(self.story, self.facts, &mut self.found.demands, at, storing)
+    }
+
+    fn demand_what_leaves(&mut self) {
+        for (variable, demand) in &self.facts.border.demands {
+            self.found.demands.of_cells[variable.index()].join(demand);
+            self.found.demands.grown.push(variable.index());
+        }
+        for &(at, slot) in &self.facts.border.reads {
+            self.found.demands.reads.push(Read { at, slot, is_carried: false });
+            if let Slot::Thing(thing) = slot {
+                self.found.demands.on_things[thing] = true;
+            }
+        }
     }
 
     fn reachable(&self) -> impl Iterator<Item = Addr> + use<'a> {

@@ -9,6 +9,8 @@ pub(crate) struct Flow {
     backward: Edges,
     /// Where the game may begin anew, this ending stands for all, so that the edges are not endings times starts.
     pub first_end: Option<Addr>,
+    /// The instructions that may run with no call pending.
+    pub outside_calls: List<Addr, bool>,
 }
 
 impl Flow {
@@ -34,7 +36,7 @@ impl Flow {
         }
         let forward = Edges::new(story.ops.len(), edges.iter().copied());
         let backward = Edges::new(story.ops.len(), edges.iter().map(|&(from, to)| (to, from)));
-        Self { forward, backward, first_end }
+        Self { forward, backward, first_end, outside_calls }
     }
 
     pub fn successors(&self, at: Addr) -> &[Addr] {
@@ -46,9 +48,9 @@ impl Flow {
     }
 }
 
-/// The instructions that may run with no call pending.
 fn outside_calls(story: &Compiled, aim: &Aim<'_>) -> List<Addr, bool> {
     let mut pending: Vec<Addr> = aim.starts.iter().map(|&block| story[block].entry).collect();
+    pending.extend(&aim.border.outermost);
     for (at, effects) in story.all_effects() {
         if let Write::SkipsTo(Some(block)) = effects.write {
             pending.push(story[block].start);

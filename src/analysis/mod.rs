@@ -14,6 +14,7 @@
 //! that it outgrows its limit.
 
 mod bits;
+mod border;
 mod cells;
 mod demand;
 mod dependence;
@@ -34,6 +35,7 @@ use std::rc::Rc;
 
 use foldhash::{HashMap, HashSet};
 
+pub(crate) use self::border::Border;
 use self::cells::Cells;
 pub(crate) use self::demand::{Demand, Extent, Test};
 use self::dependence::Dependence;
@@ -51,11 +53,12 @@ pub(crate) struct Aim<'a> {
     /// Whether the game may begin at a start again after an ending.
     pub repeats: bool,
     pub has_game: bool,
+    pub border: &'a Border,
 }
 
 impl Aim<'_> {
     fn entries(&self, story: &Compiled) -> HashSet<Addr> {
-        self.starts.iter().map(|&block| story[block].entry).collect()
+        self.starts.iter().map(|&block| story[block].entry).chain(self.border.entries.iter().copied()).collect()
     }
 }
 
@@ -65,6 +68,7 @@ pub(crate) struct Facts {
     pub game: Game,
     /// `false` only where no way leads from a start.
     pub is_reachable: List<Addr, bool>,
+    border: Border,
     cells: Cells,
     values: Vec<ValueSet>,
     /// Where each branch leads that always goes one way.
@@ -82,7 +86,8 @@ impl Facts {
         let (flow, game) = (Flow::new(story, aim), Game::new(story, aim));
         let cells = Cells::new(story, &flow, &aim.entries(story));
         let values = ranges::of_cells(story, aim, &flow, &cells, &game);
-        let mut facts = Self { flow, game, is_reachable: List::default(), cells, values, foregone: HashMap::default() };
+        let (border, is_reachable, foregone) = (aim.border.clone(), List::default(), HashMap::default());
+        let mut facts = Self { flow, game, is_reachable, border, cells, values, foregone };
         facts.foregone = story.ops.iter().filter_map(|(at, _)| Some((at, facts.only_way(story, at)?))).collect();
         facts.is_reachable = facts.might_run(story, aim.entries(story));
         facts

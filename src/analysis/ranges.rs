@@ -67,6 +67,7 @@ fn from_outside(story: &Compiled, aim: &Aim<'_>, flow: &Flow, cells: &Cells, gam
     for &parameter in aim.starts.iter().flat_map(|start| story.signatures.get(start)).flat_map(|it| &it.parameters) {
         add(parameter, &ValueSet::ANY);
     }
+    aim.border.values.iter().for_each(|(variable, values)| add(*variable, values));
     for (variable, value) in Opening::ALL.into_iter().filter(|_| aim.repeats).flat_map(Opening::settings) {
         add(variable, &ValueSet::of([value]));
     }

@@ -23,6 +23,7 @@ mod lines;
 mod marks;
 mod model;
 mod report;
+mod saves;
 mod search;
 mod survey;
 mod symbolic;
@@ -43,17 +44,23 @@ pub use words::{brief, in_words};
 
 use self::limits::{Budget, Limits};
 use self::search::{Method, Search};
-use self::survey::Question;
+use self::saves::OneSave;
+use self::survey::{Question, Saves};
 use crate::source::Diagnostic;
-use crate::story::{BlockId, Story};
+use crate::story::{Addr, BlockId, Story};
 
-/// Asks one question of a story. It fails only where a goal names nothing, where a rule cannot be worked out, or where there is no answer to give.
+/// The share of the limits that a story's own check may take, if an old release's saves are to be checked after it.
+const OWN_SHARE: f64 = 0.3;
+
+/// Asks one question of a story. It fails only where a goal names nothing, where a save is refused, where a rule cannot be worked out, or where there is no answer to give.
 #[must_use]
 pub struct Checker<'a> {
     story: &'a Story,
     goals: Vec<String>,
     repeats: bool,
     has_game: bool,
+    save: Option<&'a str>,
+    old_release: Option<&'a Story>,
     limits: Limits<'a>,
     method: Method,
 }
@@ -66,6 +73,8 @@ impl<'a> Checker<'a> {
             goals: Vec::new(),
             repeats: false,
             has_game: true,
+            save: None,
+            old_release: None,
             limits: Limits::default(),
             method: Method::Either,
         }
@@ -86,6 +95,16 @@ impl<'a> Checker<'a> {
     /// Says that there is no game: each of its functions is left to its fallback, and only the story sets variables.
     pub fn fallbacks(self) -> Self {
         Self { has_game: false, ..self }
+    }
+
+    /// Sets out from this save, and not from the story's start. To play a walkthrough, restore the save first.
+    pub fn load(self, save: &'a str) -> Self {
+        Self { save: Some(save), ..self }
+    }
+
+    /// Has [`Checker::check`] also load every save that a player could make at a prompt of this earlier release.
+    pub fn saves_from(self, old_release: &'a Story) -> Self {
+        Self { old_release: Some(old_release), ..self }
     }
 
     /// Stops searching after this long. Without it, no clock is read.
@@ -116,16 +135,44 @@ impl<'a> Checker<'a> {
     /// All that is wrong with the story, the warnings of compiling it included, and its endings.
     pub fn check(mut self) -> Result<Report, Box<Diagnostic>> {
         let (starts, budget) = (targets::starts(&self.story.compiled), std::mem::take(&mut self.limits).start());
-        let mut report = self.search(&budget, &starts, false, findings::report)?;
-        findings::refuse_failing_rules(&self.story.compiled, &report)?;
-        report.allow_and_review(&self.story.compiled.project);
-        Ok(Report { goals: self.named_goals(), ..report })
+        let (story, own_share) = (&*self.story.compiled, if self.old_release.is_some() { OWN_SHARE } else { 1.0 });
+        let mut report = self.search(&budget.part(own_share), &starts, false, findings::report)?;
+        report.goals = self.named_goals();
+        if let Some(old) = self.old_release {
+            self.compare(old, &starts, &budget, &mut report)?;
+        }
+        findings::refuse_failing_rules(story, &report)?;
+        if let Some(save) = self.loaded()? {
+            save.review(&mut report);
+            report.allow(&story.project);
+        } else {
+            report.allow_and_review(&story.project);
+        }
+        Ok(report)
+    }
+
+    fn compare(&self, old: &Story, starts: &[BlockId], budget: &Budget<'a>, report: &mut Report) -> Result<(), Box<Diagnostic>> {
+        let (goals, old_starts) = (self.goals()?, targets::starts(&old.compiled));
+        let old_goals = saves::former_goals(&old.compiled, &self.story.compiled, &goals);
+        let questions = [&self.question(old, &old_starts, &old_goals), &self.question(self.story, starts, &goals)];
+        let tours = |budget: &Budget<'_>| {
+            let (question, analysis) = (questions[0], questions[0].analyse());
+            let mut search = Search::new(question, &analysis, budget);
+            search.run(self.method, false);
+            cover::cover(old, &mut search).walkthroughs
+        };
+        saves::compare([old, self.story], questions, budget, tours, report);
+        Ok(())
     }
 
     /// A shortest way to a goal, or with no goals to an ending. It sets out from the story's own start if it can.
     pub fn solve(mut self) -> Result<Walkthrough, Box<Diagnostic>> {
         let (starts, budget) = (targets::starts(&self.story.compiled), std::mem::take(&mut self.limits).start());
-        match self.search(&budget, &starts[..1], true, findings::solution)? {
+        let first = if self.save.is_some() { &starts[..] } else { &starts[..1] };
+        match self.search(&budget, first, true, findings::solution)? {
+            Err(none) if none.code == findings::NO_ENDING && let Some(save) = self.loaded()? => {
+                Err(Box::new(save.stuck(!self.named_goals().is_empty())))
+            }
             Err(none) if starts.len() > 1 && none.code == findings::NO_ENDING => {
                 self.search(&budget, &starts, true, findings::solution)?
             }
@@ -154,6 +201,20 @@ impl<'a> Checker<'a> {
         if self.goals.is_empty() { of_the_project() } else { self.goals.clone() }
     }
 
+    fn goals(&self) -> Result<Vec<Addr>, Box<Diagnostic>> {
+        let goals = self.named_goals().into_iter().map(|goal| targets::find(&self.story.compiled, &goal));
+        Ok(goals.collect::<Result<Vec<_>, _>>()?.concat())
+    }
+
+    fn loaded(&self) -> Result<Option<OneSave<'a>>, Box<Diagnostic>> {
+        self.save.map(|save| OneSave::load(&self.story.compiled, save)).transpose()
+    }
+
+    fn question<'q>(&self, story: &'q Story, starts: &'q [BlockId], goals: &'q [Addr]) -> Question<'q> {
+        let repeats = self.repeats || targets::are_several_conversations(&story.compiled, starts);
+        Question { story: &story.compiled, starts, goals, repeats, has_game: self.has_game, saves: None }
+    }
+
     fn search<T>(
         &self,
         budget: &Budget<'a>,
@@ -161,12 +222,9 @@ impl<'a> Checker<'a> {
         one_way_is_enough: bool,
         tell: impl FnOnce(&Story, &mut Search<'_, 'a>) -> T,
     ) -> Result<T, Box<Diagnostic>> {
-        let story = &*self.story.compiled;
-        let goals =
-            self.named_goals().iter().map(|goal| targets::find(story, goal)).collect::<Result<Vec<_>, _>>()?.concat();
-        let repeats = self.repeats || targets::are_several_conversations(story, starts);
-        let question = Question { story, starts, goals: &goals, repeats, has_game: self.has_game };
-        let analysis = question.analyse();
+        let (goals, save) = (self.goals()?, self.loaded()?);
+        let question = Question { saves: save.as_ref().map(|save| save as &dyn Saves), ..self.question(self.story, starts, &goals) };
+        let analysis = save.as_ref().map_or_else(|| question.analyse(), |save| question.analyse_with(&save.border()));
         let mut search = Search::new(&question, &analysis, budget);
         search.run(self.method, one_way_is_enough);
         Ok(tell(self.story, &mut search))

@@ -42,6 +42,12 @@ pub struct Report {
     pub games_variables: Vec<String>,
     /// What a game might also do that was not explored, in sentences. Nothing is claimed of it.
     pub not_explored: Vec<String>,
+    /// How many saves of an earlier release were loaded, counting as one those that differ in nothing that matters.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub old_saves: Option<usize>,
+    /// Whether the check set out from one save. The endings and the lines are then those that are still ahead.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub from_a_save: bool,
 }
 
 /// A place where the story stops.
@@ -63,7 +69,8 @@ pub struct Ending {
 #[non_exhaustive]
 pub struct Finding {
     /// What and where. Besides those of compiling, its code is `trap`, `endless-loop`, `runtime-error`,
-    /// `broken-rule`, `never-shown`, `misspelt`, `no-ending`, `unused-allowance` or `incomplete`.
+    /// `broken-rule`, `never-shown`, `misspelt`, `no-ending`, `unused-allowance`, `save-refused`, `save-trapped`,
+    /// `save-changed` or `incomplete`.
     #[serde(flatten)]
     pub diagnostic: Diagnostic,
     /// The block that it stands in, as `FILE#NAME`.
@@ -96,6 +103,13 @@ impl Finding {
 impl From<&CompileError> for Report {
     fn from(error: &CompileError) -> Self {
         Self { findings: error.diagnostics().iter().cloned().map(Finding::new).collect(), ..Self::default() }
+    }
+}
+
+/// The report on a save that is refused.
+impl From<Diagnostic> for Report {
+    fn from(refusal: Diagnostic) -> Self {
+        Self { findings: vec![Finding::new(refusal)], from_a_save: true, ..Self::default() }
     }
 }
 

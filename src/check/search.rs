@@ -3,6 +3,8 @@
 //! Listing states comes first: it handles every story, and its routes are the shortest. Where that takes long, the search
 //! on sets gets its turn; if that does not settle the story, the listing goes on for as long as it may.
 
+use std::rc::Rc;
+
 use super::explicit::{Explorer, Until};
 use super::limits::{Budget, Stopped};
 use super::survey::{Fatal, Question, Route, Survey};
@@ -43,12 +45,16 @@ pub(super) struct Search<'q, 'l> {
 
 impl<'q, 'l> Search<'q, 'l> {
     pub fn new(question: &'q Question<'q>, analysis: &'q Analysis, budget: &'q Budget<'l>) -> Self {
+        Self::on_slice(question, analysis, question.slice(analysis, |_| false), budget)
+    }
+
+    pub fn on_slice(question: &'q Question<'q>, analysis: &'q Analysis, slice: Rc<Analysis>, budget: &'q Budget<'l>) -> Self {
         Self {
             question,
             analysis,
             budget,
             stopped: None,
-            explorer: Explorer::new(question, question.slice(analysis, |_| false), budget),
+            explorer: Explorer::new(question, slice, budget),
             symbolic: None,
             is_listed: false,
         }
@@ -73,12 +79,16 @@ impl<'q, 'l> Search<'q, 'l> {
         }
     }
 
-    fn list(&mut self, budget: Budget<'_>, until: Until) {
+    pub fn list(&mut self, budget: Budget<'_>, until: Until) {
         self.is_listed = self.explorer.explore(&budget, until);
         self.stopped = budget.check().err();
     }
 
     fn search_sets(&mut self, share: f64) {
+        // It sets out from the starts alone.
+        if self.question.saves.is_some() {
+            return;
+        }
         let budget = self.budget.part(share);
         let slice = self.question.slice(self.analysis, |at| self.has_run(at));
         self.symbolic = symbolic::search(self.question, slice, &budget, &self.budget.overtime());

@@ -1,7 +1,11 @@
 //! What a search is asked, and what it answers. The explicit and the symbolic search both speak this,
 //! and the findings are made from it alone.
 
+use std::rc::Rc;
+
 use super::limits::Budget;
+use crate::machine::Core;
+use crate::play::state::State;
 use crate::source::Fault;
 use crate::story::{Addr, BlockId, ChoiceId, Compiled, List, Opening, Value, VarId};
 
@@ -18,12 +22,35 @@ pub(super) struct Question<'a> {
     pub repeats: bool,
     /// If not, nothing answers a call but its fallback, and nothing sets a variable but the story.
     pub has_game: bool,
+    /// If given, play sets out from these, and the starts are only for beginning anew.
+    pub saves: Option<&'a dyn Saves>,
+}
+
+/// Saves that have been loaded into the story.
+pub(super) trait Saves {
+    fn count(&self) -> usize;
+
+    /// A state that plays like the one that the load gives, and those of the game's variables whose values it knows.
+    /// `None` if the save is refused.
+    fn sketch(&self, index: usize) -> Option<(Core, Vec<VarId>)>;
+
+    /// The very state that the load gives.
+    fn state(&self, index: usize) -> Option<State>;
+}
+
+impl Question<'_> {
+    /// How many starts, or else saves, play sets out from.
+    pub fn origins(&self) -> usize {
+        self.saves.map_or(self.starts.len(), Saves::count)
+    }
 }
 
 /// A way to play from a start, which a [`Playthrough`](crate::Playthrough) can replay.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(super) struct Route {
     pub start: BlockId,
+    /// The save that it sets out from instead, and its index.
+    pub save: Option<(usize, Rc<State>)>,
     /// What the player types. An option is its number.
     pub inputs: Vec<String>,
     /// For [`Playthrough::set_outcomes`](crate::Playthrough::set_outcomes).

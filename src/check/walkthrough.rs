@@ -26,6 +26,12 @@ pub struct Walkthrough {
     pub steps: Vec<String>,
     /// The block that its last turn leaves the player in, as `FILE#NAME`.
     pub leads_to: Option<String>,
+    /// Whether it is played in the [earlier release](super::Checker::saves_from), up to where the player saves.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub in_old_release: bool,
+    /// The index of the save that it sets out from.
+    #[serde(skip)]
+    pub(super) save: Option<usize>,
     #[serde(skip)]
     script: Script,
 }
@@ -77,7 +83,7 @@ impl FromStr for Sequel {
 }
 
 impl Walkthrough {
-    /// Plays it in silence on a playthrough that has not begun. The next event is then the first at its target:
+    /// Plays it in silence on a playthrough that has not begun, or has just loaded the save that was checked. The next event is then the first at its target:
     /// the goal, the ending, the error, or the prompt of the trap.
     pub fn play(&self, play: &mut Playthrough) -> Result<(), Error> {
         let mut driver = Driver::new(self, play)?;
@@ -85,6 +91,37 @@ impl Walkthrough {
             driver.next(play, |_| {})?;
         }
         Ok(())
+    }
+
+    /// Plays it, and stops at each prompt to give the playthrough, and a way to get the walkthrough up to there.
+    pub(super) fn at_each_prompt(&self, story: &Story, mut visit: impl FnMut(&Playthrough, &dyn Fn() -> Walkthrough)) -> Option<()> {
+        let mut play = Playthrough::with_seed(story, 1);
+        let (mut driver, mut events) = (Driver::new(self, &mut play).ok()?, 0);
+        loop {
+            let (inputs, sequels) = (self.inputs.len() - driver.inputs.len(), self.script.sequels.len() - driver.sequels.len());
+            match play.next_event().ok()? {
+                Event::Options(_) | Event::Input(_) => visit(&play, &|| self.cut(inputs, sequels, events, play.block())),
+                Event::End => {}
+                _ => {
+                    events += 1;
+                    continue;
+                }
+            }
+            // A prompt or an ending comes again.
+            if driver.next(&mut play, |_| {}).ok()?.is_some() {
+                return Some(());
+            }
+            events += 1;
+        }
+    }
+
+    fn cut(&self, inputs: usize, sequels: usize, events: usize, leads_to: Option<String>) -> Walkthrough {
+        let mut cut = Walkthrough { leads_to, ..self.clone() };
+        cut.inputs.truncate(inputs);
+        cut.steps.truncate(inputs);
+        cut.script.sequels.truncate(sequels);
+        cut.script.events = events;
+        cut
     }
 
     /// Whether chance has a say in what it shows, so that a transcript of it needs a seed.
@@ -167,6 +204,7 @@ pub(super) struct Replay {
 pub(super) fn replay(story: &Story, route: &Route, mut is_target: impl FnMut(&Core) -> bool) -> Option<Replay> {
     let mut walkthrough = spell(story, route);
     let mut play = Playthrough::with_seed(story, 1);
+    route.save.iter().for_each(|(_, state)| play.replace((**state).clone()));
     let mut driver = Driver::new(&walkthrough, &mut play).ok()?;
     let (mut events, mut arrival, mut draws) = (0, None, false);
     let mut last_turn = Vec::new();
@@ -225,5 +263,5 @@ fn spell(story: &Story, route: &Route) -> Walkthrough {
         true => vec![format!("{flag}={value}")],
         false => vec![flag.to_owned(), value],
     });
-    Walkthrough { inputs: route.inputs.clone(), args: args.collect(), script, ..Walkthrough::default() }
+    Walkthrough { inputs: route.inputs.clone(), args: args.collect(), save: route.save.as_ref().map(|(index, _)| *index), script, ..Walkthrough::default() }
 }

@@ -9,6 +9,7 @@ use raconte::check::{Checker, Walkthrough};
 use raconte::{Compiler, Story};
 
 use crate::check::{INCOMPLETE, SearchArgs, joined, wrong_usage};
+use crate::files::{read_text, relative};
 use crate::output::{self, Kind};
 use crate::play;
 use crate::report::{Failure, Outcome, show};
@@ -27,6 +28,9 @@ pub struct Args {
     /// Go here, and not to an ending: NAME, FILE#NAME or FILE:LINE
     #[arg(long, value_name = "TARGET")]
     to: Vec<String>,
+    /// Set out from this save
+    #[arg(long, value_name = "SAVE", conflicts_with = "all")]
+    load: Option<PathBuf>,
     /// Write transcripts that together show every line into this folder
     #[arg(long, value_name = "FOLDER", conflicts_with = "to")]
     all: Option<PathBuf>,
@@ -44,7 +48,8 @@ pub fn run(args: Args) -> Outcome {
     if let Some(folder) = &args.all {
         return write_all(&args, &story, folder);
     }
-    match args.search_args.run(&story, &args.to, Checker::solve) {
+    let save = args.load.as_deref().map(read_text).transpose()?;
+    match args.search_args.run(&story, &args.to, |checker| save.as_deref().into_iter().fold(checker, Checker::load).solve()) {
         Ok(walkthrough) => {
             write!(anstream::stdout(), "{}", record(&args, &walkthrough, Path::new("."))?)?;
             Ok(ExitCode::SUCCESS)
@@ -60,6 +65,9 @@ pub fn run(args: Args) -> Outcome {
 fn record(args: &Args, walkthrough: &Walkthrough, folder: &Path) -> Result<String, Failure> {
     let mut flags = joined(&args.story_args.flags(folder)?, &walkthrough.args);
     flags.extend(language_flags(args.lang.as_deref(), folder)?);
+    if let Some(save) = &args.load {
+        flags.extend(["--load".to_owned(), relative(save, folder)?]);
+    }
     if walkthrough.draws() {
         flags.extend(["--seed", "1"].map(str::to_owned));
     }

@@ -8,7 +8,7 @@ use hashbrown::hash_table::Entry;
 
 use crate::check::model::Kind;
 
-pub(super) type NodeId = u32;
+pub(in crate::check) type NodeId = u32;
 
 const NONE: u32 = u32::MAX;
 
@@ -23,6 +23,7 @@ pub(super) struct Node {
     pub is_open: bool,
     /// One of its moves ends the story, or fails.
     pub stops: bool,
+    pub ends: bool,
     /// It or one of its moves gets the player out, so it is no trap.
     pub gets_out: bool,
 }
@@ -58,7 +59,7 @@ impl Graph {
                 let id = *free.insert(nodes.len() as NodeId).get();
                 keys.extend_from_slice(key);
                 let (end, parent, kind) = (keys.len() as u32, from.unwrap_or(NONE), Kind::of(key));
-                nodes.push(Node { end, parent, latest_edge: NONE, kind, is_open: true, stops: false, gets_out: false });
+                nodes.push(Node { end, parent, latest_edge: NONE, kind, is_open: true, stops: false, ends: false, gets_out: false });
                 return (id, true);
             }
         };

@@ -5,6 +5,7 @@
 
 mod graph;
 mod routes;
+mod states;
 mod verdict;
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
@@ -12,14 +13,15 @@ use std::rc::Rc;
 
 use foldhash::HashMap;
 
-use self::graph::{Graph, NodeId};
+use self::graph::Graph;
+pub(super) use self::graph::NodeId;
 use super::limits::{Budget, Held};
 use super::model::{Kind, Landing, Player, endless};
 use super::survey::Question;
 use crate::analysis::Analysis;
 use crate::machine::MOST_STEPS;
 use crate::source::{Fault, Span};
-use crate::story::{Addr, BlockId, List, Outside};
+use crate::story::{Addr, List, Outside};
 
 /// One move: how many states were tried before its own, that state, and its index there. Nearer ones sort first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -40,8 +42,9 @@ pub(super) struct Until {
 pub(super) struct Explorer<'a> {
     player: Player<'a>,
     graph: Graph,
-    /// The block of each of the first states.
-    starts: Vec<BlockId>,
+    /// The origin of each of the first states, and the state of each origin that there was time for.
+    starts: Vec<usize>,
+    roots: Vec<Option<NodeId>>,
     frontier: Frontier,
     tried: u32,
     first_to_run: List<Addr, Option<Step>>,
@@ -71,6 +74,7 @@ impl<'a> Explorer<'a> {
             player: Player::new(question, analysis),
             graph: Graph::default(),
             starts: Vec::new(),
+            roots: Vec::new(),
             frontier: Frontier::default(),
             tried: 0,
             first_to_run: question.story.ops.0.iter().map(|_| None).collect(),
@@ -81,11 +85,19 @@ impl<'a> Explorer<'a> {
             held: budget.hold(0),
             doubts: BTreeSet::new(),
         };
-        for &start in question.starts {
-            if let (id, true) = explorer.graph.add(explorer.player.start(start), None) {
+        for origin in 0..question.origins() {
+            let key = match question.saves {
+                None => Some(explorer.player.start(question.starts[origin])),
+                Some(_) if origin > 0 && budget.poll().is_err() => break,
+                Some(_) => explorer.player.resume(origin),
+            };
+            let root = key.map(|key| explorer.graph.add(key, None));
+            if let Some((id, true)) = root {
                 explorer.frontier.within_turns.push_back((id, 0));
-                explorer.starts.push(start);
+                explorer.starts.push(origin);
             }
+            explorer.roots.push(root.map(|(id, _)| id));
+            explorer.held.resize(explorer.graph.bytes());
         }
         explorer
     }
@@ -180,6 +192,7 @@ impl<'a> Explorer<'a> {
         let stops = is_ending || matches!(landing, Landing::Fault(_));
         let node = &mut self.graph[step.from];
         node.stops |= stops;
+        node.ends |= is_ending;
         node.gets_out |= has_won || (stops && self.player.question.goals.is_empty());
         self.has_won |= has_won;
         if is_ending {

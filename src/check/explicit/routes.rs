@@ -7,7 +7,7 @@ use foldhash::HashMap;
 
 use super::graph::NodeId;
 use super::{Explorer, Step};
-use crate::check::model::{Kind, Landing, Note, route};
+use crate::check::model::{Kind, Landing, Note, route_from};
 use crate::check::survey::Route;
 use crate::story::{Addr, Control, List};
 
@@ -95,7 +95,7 @@ impl Explorer<'_> {
     }
 
     pub(super) fn route(&self, trail: Trail) -> Route {
-        route(self.player.question, &self.player.analysis, self.starts[trail.start as usize], trail.notes)
+        route_from(self.player.question, &self.player.analysis, self.starts[trail.start as usize], trail.notes)
     }
 
     /// A shortest route whose last turn runs one of these instructions, or for an ending, ends there.

@@ -23,7 +23,7 @@ use super::report::{Finding, Report};
 use super::search::Search;
 use super::walkthrough::{Rest, Walkthrough, replay};
 use crate::source::{Diagnostic, Severity, Span};
-use crate::story::{Addr, BlockKind, List, Story};
+use crate::story::{Addr, BlockKind, Compiled, List, Story};
 
 pub(super) fn report(story: &Story, search: &mut Search<'_, '_>) -> Report {
     let compiled = &*story.compiled;
@@ -63,6 +63,8 @@ pub(super) fn report(story: &Story, search: &mut Search<'_, '_>) -> Report {
     Report {
         allowed: Vec::new(),
         goals: Vec::new(),
+        old_saves: None,
+        from_a_save: false,
         rules_proved,
         rules_unknown,
         complete,
@@ -77,6 +79,31 @@ pub(super) fn report(story: &Story, search: &mut Search<'_, '_>) -> Report {
         games_variables: verdict::games_variables(compiled, search.analysis),
         not_explored: verdict::not_explored(search.question),
     }
+}
+
+/// The errors and the broken rules, and whether play has borne them all out.
+pub(super) fn faults_alone(story: &Story, search: &mut Search<'_, '_>) -> (Vec<Finding>, bool) {
+    let mut teller = Teller::new(story, search, Vec::new());
+    teller.tell_faults();
+    teller.tell_broken_rules();
+    (teller.findings, teller.unconfirmed.is_empty() && !teller.has_left_out)
+}
+
+/// The rules that a complete search has not seen broken.
+pub(super) fn proved_rules(search: &Search<'_, '_>) -> Vec<String> {
+    let story = search.question.story;
+    let has_run = story.ops.iter().map(|(at, _)| search.has_run(at)).collect();
+    let [proved, _] = rules::proved_and_unknown(story, &has_run, &has_run);
+    proved
+}
+
+/// Adds findings to a report, in their order.
+pub(super) fn insert(story: &Compiled, report: &mut Report, more: Vec<Finding>) {
+    let is_last = |finding: &mut Finding| [NO_ENDING, verdict::INCOMPLETE].contains(&finding.diagnostic.code);
+    let last: Vec<Finding> = report.findings.extract_if(.., is_last).collect();
+    report.findings.extend(more);
+    Blocks::new(story).arrange_findings(&mut report.findings);
+    report.findings.extend(last);
 }
 
 /// The way to a goal or an ending, or why there is none to give.

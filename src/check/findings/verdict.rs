@@ -13,7 +13,7 @@ use crate::source::{Diagnostic, Fault, Span};
 use crate::story::{Addr, Binary, BlockKind, Compiled, Control, Expr, List, Scope, VarId, Write};
 
 pub(in crate::check) const NO_ENDING: &str = "no-ending";
-const INCOMPLETE: &str = "incomplete";
+pub(super) const INCOMPLETE: &str = "incomplete";
 /// How many variables, and how many things, an `incomplete` names.
 const NAMED_CULPRITS: usize = 6;
 

@@ -18,21 +18,26 @@ mod world;
 use std::rc::Rc;
 
 pub(super) use self::commands::Repertoire;
+pub(super) use self::cursor::{continuations, kept_locals};
 pub(super) use self::fold::{Fold, list as fold_list};
 pub(super) use self::key::{Kind, place};
 pub(super) use self::moves::Move;
 pub(super) use self::outcomes::Outcomes;
 pub(super) use self::plan::forks;
 pub(super) use self::player::{Landing, Player, endless};
-pub(super) use self::route::{Note, route};
+pub(super) use self::route::{Note, route, route_from};
 use super::survey::Question;
-use crate::analysis::{Aim, Analysis};
+use crate::analysis::{Aim, Analysis, Border};
 use crate::story::{Addr, BlockId, Id, List};
 
 impl Question<'_> {
     /// For a search that runs every instruction.
     pub fn analyse(&self) -> Analysis {
-        Analysis::new(self.story, &Aim { starts: self.starts, repeats: self.repeats, has_game: self.has_game })
+        self.analyse_with(&Border::default())
+    }
+
+    pub fn analyse_with(&self, border: &Border) -> Analysis {
+        Analysis::new(self.story, &Aim { starts: self.starts, repeats: self.repeats, has_game: self.has_game, border })
     }
 
     /// For a search that need only learn of the lines, blocks and rules that are not `known` to be reached. The more are

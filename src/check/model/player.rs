@@ -95,11 +95,22 @@ impl<'a> Player<'a> {
         }
     }
 
-    /// The key of the state before entering the block. No state may have been opened yet.
+    /// The key of the state before entering the block; or if the question has a save, of that. No state may have been
+    /// opened yet.
     pub fn start(&mut self, block: BlockId) -> &[u8] {
-        self.cursor.core.next = self.story[block].entry;
-        self.cursor.pack(Kind::Start, &mut self.key);
+        if self.resume(0).is_none() {
+            self.cursor.core.next = self.story[block].entry;
+            self.cursor.pack(Kind::Start, &mut self.key);
+        }
         &self.key
+    }
+
+    /// The same for one of the question's saves, unless that is refused.
+    pub fn resume(&mut self, save: usize) -> Option<&[u8]> {
+        let (core, decided) = self.question.saves?.sketch(save)?;
+        self.cursor.load(core, &decided);
+        self.cursor.pack(Kind::Start, &mut self.key);
+        Some(&self.key)
     }
 
     /// Lists the moves of the state that has this key.

@@ -4,6 +4,7 @@
 //! read. So the moves are played once more with nothing left out, and each outcome is put where play will ask for it.
 
 use std::collections::VecDeque;
+use std::rc::Rc;
 
 use foldhash::HashMap;
 
@@ -37,9 +38,18 @@ type Changes = Vec<(VarId, Value)>;
 
 /// `analysis` is the one under which the notes were taken.
 pub(crate) fn route(question: &Question<'_>, analysis: &Analysis, start: BlockId, notes: Vec<Note>) -> Route {
+    let origin = question.starts.iter().position(|&block| block == start && question.saves.is_none());
+    route_from(question, analysis, origin.unwrap_or(0), notes)
+}
+
+/// The same, from the start or the save that has this index.
+pub(crate) fn route_from(question: &Question<'_>, analysis: &Analysis, origin: usize, notes: Vec<Note>) -> Route {
     let story = question.story;
     let (notes, mut changes) = date_decisions(analysis, notes);
-    let (mut core, route) = (Core::new(story, start), Route { start, ..Route::default() });
+    let save = question.saves.and_then(|saves| Some((origin, Rc::new(saves.state(origin)?))));
+    let start = if question.saves.is_some() { story.start } else { question.starts[origin] };
+    let mut core = save.as_ref().map_or_else(|| Core::new(story, start), |(_, state)| state.core.clone());
+    let route = Route { start, save, ..Route::default() };
     core.output.mute();
     let first = changes.pop_front().unwrap_or_default();
     let world = Told::new(story);
@@ -50,7 +60,7 @@ pub(crate) fn route(question: &Question<'_>, analysis: &Analysis, start: BlockId
     route.outcomes.truncate(needed);
 
     // A variable that is the game's alone, and is set only before play, is plainer as a setting.
-    for (variable, _) in analysis.game.owns.iter().filter(|(_, is_owned)| **is_owned) {
+    for (variable, _) in analysis.game.owns.iter().filter(|(_, is_owned)| **is_owned && question.saves.is_none()) {
         let sets_it = |act: &GameAct| matches!(&act.deed, Deed::Sets(name, _) if **name == *story[variable].name);
         if route.acts.iter().filter(|act| sets_it(act)).all(|act| act.when == 0) {
             for GameAct { deed, .. } in route.acts.extract_if(.., |act| sets_it(act)) {

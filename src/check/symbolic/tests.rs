@@ -42,7 +42,7 @@ fn lengths(traps: &[(Fatal, Route)]) -> BTreeMap<Option<Fatal>, usize> {
 fn compare(story: &Story, goal: Option<&str>, repeats: bool, knows_lines: bool) -> bool {
     let story = &*story.compiled;
     let (starts, goals) = (targets::starts(story), goal.map_or(Vec::new(), |goal| targets::find(story, goal).unwrap()));
-    let question = Question { story, starts: &starts, goals: &goals, repeats, has_game: true };
+    let question = Question { story, starts: &starts, goals: &goals, repeats, has_game: true, saves: None };
     let analysis = question.slice(&question.analyse(), |at| knows_lines && at.0 % 3 > 0);
     let mut listing = Explorer::new(&question, analysis.clone(), &Budget::of_work(600_000));
     if !listing.explore(&Budget::of_work(600_000), Until::default()) || !listing.doubts.is_empty() {
@@ -117,7 +117,7 @@ fn a_counter_without_bound_leaves_it_incomplete() {
                   :- b\n+- n + 1\n-> a\n:- c\n+- n + -1\n-> a\n:- d\nEnd.";
     let compiled = Story::from_sources([("story.intfic", source)]).unwrap();
     let story = &*compiled.compiled;
-    let question = Question { story, starts: &[story.start], goals: &[], repeats: false, has_game: true };
+    let question = Question { story, starts: &[story.start], goals: &[], repeats: false, has_game: true, saves: None };
     let budget = Budget::of_work(8_000_000);
     let survey = search(&question, question.analyse().into(), &budget, &budget.overtime()).unwrap();
     assert!(!survey.complete && survey.traps.is_empty() && survey.faults.is_empty());

@@ -60,7 +60,7 @@ impl Playthrough {
         self.replace(state);
     }
 
-    fn replace(&mut self, state: State) {
+    pub(crate) fn replace(&mut self, state: State) {
         let is_set = |state: &State, part: usize| state.stage.get(part).unwrap_or(&state.music).is_some();
         for (part, untold) in self.untold.iter_mut().enumerate() {
             *untold |= is_set(&self.state, part) || is_set(&state, part);

@@ -11,6 +11,9 @@ use foldhash::HashMap;
 
 use crate::story::{Kind, Sign};
 
+/// How many lengths of a repeated passage are tried, so that the diff stays linear.
+const MOST_PERIODS: usize = 16;
+
 pub(super) struct Alignment {
     pub old: Vec<Sign>,
     pub new: Vec<Sign>,
@@ -105,7 +108,11 @@ impl Alignment {
             (is_free && self.old[old] == self.new[new]).then_some((old, new))
         };
         for anchor in self.pairs() {
-            for (old, new) in std::iter::successors(next(anchor), |&pair| next(pair)) {
+            let run: Vec<(usize, usize)> = std::iter::successors(next(anchor), |&pair| next(pair)).collect();
+            let doubtful = [(&self.old, anchor.0), (&self.new, anchor.1)].map(|(signs, anchor)| {
+                repeated_at_the_end(run.len(), |index| signs.get(anchor.checked_add_signed(step * (index as isize + 1))?))
+            });
+            for &(old, new) in &run[..run.len() - doubtful[0].max(doubtful[1])] {
                 proposals[old] = Some(new);
             }
         }
@@ -157,4 +164,17 @@ impl Alignment {
         ];
         sides.iter().filter(|(old, new)| old.map(|old| self.old[old]) == new.map(|new| self.new[new])).count()
     }
+}
+
+/// How many of the first `length` signs are followed at once by a copy of themselves, so that either may be the original.
+fn repeated_at_the_end<'a>(length: usize, sign: impl Fn(usize) -> Option<&'a Sign>) -> usize {
+    let periods = (1..=length).filter(|period| sign(length - period) == sign(length)).take(MOST_PERIODS);
+    let repeated = periods.filter_map(|period| {
+        let repeats = |&index: &usize| sign(index) == sign(index - period);
+        let (ahead, behind) = ((length..length + period).take_while(repeats), (period..length).rev().take_while(repeats));
+        let (ahead, behind) = (ahead.count(), behind.count());
+        let has_words = (length - period..length).any(|index| sign(index).is_some_and(|sign| sign.words != 0));
+        (ahead + behind >= period && has_words).then_some(period + behind)
+    });
+    repeated.max().unwrap_or(0)
 }

@@ -6,7 +6,7 @@ use foldhash::{HashMap, HashSet};
 
 use super::loader::Loader;
 use super::only;
-use super::place::{Halt, expect};
+use super::halt::{Halt, expect};
 use super::schema::{SavedCall, Site, Variables};
 use crate::machine::Frames;
 use crate::play::SaveError;

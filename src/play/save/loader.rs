@@ -1,6 +1,7 @@
 //! Finds a save's sites in today's story.
 
 use std::cell::{OnceCell, RefCell};
+use std::rc::Rc;
 
 use foldhash::HashMap;
 
@@ -11,7 +12,7 @@ use super::only;
 use super::schema::{Save, Site};
 use crate::play::SaveError;
 use crate::source::names::simplify;
-use crate::story::{BlockId, Compiled, Kind, Landmarks, Sign};
+use crate::story::{Addr, BlockId, Compiled, Kind, Landmarks, Sign};
 
 /// Among more lines that are new and lead the same way, none is sought as the rewording of an old one.
 const MOST_RIVALS: usize = 16;
@@ -21,7 +22,9 @@ pub(super) struct Loader<'a> {
     pub save: &'a Save<'a>,
     pub names: Names<'a>,
     /// For each of the save's blocks; `None` if it is gone.
-    pub blocks: Vec<Option<Revision<'a>>>,
+    pub blocks: Vec<Option<Rc<Revision<'a>>>>,
+    /// Where the load has run code to learn a value or a menu's options.
+    pub rehearsed: RefCell<Vec<Addr>>,
     losses: RefCell<Vec<Loss>>,
     /// How many links lead to each block.
     links: OnceCell<HashMap<BlockId, usize>>,
@@ -36,17 +39,29 @@ pub(super) struct Revision<'a> {
     unmatched: HashMap<(Kind, u32), [Vec<usize>; 2]>,
 }
 
+/// By the blocks' old names, with their old outlines. Many saves of one release may share them.
+pub(super) type Revisions<'a> = HashMap<String, (String, Option<Rc<Revision<'a>>>)>;
+
 impl<'a> Loader<'a> {
-    pub fn new(story: &'a Compiled, save: &'a Save<'a>) -> Result<Self, SaveError> {
+    pub fn new<'s: 'a>(story: &'s Compiled, save: &'a Save<'a>, known: &mut Revisions<'s>) -> Result<Self, SaveError> {
         let names = Names::new(story, save);
         let mut blocks = Vec::with_capacity(save.blocks.len());
         for saved in &save.blocks {
-            let damaged = || SaveError::Damaged(format!("the outline of `{}` is malformed", saved.name));
-            let mut old = Sign::parse_all(&saved.outline).ok_or_else(damaged)?;
-            old.iter_mut().for_each(|sign| sign.way = names.way(sign.way));
-            blocks.push(names.block(&saved.name).ok().map(|block| Revision::new(story, block, old)));
+            let revision = match known.get(&saved.name).filter(|(outline, _)| *outline == saved.outline) {
+                Some((_, revision)) => revision.clone(),
+                None => {
+                    let damaged = || SaveError::Damaged(format!("the outline of `{}` is malformed", saved.name));
+                    let mut old = Sign::parse_all(&saved.outline).ok_or_else(damaged)?;
+                    old.iter_mut().for_each(|sign| sign.way = names.way(sign.way));
+                    let revision = names.block(&saved.name).ok().map(|block| Rc::new(Revision::new(story, block, old)));
+                    known.insert(saved.name.clone(), (saved.outline.to_string(), revision.clone()));
+                    revision
+                }
+            };
+            blocks.push(revision);
         }
-        let loader = Self { story, save, names, blocks, losses: RefCell::default(), links: OnceCell::new() };
+        let (rehearsed, losses, links) = Default::default();
+        let loader = Self { story, save, names, blocks, rehearsed, losses, links };
         let options = save.options.iter().chain(&save.withheld).map(|option| option.frames);
         let mut frames = options.chain(save.threads.iter().map(|&(_, frames)| frames)).flatten();
         match save.sites().all(|site| loader.is_sound(site)) && frames.all(|index| index < save.frames.len()) {
@@ -81,7 +96,7 @@ impl<'a> Loader<'a> {
 
     /// The site's block, and its index in the old outline.
     pub fn revision(&self, Site(block, index): Site) -> Option<(&Revision<'a>, usize)> {
-        self.blocks[block].as_ref().zip(index)
+        self.blocks[block].as_deref().zip(index)
     }
 
     pub fn is_edited(&self, Site(block, _): Site) -> bool {

@@ -6,6 +6,7 @@
 mod alignment;
 mod format1;
 mod frames;
+mod halt;
 mod loader;
 mod loss;
 mod menus;
@@ -17,11 +18,17 @@ mod recap;
 mod rehearsal;
 mod schema;
 mod things;
+#[cfg(feature = "check")]
+mod transfer;
 mod values;
 mod variables;
 mod write;
 
+#[cfg(feature = "check")]
+pub(crate) use loss::Loss;
 pub(crate) use loss::describe;
+#[cfg(feature = "check")]
+pub(crate) use transfer::{Heirs, Loaded, Transfer};
 pub(crate) use read::read;
 pub(crate) use write::{at_prompt, write};
 

@@ -3,7 +3,7 @@
 use super::loader::Loader;
 use super::loss::Loss;
 use super::menus::{choice_at, menu_at, source_hash};
-use super::place::Halt;
+use super::halt::Halt;
 use super::rehearsal::Rehearsal;
 use super::schema::{SavedOption, SavedPrompt};
 use crate::machine::{Core, Offered};
@@ -100,6 +100,7 @@ impl<'a> Loader<'a> {
             ..Core::default()
         };
         core.resume(story, first.frames.as_deref(), story[first.choice].keeps?);
+        self.rehearsed.borrow_mut().push(core.next);
         let mut rehearsal = Rehearsal::new(story, core, state.random);
         while !matches!(story.effects(rehearsal.core.next).control, Control::Menu(_) | Control::Join) {
             rehearsal.step()?;

@@ -1,5 +1,6 @@
 //! Finds where play goes on, or else a safe place to go back to.
 
+use super::halt::{Halt, expect};
 use super::loader::Loader;
 use super::loss::Loss;
 use super::menus::menu_at;
@@ -9,23 +10,6 @@ use crate::play::SaveError;
 use crate::play::state::{Moment, State};
 use crate::source::FileId;
 use crate::story::{Addr, BlockId, BlockKind, Commands, Control, Kind};
-
-/// Why play cannot go on where it was.
-pub(super) enum Halt<'a> {
-    Refused(SaveError),
-    /// There is no telling what has become of the site, which lay within these calls and had these locals.
-    Lost {
-        site: Site,
-        calls: &'a [SavedCall<'a>],
-        locals: Option<&'a Variables<'a>>,
-    },
-}
-
-impl From<SaveError> for Halt<'_> {
-    fn from(error: SaveError) -> Self {
-        Halt::Refused(error)
-    }
-}
 
 impl<'a> Loader<'a> {
     /// Sets the place, and all that is under way there. It is `false` if play had to go back.
@@ -200,6 +184,3 @@ impl<'a> Loader<'a> {
     }
 }
 
-pub(super) fn expect(kind: Kind, allowed: &[Kind]) -> Result<(), SaveError> {
-    if allowed.contains(&kind) { Ok(()) } else { Err(SaveError::Damaged("its place is of the wrong kind".into())) }
-}

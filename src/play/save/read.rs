@@ -5,9 +5,9 @@ use std::sync::Arc;
 use serde::Deserialize;
 
 use super::format1;
-use super::loader::Loader;
+use super::loader::{Loader, Revisions};
 use super::loss::Loss;
-use super::schema::{At, Save, VERSION};
+use super::schema::{At, Save, SavedPrompt, VERSION};
 use crate::machine::Random;
 use crate::play::SaveError;
 use crate::play::input::interpret;
@@ -57,49 +57,54 @@ pub(crate) fn read(story: &Compiled, json: &str) -> Result<(State, Vec<Loss>), S
             version => return Err(SaveError::Newer(version)),
         },
     };
-    load(story, &save)
-}
-
-fn load(story: &Compiled, save: &Save<'_>) -> Result<(State, Vec<Loss>), SaveError> {
-    if kinship(story, &save.sample) == 0.0 {
-        return Err(SaveError::OtherStory(save.story.to_string()));
-    }
-    let random =
-        u64::from_str_radix(&save.random, 16).map_err(|error| SaveError::Damaged(format!("`random`: {error}")))?;
-    let mut state = State::new(story, Random(random));
-    state.stage = save.stage.clone();
-    state.music = save.music.clone();
-    state.last_command = save.last_command.as_deref().map(Arc::from);
-
-    let loader = Loader::new(story, save)?;
-    loader.names.files_gone().for_each(|file| loader.lose(Loss::File(file.to_owned())));
-    loader.variables(&mut state)?;
-    let just_spent = loader.things(&mut state.core)?;
-    let is_in_place = loader.place(&mut state)?;
-    if !is_in_place || matches!(state.moment, Moment::Collecting(_)) {
-        state.core.pairs.retain(|pair| just_spent.binary_search(pair).is_err());
-    }
-    if let Some(name) = &save.skips_to {
-        state.core.skips_to = loader.names.block(name).ok();
-        if state.core.skips_to.is_none() {
-            loader.lose(Loss::Skip(name.clone()));
-        }
-    }
+    let loader = Loader::new(story, &save, &mut Revisions::default())?;
+    let (mut state, is_in_place) = loader.state()?;
     if is_in_place {
         state.recap = loader.recap(&state);
-    }
-
-    if let At::Prompt(prompt) = &save.at
-        && let Some(typed) = prompt.answer.as_ref().filter(|_| is_in_place)
-    {
-        let is_unchanged = loader.revision(prompt.site).is_some_and(|(revision, old)| revision.asks_the_same(old))
-            && save.options[..prompt.gathered.min(save.options.len())]
-                .iter()
-                .all(|option| !loader.is_edited(option.site));
-        match interpret(story, &state.core, typed, None).filter(|_| is_unchanged && state.moment == Moment::Asking) {
-            Some(answer) => state.moment = Moment::Answered(answer),
-            None => loader.lose(Loss::Answer),
-        }
+        loader.answer(&mut state);
     }
     Ok((state, loader.into_losses()))
+}
+
+impl Loader<'_> {
+    /// All but the recap and an answer; and whether play goes on where it was.
+    pub(super) fn state(&self) -> Result<(State, bool), SaveError> {
+        let (story, save) = (self.story, self.save);
+        if kinship(story, &save.sample) == 0.0 {
+            return Err(SaveError::OtherStory(save.story.to_string()));
+        }
+        let random =
+            u64::from_str_radix(&save.random, 16).map_err(|error| SaveError::Damaged(format!("`random`: {error}")))?;
+        let mut state = State::new(story, Random(random));
+        state.stage = save.stage.clone();
+        state.music = save.music.clone();
+        state.last_command = save.last_command.as_deref().map(Arc::from);
+
+        self.names.files_gone().for_each(|file| self.lose(Loss::File(file.to_owned())));
+        self.variables(&mut state)?;
+        let just_spent = self.things(&mut state.core)?;
+        let is_in_place = self.place(&mut state)?;
+        if !is_in_place || matches!(state.moment, Moment::Collecting(_)) {
+            state.core.pairs.retain(|pair| just_spent.binary_search(pair).is_err());
+        }
+        if let Some(name) = &save.skips_to {
+            state.core.skips_to = self.names.block(name).ok();
+            if state.core.skips_to.is_none() {
+                self.lose(Loss::Skip(name.clone()));
+            }
+        }
+        Ok((state, is_in_place))
+    }
+
+    /// An answer that is yet to be acted on holds only for the same question and the same options.
+    fn answer(&self, state: &mut State) {
+        let At::Prompt(prompt @ SavedPrompt { answer: Some(typed), .. }) = &self.save.at else { return };
+        let is_unchanged = state.moment == Moment::Asking
+            && self.revision(prompt.site).is_some_and(|(revision, old)| revision.asks_the_same(old))
+            && self.save.options.iter().take(prompt.gathered).all(|option| !self.is_edited(option.site));
+        match interpret(self.story, &state.core, typed, None).filter(|_| is_unchanged) {
+            Some(answer) => state.moment = Moment::Answered(answer),
+            None => self.lose(Loss::Answer),
+        }
+    }
 }

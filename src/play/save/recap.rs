@@ -15,15 +15,16 @@ use crate::story::{Addr, Compiled, Control, EventKind, Kind, LineId, Scope, Slot
 
 impl Loader<'_> {
     pub fn recap(&self, state: &State) -> VecDeque<Said> {
-        let lines = &self.save.recap[self.save.recap.len().saturating_sub(RECAP_LINES)..];
+        let latest = &self.save.recap[self.save.recap.len().saturating_sub(RECAP_LINES)..];
+        let lines: Vec<&SavedLine<'_>> = latest.iter().filter(|line| line.site.is_none_or(|site| self.revision(site).is_some())).collect();
         let line_at = |saved: &SavedLine<'_>| {
             let (revision, old) = self.revision(saved.site?)?;
             (revision.alignment.old[old].kind == Kind::Line).then_some((saved.site?.0, old))
         };
         // A passage is a run of lines that follow each other in one block.
-        let mut passages: Vec<(Option<usize>, &[SavedLine<'_>])> = lines
+        let mut passages: Vec<(Option<usize>, &[&SavedLine<'_>])> = lines
             .chunk_by(|a, b| line_at(a).zip(line_at(b)).is_some_and(|(a, b)| a.0 == b.0 && a.1 < b.1))
-            .map(|passage| (line_at(&passage[0]).map(|(block, _)| block), passage))
+            .map(|passage| (line_at(passage[0]).map(|(block, _)| block), passage))
             .collect();
         let mut prompt = None;
         if let At::Prompt(saved) = &self.save.at {
@@ -37,7 +38,7 @@ impl Loader<'_> {
         for (number, &(block, passage)) in passages.iter().enumerate() {
             let is_edited = |revision: &&Revision<'_>| revision.alignment.is_edited || self.save.predates_an_edit;
             let is_last = number + 1 == passages.len();
-            match block.and_then(|block| self.blocks[block].as_ref()).filter(is_edited) {
+            match block.and_then(|block| self.blocks[block].as_deref()).filter(is_edited) {
                 Some(revision) => recap.extend(self.retold(revision, passage, is_last, prompt, state)),
                 None => recap.extend(passage.iter().filter_map(|saved| Some(self.line(saved, state)?.1))),
             }
@@ -91,7 +92,7 @@ impl Loader<'_> {
     fn retold(
         &self,
         revision: &Revision<'_>,
-        passage: &[SavedLine<'_>],
+        passage: &[&SavedLine<'_>],
         is_last: bool,
         prompt: Option<Addr>,
         state: &State,

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use super::loader::{Loader, Revision};
 use super::loss::Loss;
-use super::schema::SavedMark;
+use super::schema::{SavedMark, SavedThing};
 use crate::machine::Core;
 use crate::play::SaveError;
 use crate::story::{Kind, NameId, Sign, Slot, Subject, TELLING_LENGTH, ThingId};
@@ -16,10 +16,10 @@ impl Loader<'_> {
     pub fn things(&self, core: &mut Core) -> Result<Pairs, SaveError> {
         let mut just_spent = Pairs::new();
         for saved in &self.save.things {
-            let Some(file) = self.names.file(&saved.file) else { continue };
-            match self.story.kept_as(file, &saved.kind, &saved.name) {
-                &[Subject::Thing(thing)] => self.put(thing, &saved.holders, &mut core.pairs),
-                _ => self.lose(Loss::Thing { file: saved.file.to_string(), name: saved.name.to_string() }),
+            match self.thing(saved) {
+                Some(thing) => self.put(thing, &saved.holders, &mut core.pairs),
+                None if self.names.file(&saved.file).is_none() => {}
+                None => self.lose(Loss::Thing { file: saved.file.to_string(), name: saved.name.to_string() }),
             }
         }
         for saved in &self.save.marks {
@@ -28,7 +28,7 @@ impl Loader<'_> {
                 continue;
             }
             let (block, words) = (name.to_owned(), saved.words.to_string());
-            match (self.in_its_block(saved).or_else(|| self.moved(saved)), &saved.count) {
+            match (self.mark(saved), &saved.count) {
                 (Some(Subject::Thing(thing)), None) => {
                     self.put(thing, &saved.holders, &mut core.pairs);
                     self.put(thing, &saved.just_spent, &mut just_spent);
@@ -65,6 +65,15 @@ impl Loader<'_> {
                 Slot::Thing(_) | Slot::Variable(_) => {}
             }
         }
+    }
+
+    pub fn thing(&self, saved: &SavedThing<'_>) -> Option<ThingId> {
+        let found = self.story.kept_as(self.names.file(&saved.file)?, &saved.kind, &saved.name);
+        if let &[Subject::Thing(thing)] = found { Some(thing) } else { None }
+    }
+
+    pub fn mark(&self, saved: &SavedMark<'_>) -> Option<Subject> {
+        self.in_its_block(saved).or_else(|| self.moved(saved))
     }
 
     fn in_its_block(&self, saved: &SavedMark<'_>) -> Option<Subject> {

@@ -80,6 +80,7 @@ impl Loader<'_> {
             core.store.values[id] = story[id].initial.clone();
         }
         core.store.values[setup.is_running] = true.into();
+        self.rehearsed.borrow_mut().push(core.next);
         let mut rehearsal = Rehearsal::new(story, core, state.random);
         while !rehearsal.core.store.values[setup.has_run].is_true() && rehearsal.step().is_some() {}
 

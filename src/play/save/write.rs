@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::slice;
+use std::sync::LazyLock;
 
 use foldhash::{HashMap, HashSet};
 
@@ -31,11 +32,15 @@ struct Writer<'a> {
 }
 
 pub(crate) fn write(story: &Compiled, state: &State) -> String {
+    serde_json::to_string(&save_of(story, state)).expect("a save has only string keys")
+}
+
+pub(super) fn save_of<'a>(story: &'a Compiled, state: &'a State) -> Save<'a> {
     let (files, blocks, indices, frames) = Default::default();
     let mut writer = Writer { story, files, blocks, indices, frames, latest_frames: None };
-    let (core, at_rest) = (&state.core, Core::default());
-    let flow = if state.moment == Moment::Ended { &at_rest } else { core };
-    let save = Save {
+    static AT_REST: LazyLock<Core> = LazyLock::new(Core::default);
+    let (core, flow) = (&state.core, if state.moment == Moment::Ended { &*AT_REST } else { &state.core });
+    Save {
         version: VERSION,
         story: writer.file(FileId(0)).into(),
         sample: (&story.keys().sample).into(),
@@ -63,8 +68,7 @@ pub(crate) fn write(story: &Compiled, state: &State) -> String {
         files: writer.files,
         blocks: writer.blocks,
         predates_an_edit: false,
-    };
-    serde_json::to_string(&save).expect("a save has only string keys")
+    }
 }
 
 /// A save at the block's first menu, or at its start if it has none: for importing another program's save.

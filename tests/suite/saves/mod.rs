@@ -6,6 +6,7 @@ mod fixtures;
 mod flows;
 mod model;
 mod refusals;
+mod releases;
 mod revisions;
 mod round_trips;
 mod script;

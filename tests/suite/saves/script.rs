@@ -63,6 +63,8 @@ pub struct Choice {
     pub once: bool,
 }
 
+/// No edit touches this line, so the story stays itself.
+const TITLE: &str = "A story that was made for a test.";
 pub const MOST_COINS: i64 = 3;
 
 impl Format {
@@ -72,6 +74,11 @@ impl Format {
 
     pub fn has_several_menus(self) -> bool {
         !matches!(self, Format::Intfic | Format::Scenario)
+    }
+
+    /// Whether an option with no target goes on below its menu. If not, it leads to the title, which ends the story.
+    fn goes_on(self) -> bool {
+        matches!(self, Format::Scenes | Format::Ink | Format::Yarn)
     }
 
     fn has_detours(self) -> bool {
@@ -95,11 +102,11 @@ pub fn script() -> impl Strategy<Value = Script> {
         let blocks = blocks.into_iter().enumerate().map(|(number, steps)| {
             let (last, is_aside) = (steps.len() - 1, number == count - 1);
             let steps = steps.into_iter().enumerate().map(|(index, (kind, text, fare, choices))| {
-                let goes_on = matches!(format, Format::Scenes | Format::Ink | Format::Yarn);
+                let goes_on = format.goes_on();
                 let mut menu = || {
                     let choices = choices.iter().enumerate().map(|(rank, &(text, target, price, once))| {
                         let (id, text) = named(text);
-                        let target = if goes_on && index < last { target } else { target.or(Some(0)) };
+                        let target = if index < last || rank > 0 { target } else { target.or(Some(0)) };
                         Choice {
                             id,
                             text,
@@ -184,7 +191,11 @@ impl Script {
         player.used.extend(choice.once.then_some((choice.id, 1)));
         match choice.target {
             Some(target) => self.enter(player, target),
-            None => self.run(player, block, step + 1),
+            None if self.format.goes_on() => self.run(player, block, step + 1),
+            None => {
+                player.menu = None;
+                vec![TITLE.into(), "[end]".into()]
+            }
         }
     }
 
@@ -226,15 +237,14 @@ impl Script {
 
     pub fn compile(&self) -> Story {
         let renamed: String = self.renamed.iter().map(|(old, new)| format!("{old:?} = {new:?}\n")).collect();
-        let files = BTreeMap::from([(&*self.file, self.source()), ("raconte.toml", format!("[renamed]\n{renamed}"))]);
+        let start = &self.blocks[0].name;
+        let files = BTreeMap::from([(&*self.file, self.source()), ("raconte.toml", format!("[game]\nstarts = [{start:?}]\n[renamed]\n{renamed}"))]);
         Compiler::new(&files).file(&self.file).compile().unwrap_or_else(|error| panic!("{error}\n{}", self.source()))
     }
 
     pub fn source(&self) -> String {
         let (coins, first) = (&self.variable, &self.blocks[0].name);
         let blocks: String = (0..self.blocks.len()).map(|block| self.block(block) + "\n").collect();
-        // No edit touches this line, so the story stays itself.
-        const TITLE: &str = "A story that was made for a test.";
         match self.format {
             Format::Intfic => format!("{blocks}:- title\n{TITLE}"),
             Format::Scenario => format!("{blocks}title:\n {TITLE}"),
@@ -293,7 +303,7 @@ impl Script {
         match format {
             Format::Scenario => {
                 let list = |item: &dyn Fn(&Choice) -> String| choices.iter().map(item).collect::<Vec<_>>().join(",");
-                let targets = list(&|choice| self.blocks[choice.target.unwrap()].name.clone());
+                let targets = list(&|choice| self.target(choice.target).unwrap().to_owned());
                 format!("{line}\n{},\n-> {targets}", list(&|choice| choice.text.clone()))
             }
             Format::Yack if *fare > 0 => format!("if [{coins} >= {fare}]\n{line}\n{options}\nendif"),
@@ -303,8 +313,12 @@ impl Script {
         }
     }
 
+    fn target(&self, target: Option<usize>) -> Option<&str> {
+        target.map(|target| &*self.blocks[target].name).or((!self.format.goes_on()).then_some("title"))
+    }
+
     fn option(&self, Choice { text, target, price, once, .. }: &Choice, slot: usize) -> String {
-        let (coins, target) = (&self.variable, target.map(|target| &self.blocks[target].name));
+        let (coins, target) = (&self.variable, self.target(*target));
         let priced = |text: String| if *price > 0 { text } else { String::new() };
         let to = |before: &str, after: &str| target.map(|name| format!("{before}{name}{after}")).unwrap_or_default();
         match self.format {

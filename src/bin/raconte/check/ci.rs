@@ -10,13 +10,13 @@ use raconte::check::{Finding, Report};
 use raconte::{Place, printable};
 use serde_json::{Value as Json, json};
 
-use super::text;
+use super::text::{self, Releases};
 
 const SARIF_SCHEMA: &str = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
 const NOT_IN_A_PATH: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
 
 /// Services show no result without a file, so one about the whole story stands at the top of `main_file`.
-pub fn sarif(out: &mut impl Write, report: &Report, story: &Path, main_file: &Path) -> io::Result<()> {
+pub fn sarif(out: &mut impl Write, report: &Report, story: Releases<'_>, main_file: &Path) -> io::Result<()> {
     let top =
         || json!({ "physicalLocation": { "artifactLocation": artifact(main_file), "region": { "startLine": 1 } } });
     let mut results = Vec::new();
@@ -68,7 +68,7 @@ fn from_here(file: &Path) -> String {
     file.strip_prefix(here).unwrap_or(file).to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
 }
 
-pub fn github(out: &mut impl Write, report: &Report, story: &Path) -> io::Result<()> {
+pub fn github(out: &mut impl Write, report: &Report, story: Releases<'_>) -> io::Result<()> {
     let data = |text: &str| printable(text).replace('%', "%25").replace('\n', "%0A");
     for finding in &report.findings {
         let diagnostic = &finding.diagnostic;
@@ -87,7 +87,7 @@ pub fn github(out: &mut impl Write, report: &Report, story: &Path) -> io::Result
 }
 
 /// With the hint and the way there, each on lines of its own.
-fn message(finding: &Finding, story: &Path) -> io::Result<String> {
+fn message(finding: &Finding, story: Releases<'_>) -> io::Result<String> {
     let mut way = Vec::new();
     finding.walkthrough.iter().try_for_each(|walkthrough| text::way_there(&mut way, walkthrough, story))?;
     let way = strip_str(&String::from_utf8_lossy(&way)).to_string();

@@ -13,6 +13,7 @@ use raconte::{Compiler, Severity};
 
 pub use searching::{SearchArgs, joined, wrong_usage};
 
+use crate::files::read_text;
 use crate::report::{Failure, Outcome};
 use crate::story_args::StoryArgs;
 
@@ -33,6 +34,12 @@ pub struct Args {
     /// Prove that this is never true at a line, a prompt or an ending: 'gold < 0'
     #[arg(long, value_name = "RULE", allow_hyphen_values = true)]
     never: Vec<String>,
+    /// Also load every save that a player could have made in this earlier release: its file or its folder
+    #[arg(long, value_name = "OLD")]
+    saves_from: Option<PathBuf>,
+    /// Set out from this save: is its player stuck?
+    #[arg(long, value_name = "SAVE", conflicts_with = "saves_from")]
+    load: Option<PathBuf>,
     /// Who the report is for
     #[arg(long, value_name = "FORM", default_value = "text")]
     report: Form,
@@ -62,9 +69,15 @@ pub fn run(args: Args) -> Outcome {
         Err(Failure::Diagnostics(_)) if let Err(error) = Compiler::for_paths(&args.stories) => Err(error),
         Err(failure) => return Err(failure),
     };
+    let old = args.saves_from.as_ref().map(|path| Ok::<_, Failure>(args.story_args.compiler(&[path])?.compile()?)).transpose()?;
+    let save = args.load.as_deref().map(read_text).transpose()?;
     let mut report = match &compiled {
-        Ok(story) => match args.search_args.run(story, &args.goal, Checker::check) {
+        Ok(story) => match args.search_args.run(story, &args.goal, |checker| {
+            let checker = old.iter().fold(checker, Checker::saves_from);
+            save.as_deref().into_iter().fold(checker, Checker::load).check()
+        }) {
             Ok(report) => report,
+            Err(refusal) if refusal.code == "save-refused" => Report::from(*refusal),
             Err(unknown) => return Ok(wrong_usage(&unknown)),
         },
         Err(error) if let Some(bad) = error.diagnostics().iter().find(|found| found.code == "bad-rule") => {
@@ -73,22 +86,25 @@ pub fn run(args: Args) -> Outcome {
         Err(error) => Report::from(error),
     };
     let others = args.stories[1..].iter().map(|path| path.to_string_lossy().into_owned());
-    let flags: Vec<String> = others.chain(args.story_args.flags(".".as_ref())?).collect();
+    let load = args.load.iter().flat_map(|path| ["--load".to_owned(), path.to_string_lossy().into_owned()]);
+    let shared_flags = args.story_args.flags(".".as_ref())?;
+    let flags: Vec<String> = others.chain(shared_flags.clone()).chain(load).collect();
     let endings = report.endings.iter_mut().map(|ending| &mut ending.walkthrough);
     for walkthrough in endings.chain(report.findings.iter_mut().map(|finding| &mut finding.walkthrough)).flatten() {
-        walkthrough.args = joined(&flags, &walkthrough.args);
+        walkthrough.args = joined(if walkthrough.in_old_release { &shared_flags } else { &flags }, &walkthrough.args);
     }
 
+    let releases = text::Releases { new: &args.stories[0], old: args.saves_from.as_deref() };
     let mut out = anstream::stdout().lock();
     let printed = match if args.json { Form::Json } else { args.report } {
         Form::Sarif => {
             let main_file = Compiler::for_paths(&args.stories).ok().and_then(|compiler| compiler.main_file());
-            ci::sarif(&mut out, &report, &args.stories[0], main_file.as_ref().unwrap_or(&args.stories[0]))
+            ci::sarif(&mut out, &report, releases, main_file.as_ref().unwrap_or(&args.stories[0]))
         }
-        Form::Github => ci::github(&mut out, &report, &args.stories[0])
+        Form::Github => ci::github(&mut out, &report, releases)
             .and_then(|()| text::summary(&mut out, &report, compiled.is_ok())),
         Form::Json => writeln!(out, "{}", serde_json::to_string_pretty(&report).map_err(std::io::Error::from)?),
-        Form::Text => text::write(&mut out, &report, &args.stories[0], compiled.is_ok()),
+        Form::Text => text::write(&mut out, &report, releases, compiled.is_ok()),
     };
     // The verdict stands even if nobody reads to the end.
     printed.or_else(|error| if error.kind() == std::io::ErrorKind::BrokenPipe { Ok(()) } else { Err(error) })?;

@@ -16,7 +16,14 @@ const MOST_NAMES: usize = 8;
 /// How many unknown lines are named by their numbers.
 const MOST_UNKNOWN: usize = 60;
 
-pub fn write(out: &mut impl Write, report: &Report, story: &Path, was_played: bool) -> io::Result<()> {
+/// The story as the command line names it, and the release whose saves are checked.
+#[derive(Clone, Copy)]
+pub struct Releases<'a> {
+    pub new: &'a Path,
+    pub old: Option<&'a Path>,
+}
+
+pub fn write(out: &mut impl Write, report: &Report, story: Releases<'_>, was_played: bool) -> io::Result<()> {
     let mut kinds = std::collections::BTreeMap::new();
     for finding in &report.findings {
         let shown = kinds.entry(finding.diagnostic.code).or_insert(0);
@@ -41,7 +48,7 @@ pub fn write(out: &mut impl Write, report: &Report, story: &Path, was_played: bo
     summary(out, report, was_played)
 }
 
-pub fn way_there(out: &mut impl Write, walkthrough: &Walkthrough, story: &Path) -> io::Result<()> {
+pub fn way_there(out: &mut impl Write, walkthrough: &Walkthrough, story: Releases<'_>) -> io::Result<()> {
     let bold = Style::new().bold();
     let mut lines = Vec::new();
     let mut number = 1;
@@ -55,9 +62,12 @@ pub fn way_there(out: &mut impl Write, walkthrough: &Walkthrough, story: &Path) 
     }
     match lines.is_empty() {
         true => writeln!(out, "  {bold}It takes no input to get there.{bold:#}")?,
+        false if walkthrough.in_old_release => {
+            writeln!(out, "  {bold}The way to such a save, in the old release:{bold:#}\n{}", lines.join("\n"))?
+        }
         false => writeln!(out, "  {bold}The way there:{bold:#}\n{}", lines.join("\n"))?,
     }
-    let story = story.to_string_lossy();
+    let story = story.old.filter(|_| walkthrough.in_old_release).unwrap_or(story.new).to_string_lossy();
     let args = ["raconte", "play", &story].into_iter().chain(walkthrough.args.iter().map(String::as_str));
     // Quoting is needless for the characters that flags usually hold, and would only clutter them.
     let quoted = args.map(|arg| match arg.chars().all(|c| c.is_alphanumeric() || "-_=,./+".contains(c)) {
@@ -86,6 +96,9 @@ pub fn summary(out: &mut impl Write, report: &Report, was_played: bool) -> io::R
         AnsiColor::Green
     };
     let style = colour.on_default().bold();
+    if report.from_a_save && report.states == 0.0 {
+        return writeln!(out, "{style}{tally}.{style:#} There is nothing to play from that save.");
+    }
     if !was_played {
         return writeln!(
             out,
@@ -118,6 +131,11 @@ pub fn summary(out: &mut impl Write, report: &Report, was_played: bool) -> io::R
         };
         writeln!(out, "{proved}.")?;
     }
+    if let Some(saves) = report.old_saves.filter(|_| report.complete) {
+        let is_safe = report.findings.iter().chain(&report.allowed).all(|found| !found.walkthrough.as_ref().is_some_and(|it| it.in_old_release));
+        let verdict = if is_safe { ": none is refused, changed or trapped" } else { "" };
+        writeln!(out, "I loaded every save of the old release ({} that differ){verdict}.", in_words(saves as f64))?;
+    }
     for (heading, rules) in [("Proved never broken", &report.rules_proved), ("Not settled", &report.rules_unknown)] {
         if !rules.is_empty() {
             writeln!(out, "{heading}: {}.", listed(rules, MOST_RULES))?;
@@ -127,6 +145,7 @@ pub fn summary(out: &mut impl Write, report: &Report, was_played: bool) -> io::R
     report.not_explored.iter().try_for_each(|sentence| writeln!(out, "{sentence}"))?;
     let (endings, lines) = (counted(report.endings.len(), "ending"), counted(report.lines, "line"));
     match report.lines_shown {
+        shown if report.from_a_save => writeln!(out, "Found ahead of that save: {endings}, and {shown} of the {lines}."),
         shown if !report.lines_unknown.is_empty() => {
             let (never, unknown) = (report.lines_never_shown, report.lines_unknown.len());
             writeln!(

@@ -40,7 +40,7 @@ pub struct Args {
     #[arg(long, value_name = "FILE")]
     pub record: Option<PathBuf>,
     /// Play a shortest way here in silence, and hand over: NAME, FILE#NAME or FILE:LINE
-    #[arg(long, value_name = "TARGET", conflicts_with_all = ["load", "resume", "outcomes", "game"])]
+    #[arg(long, value_name = "TARGET", conflicts_with_all = ["resume", "outcomes", "game"])]
     pub to: Option<String>,
     /// After an ending, begin here as a game would; add +init to run `init` again, +marks to keep the once-marks
     #[arg(long, value_name = "TARGET")]

@@ -14,7 +14,7 @@ use super::recorder::Recorder;
 use super::saves::Saves;
 use super::session::Session;
 use super::words::{Words, fill};
-use crate::files::{folder_of, same_file};
+use crate::files::{folder_of, read_text, same_file};
 use crate::output::{self, Kind};
 use crate::report::{Failure, warning};
 use crate::story_args::{language_flags, translated, translation_warnings};
@@ -59,11 +59,6 @@ impl<'a> Game<'a> {
         let recorder = args.record.as_deref().map(recorder).transpose()?;
         let mut play = seed.map_or_else(|| Playthrough::new(&story), |seed| Playthrough::with_seed(&story, seed));
         play.set_outcomes(args.outcomes.iter().flat_map(|list| outcomes(list)));
-        play.set_game_acts(args.game.iter().cloned());
-        if let Some(target) = &args.to {
-            way_to(target, &story)?.play(&mut play)?;
-            play.take_notices();
-        }
         Ok(Self { args, main_file, play, recorder })
     }
 
@@ -74,11 +69,17 @@ impl<'a> Game<'a> {
         let words = &Words::of(&story);
         mention_warnings(&story, &args.story, console, words);
         let saves = Saves::new(data_folder, here, &self.main_file, words);
+        let way = args.to.as_deref().map(|target| way_to(target, &story, args.load.as_deref())).transpose()?;
         let mut session = Session::new(&mut self.play, console, saves, self.recorder.as_mut(), words);
         match &args.load {
             Some(path) => session.start_from(path, args.save.as_deref())?,
             None if args.resume => session.resume()?,
             None => session.start_afresh()?,
+        }
+        // A load would undo what the game does before play.
+        session.playthrough().set_game_acts(args.game.iter().cloned());
+        if let Some(way) = way {
+            session.go(&way)?;
         }
         let played = session.run(&args.then);
         let kept = session.leave(args.save.as_deref(), played.is_ok());
@@ -87,9 +88,10 @@ impl<'a> Game<'a> {
     }
 }
 
-fn way_to(target: &str, story: &Story) -> Result<Walkthrough, Failure> {
+fn way_to(target: &str, story: &Story, save: Option<&Path>) -> Result<Walkthrough, Failure> {
+    let save = save.map(read_text).transpose()?;
     let checker = Checker::new(story).goal(target).time_limit(SEARCH_TIME).on_progress(|_| !interrupt::has_come());
-    checker.solve().map_err(|why| Failure::Diagnostics(vec![*why]))
+    save.as_deref().into_iter().fold(checker, Checker::load).solve().map_err(|why| Failure::Diagnostics(vec![*why]))
 }
 
 /// The values between the commas that stand outside quotes.

@@ -3,7 +3,7 @@
 use std::io;
 use std::path::Path;
 
-use raconte::check::Sequel;
+use raconte::check::{Sequel, Walkthrough};
 use raconte::{Error, Event, Input, Playthrough, printable};
 
 use super::console::Console;
@@ -77,6 +77,18 @@ impl<'a> Session<'a> {
             Err(reason) => return Err(Failure::new(reason, "To play from the start, leave out --load or --continue.")),
         }
         self.has_moved = false;
+        Ok(())
+    }
+
+    pub fn playthrough(&mut self) -> &mut Playthrough {
+        self.play
+    }
+
+    /// Plays the way in silence.
+    pub fn go(&mut self, way: &Walkthrough) -> Result<(), Failure> {
+        way.play(self.play)?;
+        self.play.take_notices();
+        self.recap_is_due &= way.inputs.is_empty();
         Ok(())
     }
 

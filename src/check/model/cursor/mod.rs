@@ -7,6 +7,7 @@ mod unpack;
 use std::rc::Rc;
 
 use self::codes::{Code, Codes};
+pub(crate) use self::pack::{continuations, kept_locals};
 use crate::analysis::Analysis;
 use crate::machine::{Core, Random};
 use crate::story::{Compiled, Id, KeptId, List, Value, VarId};
@@ -70,6 +71,19 @@ impl<'a> Cursor<'a> {
     pub fn set(&mut self, variable: VarId, value: Value) {
         self.touch(variable);
         self.core.store.values[variable] = value;
+    }
+
+    /// Takes on a state from outside. Of the game's variables, only these keep their values.
+    pub fn load(&mut self, mut core: Core, decided: &[VarId]) {
+        core.output.mute();
+        self.core = core;
+        for (id, variable) in self.story.variables.iter() {
+            self.undecided[id] = self.analysis.game.sets[id];
+            if self.core.store.values[id] != variable.initial {
+                self.dirty.insert(id);
+            }
+        }
+        decided.iter().for_each(|&variable| self.touch(variable));
     }
 
     /// The game may have set the variable. Where it can give only some values, it may also have left it as it is.

@@ -77,7 +77,7 @@ impl Cursor<'_> {
 }
 
 #[inline]
-fn continuations(story: &Compiled, core: &Core, kind: Kind, places: &mut Vec<Addr>) {
+pub(crate) fn continuations(story: &Compiled, core: &Core, kind: Kind, places: &mut Vec<Addr>) {
     places.clear();
     match story.effects(core.next).control {
         // Here only the options that are on offer count.
@@ -105,7 +105,7 @@ fn continuations(story: &Compiled, core: &Core, kind: Kind, places: &mut Vec<Add
 }
 
 /// The locals whose values a stack holds, in order.
-pub(super) fn kept_locals(story: &Compiled, calls: &[Addr], own: Option<KeptId>) -> impl Iterator<Item = KeptId> {
+pub(crate) fn kept_locals(story: &Compiled, calls: &[Addr], own: Option<KeptId>) -> impl Iterator<Item = KeptId> {
     calls.iter().filter_map(|&call| story.effects(call).keeps).chain(own)
 }
 

@@ -4,12 +4,14 @@
 //! save shows that the story was edited.
 
 mod shape;
+mod variables;
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use foldhash::HashMap;
 
+use self::variables::{is_barred, may_be_foreign, with_nulls};
 use self::shape::{At, Line, Mark, Offer, Point, Rank, Save, Text, Thing};
 use super::loader::reads_alike;
 use super::menus::{choice_at, menu_at, source_hash};
@@ -18,9 +20,8 @@ use super::only;
 use super::schema::{
     self, SavedBlock, SavedCall, SavedLine, SavedMark, SavedOption, SavedPrompt, Site, Variables, Words,
 };
-use super::values::to_json;
 use crate::play::SaveError;
-use crate::story::{Compiled, Control, Expr, Kind, Landmark, Origin, Sign, Subject, Value, VarId, Write, hash};
+use crate::story::{Compiled, Kind, Landmark, Sign, Subject, hash};
 
 /// Today's landmarks of a block in the order of their ranks, by kind, hash in format 1 and way. `None` is any.
 type Index = HashMap<(Kind, Option<u32>, Option<u32>), Vec<usize>>;
@@ -63,7 +64,7 @@ pub(super) fn migrate<'a>(story: &'a Compiled, mut old: Save) -> Result<schema::
     let calls = old
         .calls
         .iter()
-        .map(|call| Ok(SavedCall { site: migration.point(call)?, locals: Variables::new() }))
+        .map(|call| Ok(SavedCall { site: migration.call(call, &old.variables)?, locals: Variables::new() }))
         .collect::<Result<_, _>>()?;
     let (mut things, mut marks) = (Vec::new(), Vec::new());
     for Thing { kind, within, name, holders, just_spent, mark } in old.things {
@@ -135,43 +136,6 @@ fn files(story: &Compiled, old: &Save) -> BTreeMap<Text, Cow<'static, [u32]>> {
         }
     }
     files
-}
-
-/// Format 1 does not say which variables a game made. One that the story lacks is taken for the game's, unless the
-/// story shows no sign of a game, and has a variable that the save lacks.
-fn may_be_foreign(story: &Compiled, saved: &Variables<'_>) -> bool {
-    let has_a_game = story.variables.0.iter().any(|variable| variable.may_be_the_games)
-        || story.host_calls.len() + story.scripts.len() > 0;
-    has_a_game || story.mentions.iter().all(|mention| saved.contains_key(&*story[mention.variable].name))
-}
-
-/// Format 1 leaves nulls out. A setup's variable counts as new only if it could not be null, had the setup set it.
-fn with_nulls<'a>(story: &'a Compiled, mut saved: Variables<'a>) -> Variables<'a> {
-    let gives_a_value = |origin: Origin| {
-        let Origin::Expr(value) = origin else { return false };
-        match &story[value] {
-            Expr::Constant(value) => *value != Value::Null,
-            other => matches!(other, Expr::Unary(..) | Expr::Binary(..)),
-        }
-    };
-    let mut may_be_null = foldhash::HashSet::<VarId>::default();
-    for (_, effects) in story.all_effects().filter(|_| !story.setups.is_empty()) {
-        if let Write::Variable(variable, origin) = effects.write
-            && !gives_a_value(origin)
-        {
-            may_be_null.insert(variable);
-        }
-        may_be_null.extend(effects.script().into_iter().flat_map(|script| story.variables_of(script)));
-    }
-    for setup in &story.setups {
-        let effects = story.ops.within(story.ops_of(setup.start)).map(|(at, _)| story.effects(at));
-        let certain = effects.take_while(|effects| effects.control == Control::Next);
-        let always_set: foldhash::HashSet<VarId> = certain.filter_map(|effects| effects.variable()).collect();
-        for &id in setup.sets.iter().filter(|id| may_be_null.contains(id) || !always_set.contains(id)) {
-            saved.entry(Cow::from(&*story[id].name)).or_insert_with(|| to_json(&story[id].initial));
-        }
-    }
-    saved
 }
 
 fn old_hash(story: &Compiled, landmark: &Landmark) -> u32 {
@@ -251,6 +215,18 @@ impl<'a> Migration<'a, '_> {
         let found = self.pick(point.among_equals, self.find(block, kind, Some(point.hash), None));
         self.is_edited |= found.is_none();
         Ok(Site(block, found))
+    }
+
+    /// Equal calls that have changed places show it only by their conditions.
+    fn call(&mut self, point: &Point, variables: &Variables<'_>) -> Result<Site, SaveError> {
+        let Site(block, found) = self.point(point)?;
+        let (story, landmarks) = (self.story, self.today[block].0);
+        let Some(by_rank) = found.filter(|&call| landmarks[call].sign.kind == Kind::Visit && point.among_equals.1 > 1) else {
+            return Ok(Site(block, found));
+        };
+        let is_possible = |&call: &usize| !is_barred(story, landmarks[call].at, variables);
+        let equals = self.find(block, Kind::Visit, Some(point.hash), None).iter().copied();
+        Ok(Site(block, Some(by_rank).filter(is_possible).or_else(|| only(equals.filter(is_possible)))))
     }
 
     fn prompt(

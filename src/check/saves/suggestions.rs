@@ -1,0 +1,47 @@
+//! Guesses what a name that is gone has become. A guess only goes into a hint, and never into a load.
+
+use foldhash::HashSet;
+
+use crate::play::save::Heirs;
+use crate::source::Span;
+use crate::story::{BlockId, BlockKind, Compiled, Scope, Slot, VarId};
+
+/// The new block that has the most of its statements, if that is at least half.
+pub(super) fn block(old: &Compiled, new: &Compiled, heirs: &Heirs, gone: BlockId) -> Option<BlockId> {
+    let words = |story: &Compiled, block: BlockId| -> HashSet<u32> {
+        story.landmarks(block).all.iter().map(|landmark| landmark.sign.words).filter(|&words| words != 0).collect()
+    };
+    let (own, inherited) = (words(old, gone), heirs.blocks.values().collect::<HashSet<_>>());
+    let fresh = new.blocks.iter().filter(|(id, block)| block.kind != BlockKind::Hidden && !inherited.contains(id));
+    let fresh: Vec<(usize, BlockId)> = fresh.map(|(id, _)| (words(new, id).intersection(&own).count(), id)).collect();
+    let &(shared, best) = fresh.iter().rev().max_by_key(|(shared, _)| shared)?;
+    (shared * 2 >= own.len() || fresh.len() == 1).then_some(best)
+}
+
+/// The new variable that stands in the most lines in which this one stood.
+pub(super) fn variable<'n>(old: &Compiled, new: &'n Compiled, heirs: &Heirs, gone: &str) -> Option<&'n str> {
+    let around = |story: &Compiled, span: Span| {
+        let text = &story.sources[span.file].text;
+        let (before, after) = (text[..span.start as usize].rsplit('\n').next(), text[span.end as usize..].lines().next());
+        [before, after].map(|part| part.unwrap_or_default().trim().to_owned())
+    };
+    let own = old.mentions.iter().filter(|mention| *old[mention.variable].name == *gone);
+    let own: HashSet<_> = own.map(|mention| around(old, mention.span)).collect();
+    let inherited: HashSet<&Slot> = heirs.slots.values().collect();
+    let is_fresh = |id: VarId| new[id].scope == Scope::Story && !inherited.contains(&Slot::Variable(id));
+    let mut votes = std::collections::BTreeMap::<_, usize>::new();
+    for mention in new.mentions.iter().filter(|mention| is_fresh(mention.variable)) {
+        *votes.entry(mention.variable).or_default() += usize::from(own.contains(&around(new, mention.span)));
+    }
+    let (&best, &count) = votes.iter().max_by_key(|(_, count)| **count)?;
+    (count > 0).then(|| &*new[best].name)
+}
+
+/// The one file that is new.
+pub(super) fn file<'n>(new: &'n Compiled, heirs: &Heirs) -> Option<&'n str> {
+    let inherited: HashSet<_> = heirs.files.values().collect();
+    match new.units.iter().filter(|unit| !inherited.contains(&unit.file)).collect::<Vec<_>>()[..] {
+        [unit] => Some(&new.sources[unit.file].name),
+        _ => None,
+    }
+}
