@@ -43,8 +43,8 @@ pub use walkthrough::{Sequel, Walkthrough};
 pub use words::{brief, in_words};
 
 use self::limits::{Budget, Limits};
-use self::search::{Method, Search};
 use self::saves::OneSave;
+use self::search::{Method, Search};
 use self::survey::{Question, Saves};
 use crate::source::Diagnostic;
 use crate::story::{Addr, BlockId, Story};
@@ -151,7 +151,13 @@ impl<'a> Checker<'a> {
         Ok(report)
     }
 
-    fn compare(&self, old: &Story, starts: &[BlockId], budget: &Budget<'a>, report: &mut Report) -> Result<(), Box<Diagnostic>> {
+    fn compare(
+        &self,
+        old: &Story,
+        starts: &[BlockId],
+        budget: &Budget<'a>,
+        report: &mut Report,
+    ) -> Result<(), Box<Diagnostic>> {
         let (goals, old_starts) = (self.goals()?, targets::starts(&old.compiled));
         let old_goals = saves::former_goals(&old.compiled, &self.story.compiled, &goals);
         let questions = [&self.question(old, &old_starts, &old_goals), &self.question(self.story, starts, &goals)];
@@ -170,7 +176,10 @@ impl<'a> Checker<'a> {
         let (starts, budget) = (targets::starts(&self.story.compiled), std::mem::take(&mut self.limits).start());
         let first = if self.save.is_some() { &starts[..] } else { &starts[..1] };
         match self.search(&budget, first, true, findings::solution)? {
-            Err(none) if none.code == findings::NO_ENDING && let Some(save) = self.loaded()? => {
+            Err(none)
+                if none.code == findings::NO_ENDING
+                    && let Some(save) = self.loaded()? =>
+            {
                 Err(Box::new(save.stuck(!self.named_goals().is_empty())))
             }
             Err(none) if starts.len() > 1 && none.code == findings::NO_ENDING => {
@@ -223,7 +232,10 @@ impl<'a> Checker<'a> {
         tell: impl FnOnce(&Story, &mut Search<'_, 'a>) -> T,
     ) -> Result<T, Box<Diagnostic>> {
         let (goals, save) = (self.goals()?, self.loaded()?);
-        let question = Question { saves: save.as_ref().map(|save| save as &dyn Saves), ..self.question(self.story, starts, &goals) };
+        let question = Question {
+            saves: save.as_ref().map(|save| save as &dyn Saves),
+            ..self.question(self.story, starts, &goals)
+        };
         let analysis = save.as_ref().map_or_else(|| question.analyse(), |save| question.analyse_with(&save.border()));
         let mut search = Search::new(&question, &analysis, budget);
         search.run(self.method, one_way_is_enough);

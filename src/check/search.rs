@@ -48,7 +48,12 @@ impl<'q, 'l> Search<'q, 'l> {
         Self::on_slice(question, analysis, question.slice(analysis, |_| false), budget)
     }
 
-    pub fn on_slice(question: &'q Question<'q>, analysis: &'q Analysis, slice: Rc<Analysis>, budget: &'q Budget<'l>) -> Self {
+    pub fn on_slice(
+        question: &'q Question<'q>,
+        analysis: &'q Analysis,
+        slice: Rc<Analysis>,
+        budget: &'q Budget<'l>,
+    ) -> Self {
         Self {
             question,
             analysis,

@@ -61,7 +61,9 @@ fn picked_by_a_game(story: &Compiled) -> Vec<BlockId> {
 }
 
 fn offers_an_option(story: &Compiled) -> bool {
-    let reachable = Facts::new(story, &Aim { starts: &[story.start], repeats: false, has_game: true, border: &Border::default() }).is_reachable;
+    let reachable =
+        Facts::new(story, &Aim { starts: &[story.start], repeats: false, has_game: true, border: &Border::default() })
+            .is_reachable;
     story.all_effects().any(|(at, effects)| reachable[at] && matches!(effects.write, Write::Offer(_)))
 }
 

@@ -94,13 +94,20 @@ impl Walkthrough {
     }
 
     /// Plays it, and stops at each prompt to give the playthrough, and a way to get the walkthrough up to there.
-    pub(super) fn at_each_prompt(&self, story: &Story, mut visit: impl FnMut(&Playthrough, &dyn Fn() -> Walkthrough)) -> Option<()> {
+    pub(super) fn at_each_prompt(
+        &self,
+        story: &Story,
+        mut visit: impl FnMut(&Playthrough, &dyn Fn() -> Walkthrough),
+    ) -> Option<()> {
         let mut play = Playthrough::with_seed(story, 1);
         let (mut driver, mut events) = (Driver::new(self, &mut play).ok()?, 0);
         loop {
-            let (inputs, sequels) = (self.inputs.len() - driver.inputs.len(), self.script.sequels.len() - driver.sequels.len());
+            let (inputs, sequels) =
+                (self.inputs.len() - driver.inputs.len(), self.script.sequels.len() - driver.sequels.len());
             match play.next_event().ok()? {
-                Event::Options(_) | Event::Input(_) => visit(&play, &|| self.cut(inputs, sequels, events, play.block())),
+                Event::Options(_) | Event::Input(_) => {
+                    visit(&play, &|| self.cut(inputs, sequels, events, play.block()))
+                }
                 Event::End => {}
                 _ => {
                     events += 1;
@@ -263,5 +270,11 @@ fn spell(story: &Story, route: &Route) -> Walkthrough {
         true => vec![format!("{flag}={value}")],
         false => vec![flag.to_owned(), value],
     });
-    Walkthrough { inputs: route.inputs.clone(), args: args.collect(), save: route.save.as_ref().map(|(index, _)| *index), script, ..Walkthrough::default() }
+    Walkthrough {
+        inputs: route.inputs.clone(),
+        args: args.collect(),
+        save: route.save.as_ref().map(|(index, _)| *index),
+        script,
+        ..Walkthrough::default()
+    }
 }

@@ -49,7 +49,10 @@ pub fn run(args: Args) -> Outcome {
         return write_all(&args, &story, folder);
     }
     let save = args.load.as_deref().map(read_text).transpose()?;
-    match args.search_args.run(&story, &args.to, |checker| save.as_deref().into_iter().fold(checker, Checker::load).solve()) {
+    match args
+        .search_args
+        .run(&story, &args.to, |checker| save.as_deref().into_iter().fold(checker, Checker::load).solve())
+    {
         Ok(walkthrough) => {
             write!(anstream::stdout(), "{}", record(&args, &walkthrough, Path::new("."))?)?;
             Ok(ExitCode::SUCCESS)

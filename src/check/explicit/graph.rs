@@ -59,7 +59,16 @@ impl Graph {
                 let id = *free.insert(nodes.len() as NodeId).get();
                 keys.extend_from_slice(key);
                 let (end, parent, kind) = (keys.len() as u32, from.unwrap_or(NONE), Kind::of(key));
-                nodes.push(Node { end, parent, latest_edge: NONE, kind, is_open: true, stops: false, ends: false, gets_out: false });
+                nodes.push(Node {
+                    end,
+                    parent,
+                    latest_edge: NONE,
+                    kind,
+                    is_open: true,
+                    stops: false,
+                    ends: false,
+                    gets_out: false,
+                });
                 return (id, true);
             }
         };

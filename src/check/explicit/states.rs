@@ -40,7 +40,8 @@ impl Explorer<'_> {
     /// A state whose moves were not all tried counts as doing so if the answer is to be `hopeful`.
     pub fn leads_out(&self, hopeful: bool) -> Vec<bool> {
         let is_out = |node: &Node| if self.player.question.goals.is_empty() { node.ends } else { node.gets_out };
-        let mut leads_out: Vec<bool> = self.graph.nodes.iter().map(|node| is_out(node) || (hopeful && node.is_open)).collect();
+        let mut leads_out: Vec<bool> =
+            self.graph.nodes.iter().map(|node| is_out(node) || (hopeful && node.is_open)).collect();
         self.graph.spread(&mut leads_out, |_, _| true);
         leads_out
     }

@@ -91,7 +91,11 @@ impl<'q> Listing<'q> {
         let (story, core) = (self.needs.old.story, explorer.look_at(id).0);
         let watched: Vec<Slot> = self.needs.watched.iter().copied().filter(|&slot| is_set(story, core, slot)).collect();
         let frames = core.pending.iter().flat_map(|option| &option.frames).flat_map(|frames| &frames.calls);
-        let shape = (core.next, core.pending.iter().map(|it| it.choice).collect(), core.calls.iter().chain(frames).copied().collect());
+        let shape = (
+            core.next,
+            core.pending.iter().map(|it| it.choice).collect(),
+            core.calls.iter().chain(frames).copied().collect(),
+        );
         if watched.is_empty() && self.shapes.contains(&shape) {
             return;
         }
@@ -103,7 +107,9 @@ impl<'q> Listing<'q> {
         }
         // A list may yet come to hold an item that is gone, and a mark that showing a menu spent is dropped in silence.
         let is_told = |slot: &Slot| match *slot {
-            Slot::Variable(variable) if matches!(story[variable].initial, Value::List(_)) && self.needs.heirs.slots.contains_key(slot) => {
+            Slot::Variable(variable)
+                if matches!(story[variable].initial, Value::List(_)) && self.needs.heirs.slots.contains_key(slot) =>
+            {
                 loaded.losses.iter().any(|loss| matches!(loss, Loss::Member(_)))
             }
             Slot::Variable(_) | Slot::Thing(_) => !loaded.losses.is_empty(),
@@ -136,7 +142,8 @@ impl<'q> Listing<'q> {
     /// Plays to the prompt, saves and loads. What the load says becomes findings.
     pub fn witness(&mut self, explorer: &mut Explorer<'_>, id: NodeId) -> Option<Witness> {
         let old = self.stories[0];
-        let played = replay(old, &explorer.route_to_state(id)?, |_| false).filter(|it| matches!(it.rest, Rest::Prompt))?;
+        let played =
+            replay(old, &explorer.route_to_state(id)?, |_| false).filter(|it| matches!(it.rest, Rest::Prompt))?;
         let (mut walkthrough, mut play) = (played.walkthrough, Playthrough::with_seed(old, 1));
         walkthrough.in_old_release = true;
         walkthrough.play(&mut play).ok()?;

@@ -54,9 +54,10 @@ impl<'q> Losses<'q> {
                 let why = format!("this release no longer has `{}`", self.name(&cause));
                 (cause, why)
             }
-            None if let SaveError::PlaceGone(path) = refusal => {
-                (Cause::Other(Loss::Place { from: path.clone(), back_to: None }), format!("there is no place in `{path}` to go on from"))
-            }
+            None if let SaveError::PlaceGone(path) = refusal => (
+                Cause::Other(Loss::Place { from: path.clone(), back_to: None }),
+                format!("there is no place in `{path}` to go on from"),
+            ),
             None => (Cause::OtherStory, "the two releases have too few lines in common to be one story".into()),
         };
         if self.found.get(&cause).is_none_or(|known| known.diagnostic.code != REFUSED) {
@@ -68,12 +69,18 @@ impl<'q> Losses<'q> {
     fn add(&mut self, loss: &Loss, walkthrough: &Walkthrough) {
         let gone = match loss {
             Loss::File(name) => self.old.file_called(name).map(Cause::File),
-            Loss::Skip(path) | Loss::Visits(path) | Loss::Mark { block: path, .. } | Loss::Counter { block: path, .. } => self.gone(path),
+            Loss::Skip(path)
+            | Loss::Visits(path)
+            | Loss::Mark { block: path, .. }
+            | Loss::Counter { block: path, .. } => self.gone(path),
             _ => None,
         };
         let cause = gone.unwrap_or_else(|| Cause::Other(loss.clone()));
         if !self.found.contains_key(&cause) {
-            let fault = Fault::warning(Span::default(), format!("A save from the old release is changed. Its load says: {loss}"));
+            let fault = Fault::warning(
+                Span::default(),
+                format!("A save from the old release is changed. Its load says: {loss}"),
+            );
             self.tell(cause, fault.code(CHANGED), walkthrough);
         }
     }
@@ -111,9 +118,15 @@ impl<'q> Losses<'q> {
     fn explain(&self, cause: &Cause) -> (Option<(&'q Compiled, Span)>, String) {
         let (old, new, heirs) = (self.old, self.new, &self.heirs);
         let renamed = |was: &str, is: Option<&str>, otherwise: &str| {
-            let key = if was.chars().all(|c| c.is_ascii_alphanumeric() || "_-".contains(c)) { was.to_owned() } else { format!("{was:?}") };
+            let key = if was.chars().all(|c| c.is_ascii_alphanumeric() || "_-".contains(c)) {
+                was.to_owned()
+            } else {
+                format!("{was:?}")
+            };
             let is = is.unwrap_or("NEW NAME");
-            format!("If it has only changed its name, add `{key} = {is:?}` under `[renamed]` in `raconte.toml`. {otherwise}")
+            format!(
+                "If it has only changed its name, add `{key} = {is:?}` under `[renamed]` in `raconte.toml`. {otherwise}"
+            )
         };
         let in_block = |path: &str| {
             let block = *old.blocks_called(path).first()?;
@@ -135,17 +148,27 @@ impl<'q> Losses<'q> {
             Cause::Other(Loss::Variable(name)) => {
                 let heir = suggestions::variable(old, new, heirs, name);
                 let mention = |story: &'q Compiled, name: &str| {
-                    story.mentions.iter().find(|mention| *story[mention.variable].name == *name).map(|mention| (story, mention.span))
+                    story
+                        .mentions
+                        .iter()
+                        .find(|mention| *story[mention.variable].name == *name)
+                        .map(|mention| (story, mention.span))
                 };
                 (heir.and_then(|heir| mention(new, heir)).or_else(|| mention(old, name)), renamed(name, heir, ALLOW))
             }
             Cause::Other(Loss::Visits(path)) => (None, renamed(path.rsplit('#').next().unwrap_or(path), None, ALLOW)),
-            Cause::Other(Loss::Place { from, .. }) => {
-                (in_block(from), format!("What comes before that prompt happens again. To keep the place, keep its question or half of its options. {ALLOW}"))
-            }
-            Cause::Other(Loss::Mark { block, .. } | Loss::Counter { block, .. }) => {
-                (in_block(block), format!("If that line is still there, the player will see it again; keep its old words to prevent that. {ALLOW}"))
-            }
+            Cause::Other(Loss::Place { from, .. }) => (
+                in_block(from),
+                format!(
+                    "What comes before that prompt happens again. To keep the place, keep its question or half of its options. {ALLOW}"
+                ),
+            ),
+            Cause::Other(Loss::Mark { block, .. } | Loss::Counter { block, .. }) => (
+                in_block(block),
+                format!(
+                    "If that line is still there, the player will see it again; keep its old words to prevent that. {ALLOW}"
+                ),
+            ),
             Cause::Other(_) => (None, ALLOW.into()),
         }
     }

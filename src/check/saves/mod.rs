@@ -6,8 +6,8 @@
 //!
 //! A finding is made only once a real playthrough has come to such a prompt, and its save has been loaded.
 
-mod losses;
 mod listing;
+mod losses;
 mod needs;
 mod one;
 mod suggestions;
@@ -133,10 +133,12 @@ impl Loads<'_, '_> {
     /// The finding with the way to the save as its walkthrough, and the way on from there in its hint.
     fn after_a_load(&self, mut finding: Finding) -> Option<Finding> {
         let Some(onwards) = finding.walkthrough.take() else { return Some(finding) };
-        let witness = self.listing.borrow_mut().witness(&mut self.explorer.borrow_mut(), self.prompts[onwards.save?])?;
+        let witness =
+            self.listing.borrow_mut().witness(&mut self.explorer.borrow_mut(), self.prompts[onwards.save?])?;
         let steps: Vec<String> = onwards.steps.iter().map(|step| format!("\"{}\"", brief(step))).collect();
         let then = if steps.is_empty() { "at once".to_owned() } else { format!("after {}", steps.join(", ")) };
-        let flags = if onwards.args.is_empty() { String::new() } else { format!(", with `{}`", onwards.args.join(" ")) };
+        let flags =
+            if onwards.args.is_empty() { String::new() } else { format!(", with `{}`", onwards.args.join(" ")) };
         let own = finding.diagnostic.hint.map(|hint| format!(" {hint}")).unwrap_or_default();
         finding.diagnostic.hint = Some(format!("A save from the old release leads here: {then}{flags}.{own}"));
         Some(Finding { walkthrough: Some(witness.walkthrough), ..finding })
@@ -190,13 +192,20 @@ impl Loads<'_, '_> {
 
 fn incomplete(stopped: Option<Stopped>, is_whole: bool, saves: usize) -> Finding {
     let (why, hint) = match stopped {
-        _ if is_whole => ("Something that the search found did not replay", "This is a fault of raconte, not of the story. Please report it, with both releases."),
+        _ if is_whole => (
+            "Something that the search found did not replay",
+            "This is a fault of raconte, not of the story. Please report it, with both releases.",
+        ),
         Some(Stopped::Asked) => ("I was stopped", "Let it run for longer."),
         Some(Stopped::Time) => ("The time ran out", "Allow more with `--time`."),
         Some(Stopped::Work) => ("The work that I may do ran out", "Allow more with `--work`."),
         Some(Stopped::Memory) => ("The memory ran out", "Allow more with `--memory`."),
-        None => ("I could try only some of the values that chance, the game or the player may give", "Pin the game's with `--set`."),
+        None => (
+            "I could try only some of the values that chance, the game or the player may give",
+            "Pin the game's with `--set`.",
+        ),
     };
-    let message = format!("{why}, so not every save of the old release is covered. I loaded {}.", in_words(saves as f64));
+    let message =
+        format!("{why}, so not every save of the old release is covered. I loaded {}.", in_words(saves as f64));
     Finding::new(Diagnostic { code: "incomplete", ..Diagnostic::new(Severity::Warning, message).with_hint(hint) })
 }

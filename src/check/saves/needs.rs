@@ -49,13 +49,16 @@ impl<'q> Needs<'q> {
 
         let mut watched: HashSet<Slot> = heirs.lost.iter().copied().collect();
         for &(slot, companion) in &new.story.companions {
-            if let (Some(of_slot), false) = (sources.get(&slot).cloned(), sources.contains_key(&Slot::Variable(companion))) {
+            if let (Some(of_slot), false) =
+                (sources.get(&slot).cloned(), sources.contains_key(&Slot::Variable(companion)))
+            {
                 // One that follows a variable cannot be made up, and the load says so.
                 watched.extend(of_slot.iter().filter(|source| source.variable().is_some()));
                 sources.insert(Slot::Variable(companion), of_slot);
             }
         }
-        let set_before: HashSet<Slot> = old.story.setups.iter().flat_map(|it| &it.sets).map(|&id| Slot::Variable(id)).collect();
+        let set_before: HashSet<Slot> =
+            old.story.setups.iter().flat_map(|it| &it.sets).map(|&id| Slot::Variable(id)).collect();
         for setup in &new.story.setups {
             let has_run = sources.get(&Slot::Variable(setup.has_run)).cloned().unwrap_or_default();
             for &variable in &setup.sets {
@@ -71,7 +74,21 @@ impl<'q> Needs<'q> {
         }
         let (analyses, read) = analyse(new, &arriving);
         let (leaving, crossings) = Default::default();
-        Self { old, new, heirs, watched, are_met: true, sources, leaving, arriving, analyses, read, crossings, settled: 0, has_new_entries: false }
+        Self {
+            old,
+            new,
+            heirs,
+            watched,
+            are_met: true,
+            sources,
+            leaving,
+            arriving,
+            analyses,
+            read,
+            crossings,
+            settled: 0,
+            has_new_entries: false,
+        }
     }
 
     pub fn analyses(&self) -> (Rc<Analysis>, Rc<Analysis>) {
@@ -87,7 +104,9 @@ impl<'q> Needs<'q> {
         }
         for (at, effects) in story.all_effects().filter(|_| !self.watched.is_empty()) {
             let is_typed_at = effects.is_prompt() && !matches!(effects.control, Control::Menu(_));
-            for after in effects.offered().map(|choice| story[choice].target).into_iter().chain(is_typed_at.then_some(at)) {
+            for after in
+                effects.offered().map(|choice| story[choice].target).into_iter().chain(is_typed_at.then_some(at))
+            {
                 border.reads.extend(self.watched.iter().map(|&slot| (after, slot)));
             }
         }

@@ -25,10 +25,19 @@ impl<'a> OneSave<'a> {
         let refused = |message: String, hint: &str| {
             Box::new(Diagnostic { code: REFUSED, ..Diagnostic::new(Severity::Error, message).with_hint(hint) })
         };
-        let (mut state, losses) = save::read(story, json)
-            .map_err(|refusal| refused(refusal.to_string(), "If a block has changed its name, list it under `[renamed]` in `raconte.toml`."))?;
+        let (mut state, losses) = save::read(story, json).map_err(|refusal| {
+            refused(
+                refusal.to_string(),
+                "If a block has changed its name, list it under `[renamed]` in `raconte.toml`.",
+            )
+        })?;
         match std::mem::take(&mut state.moment) {
-            Moment::Ended => return Err(refused("That save was made at an ending, so nothing is left to play.".into(), "Give an earlier one.")),
+            Moment::Ended => {
+                return Err(refused(
+                    "That save was made at an ending, so nothing is left to play.".into(),
+                    "Give an earlier one.",
+                ));
+            }
             Moment::Answered(answer) => {
                 apply(story, &mut state.core, &answer);
                 state.moment = Moment::BeforeEvent;
@@ -42,9 +51,11 @@ impl<'a> OneSave<'a> {
         let (story, core, mut border) = (self.story, &self.state.core, Border::default());
         admit(story, core, &mut border);
         core.store.values.iter().for_each(|(variable, value)| border.bring(variable, value));
-        let options = core.pending.iter().chain(&core.withheld).map(|option| (&option.frames, story[option.choice].keeps));
+        let options =
+            core.pending.iter().chain(&core.withheld).map(|option| (&option.frames, story[option.choice].keeps));
         let threads = core.threads.iter().map(|(fork, frames)| (frames, story.effects(*fork).keeps));
-        let frames = options.chain(threads).filter_map(|(frames, own)| frames.as_ref().map(|it| (&it.calls, &it.kept, own)));
+        let frames =
+            options.chain(threads).filter_map(|(frames, own)| frames.as_ref().map(|it| (&it.calls, &it.kept, own)));
         for (calls, kept, own) in frames.chain([(&core.calls, &core.kept, None)]) {
             let locals = kept_locals(story, calls, own).flat_map(|locals| &story[locals]);
             locals.zip(kept).for_each(|(&local, value)| border.bring(local, value));
@@ -67,8 +78,13 @@ impl<'a> OneSave<'a> {
 
     pub fn stuck(&self, has_goals: bool) -> Diagnostic {
         let lost = if has_goals { "the goal is out of reach" } else { "no ending can be reached" };
-        let fault = Fault::error(place_of(self.story, &self.state), format!("This player is stuck: from where the save was made, {lost}."));
-        self.story.diagnostic(fault.code(NO_ENDING).hint("Add a way on. `raconte check` without the save finds the point of no return."))
+        let fault = Fault::error(
+            place_of(self.story, &self.state),
+            format!("This player is stuck: from where the save was made, {lost}."),
+        );
+        self.story.diagnostic(
+            fault.code(NO_ENDING).hint("Add a way on. `raconte check` without the save finds the point of no return."),
+        )
     }
 }
 
@@ -96,7 +112,9 @@ pub(super) fn admit(story: &Compiled, core: &Core, border: &mut Border) {
     let outermost = |calls: &[Addr], own: Addr| calls.first().map_or(own, |call| call.next());
     border.outermost.insert(outermost(&core.calls, core.next));
     for option in core.pending.iter().chain(&core.withheld).filter(|option| story[option.choice].keeps.is_some()) {
-        border.outermost.insert(outermost(option.frames.as_ref().map_or(&[], |it| &it.calls), story[option.choice].target));
+        border
+            .outermost
+            .insert(outermost(option.frames.as_ref().map_or(&[], |it| &it.calls), story[option.choice].target));
     }
     for (fork, frames) in &core.threads {
         border.outermost.insert(outermost(frames.as_ref().map_or(&[], |it| &it.calls), fork.next()));
@@ -106,7 +124,12 @@ pub(super) fn admit(story: &Compiled, core: &Core, border: &mut Border) {
 /// The places that play may go on from.
 pub(super) fn onwards(story: &Compiled, state: &State) -> Vec<Addr> {
     let mut places = Vec::new();
-    continuations(story, &state.core, if state.moment == Moment::Asking { Kind::Prompt } else { Kind::Start }, &mut places);
+    continuations(
+        story,
+        &state.core,
+        if state.moment == Moment::Asking { Kind::Prompt } else { Kind::Start },
+        &mut places,
+    );
     places
 }
 

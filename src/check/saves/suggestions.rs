@@ -22,7 +22,8 @@ pub(super) fn block(old: &Compiled, new: &Compiled, heirs: &Heirs, gone: BlockId
 pub(super) fn variable<'n>(old: &Compiled, new: &'n Compiled, heirs: &Heirs, gone: &str) -> Option<&'n str> {
     let around = |story: &Compiled, span: Span| {
         let text = &story.sources[span.file].text;
-        let (before, after) = (text[..span.start as usize].rsplit('\n').next(), text[span.end as usize..].lines().next());
+        let (before, after) =
+            (text[..span.start as usize].rsplit('\n').next(), text[span.end as usize..].lines().next());
         [before, after].map(|part| part.unwrap_or_default().trim().to_owned())
     };
     let own = old.mentions.iter().filter(|mention| *old[mention.variable].name == *gone);

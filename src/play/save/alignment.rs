@@ -110,7 +110,9 @@ impl Alignment {
         for anchor in self.pairs() {
             let run: Vec<(usize, usize)> = std::iter::successors(next(anchor), |&pair| next(pair)).collect();
             let doubtful = [(&self.old, anchor.0), (&self.new, anchor.1)].map(|(signs, anchor)| {
-                repeated_at_the_end(run.len(), |index| signs.get(anchor.checked_add_signed(step * (index as isize + 1))?))
+                repeated_at_the_end(run.len(), |index| {
+                    signs.get(anchor.checked_add_signed(step * (index as isize + 1))?)
+                })
             });
             for &(old, new) in &run[..run.len() - doubtful[0].max(doubtful[1])] {
                 proposals[old] = Some(new);
@@ -171,7 +173,8 @@ fn repeated_at_the_end<'a>(length: usize, sign: impl Fn(usize) -> Option<&'a Sig
     let periods = (1..=length).filter(|period| sign(length - period) == sign(length)).take(MOST_PERIODS);
     let repeated = periods.filter_map(|period| {
         let repeats = |&index: &usize| sign(index) == sign(index - period);
-        let (ahead, behind) = ((length..length + period).take_while(repeats), (period..length).rev().take_while(repeats));
+        let (ahead, behind) =
+            ((length..length + period).take_while(repeats), (period..length).rev().take_while(repeats));
         let (ahead, behind) = (ahead.count(), behind.count());
         let has_words = (length - period..length).any(|index| sign(index).is_some_and(|sign| sign.words != 0));
         (ahead + behind >= period && has_words).then_some(period + behind)

@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
 
+use super::halt::{Halt, expect};
 use super::loader::Loader;
 use super::only;
-use super::halt::{Halt, expect};
 use super::schema::{SavedCall, Site, Variables};
 use crate::machine::Frames;
 use crate::play::SaveError;

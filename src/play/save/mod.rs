@@ -27,9 +27,9 @@ mod write;
 #[cfg(feature = "check")]
 pub(crate) use loss::Loss;
 pub(crate) use loss::describe;
+pub(crate) use read::read;
 #[cfg(feature = "check")]
 pub(crate) use transfer::{Heirs, Loaded, Transfer};
-pub(crate) use read::read;
 pub(crate) use write::{at_prompt, write};
 
 /// The `version` of the saves that this release writes. It opens those, and all earlier ones.

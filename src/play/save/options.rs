@@ -1,9 +1,9 @@
 //! Gives a save its pending options back: as they were where nothing has changed, and else today's.
 
+use super::halt::Halt;
 use super::loader::Loader;
 use super::loss::Loss;
 use super::menus::{choice_at, menu_at, source_hash};
-use super::halt::Halt;
 use super::rehearsal::Rehearsal;
 use super::schema::{SavedOption, SavedPrompt};
 use crate::machine::{Core, Offered};

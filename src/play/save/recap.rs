@@ -16,7 +16,8 @@ use crate::story::{Addr, Compiled, Control, EventKind, Kind, LineId, Scope, Slot
 impl Loader<'_> {
     pub fn recap(&self, state: &State) -> VecDeque<Said> {
         let latest = &self.save.recap[self.save.recap.len().saturating_sub(RECAP_LINES)..];
-        let lines: Vec<&SavedLine<'_>> = latest.iter().filter(|line| line.site.is_none_or(|site| self.revision(site).is_some())).collect();
+        let lines: Vec<&SavedLine<'_>> =
+            latest.iter().filter(|line| line.site.is_none_or(|site| self.revision(site).is_some())).collect();
         let line_at = |saved: &SavedLine<'_>| {
             let (revision, old) = self.revision(saved.site?)?;
             (revision.alignment.old[old].kind == Kind::Line).then_some((saved.site?.0, old))

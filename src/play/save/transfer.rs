@@ -60,7 +60,9 @@ impl<'a> Transfer<'a> {
         }
         let Ok(loader) = Loader::new(new, &save, &mut self.revisions) else { return heirs };
         let names = &loader.names;
-        heirs.files.extend(old.units.iter().filter_map(|unit| Some((unit.file, names.file(&old.sources[unit.file].name)?))));
+        heirs
+            .files
+            .extend(old.units.iter().filter_map(|unit| Some((unit.file, names.file(&old.sources[unit.file].name)?))));
         heirs.blocks.extend(old.blocks.iter().filter_map(|(id, _)| Some((id, names.block(&old.block_path(id)).ok()?))));
 
         let mut settle = |slot: Slot, heir: Option<Slot>| match heir {
@@ -85,7 +87,9 @@ impl<'a> Transfer<'a> {
             let (heir, is_missed) = match variable.scope {
                 Scope::Story => (new.writers_variable(names.variable(&variable.name)), true),
                 Scope::Hidden if name.starts_with('#') => continue,
-                Scope::Hidden => (loader.hidden_variable(name), names.path(name).is_none() || names.place_gone(name).is_some()),
+                Scope::Hidden => {
+                    (loader.hidden_variable(name), names.path(name).is_none() || names.place_gone(name).is_some())
+                }
                 Scope::Local => (loader.hidden_variable(name), false),
                 Scope::Temporary => continue,
             };

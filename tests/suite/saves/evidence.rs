@@ -10,7 +10,7 @@ pub type Files<'a> = &'a [(&'a str, &'a str)];
 
 pub fn compiled(files: Files<'_>) -> Story {
     let all: BTreeMap<_, _> = files.iter().copied().collect();
-    Compiler::new(&all).file(files[0].0).compile().unwrap_or_else(|error| panic!("{error}"))
+    Compiler::new(&all).file(files[0].0).rules([""; 0]).compile().unwrap_or_else(|error| panic!("{error}"))
 }
 
 pub fn saved(files: Files<'_>, inputs: &[&str]) -> String {

@@ -85,7 +85,9 @@ impl Prompts {
         let (mut safe, mut count) = (self.last.clone(), 0);
         while count < safe.len() {
             count = safe.len();
-            safe.extend(self.edges.iter().filter(|(_, to)| safe.contains(to)).map(|&(from, _)| from).collect::<Vec<_>>());
+            safe.extend(
+                self.edges.iter().filter(|(_, to)| safe.contains(to)).map(|&(from, _)| from).collect::<Vec<_>>(),
+            );
         }
         safe
     }
@@ -105,7 +107,8 @@ fn state(play: &Playthrough) -> String {
 }
 
 fn of_code<'r>(report: &'r Report, code: &'r str) -> impl Iterator<Item = &'r raconte::check::Finding> {
-    let is_old = |finding: &&raconte::check::Finding| finding.walkthrough.as_ref().is_some_and(|way| way.in_old_release);
+    let is_old =
+        |finding: &&raconte::check::Finding| finding.walkthrough.as_ref().is_some_and(|way| way.in_old_release);
     report.findings.iter().filter(is_old).filter(move |finding| finding.diagnostic.code == code)
 }
 
@@ -145,7 +148,8 @@ fn agrees_with_the_brute_force(old_script: &Script, new_script: &Script) -> Resu
             prop_assert!(is(code, before.ids[&state(&play)]), "{:#?}", finding);
         }
     }
-    let is_told = |note: &String| of_code(&report, "save-changed").any(|finding| finding.diagnostic.message.ends_with(note));
+    let is_told =
+        |note: &String| of_code(&report, "save-changed").any(|finding| finding.diagnostic.message.ends_with(note));
     let keeps_its_names = old_script.blocks.iter().zip(&new_script.blocks).all(|(old, new)| old.name == new.name);
     for note in loads.iter().flatten().flat_map(|(notes, _)| notes).filter(|_| keeps_its_names) {
         prop_assert!(is_told(note), "{}", note);
@@ -175,7 +179,9 @@ fn it_finds_what_saving_at_every_prompt_finds() {
         old.blocks.iter_mut().for_each(|block| drop(block.steps.drain(..block.steps.len().saturating_sub(3))));
         let mut new = edited(&old, &edits);
         reprice(&mut new, &prices);
-        let told = |error| TestCaseError::fail(format!("{error}\n{}\nbecame\n{}{:?}", old.source(), new.source(), new.renamed));
+        let told = |error| {
+            TestCaseError::fail(format!("{error}\n{}\nbecame\n{}{:?}", old.source(), new.source(), new.renamed))
+        };
         found.borrow_mut().extend(agrees_with_the_brute_force(&old, &new).map_err(told)?);
         Ok(())
     });
@@ -222,15 +228,28 @@ fn a_variable_that_was_dead_may_trap_an_old_save() {
 
 #[test]
 fn something_new_that_lies_behind_the_player_is_named() {
-    let found = after(&[("VAR gold", "VAR key = false\nVAR gold"), ("- -> road", "-\n~ key = true\n-> road"), ("+ [Knock]", "+ {key} [Knock]")], "");
-    assert!(matches!(&found[..], [trap] if trap.starts_with("save-trapped after [\"Greet him\"]") && trap.contains("`key`")), "{found:?}");
+    let found = after(
+        &[
+            ("VAR gold", "VAR key = false\nVAR gold"),
+            ("- -> road", "-\n~ key = true\n-> road"),
+            ("+ [Knock]", "+ {key} [Knock]"),
+        ],
+        "",
+    );
+    assert!(
+        matches!(&found[..], [trap] if trap.starts_with("save-trapped after [\"Greet him\"]") && trap.contains("`key`")),
+        "{found:?}"
+    );
 }
 
 #[test]
 fn an_error_or_a_broken_rule_that_only_old_saves_lead_to_is_found() {
     let richer = ("gold = 1", "gold = 5");
     let found = after(&[richer, ("Wait] ->", "Wait] {10 / (gold - 1)} ->")], "");
-    assert!(found[0].starts_with("runtime-error after [\"Greet him\", \"Walk\"]") && found[0].contains("after \"Wait\""), "{found:?}");
+    assert!(
+        found[0].starts_with("runtime-error after [\"Greet him\", \"Walk\"]") && found[0].contains("after \"Wait\""),
+        "{found:?}"
+    );
     let found = after(&[richer, ("[Walk] ->", "[Walk]\n~ gold -= 3\n->")], "[check]\nnever = ['gold < 0']");
     assert!(matches!(&found[..], [rule] if rule.starts_with("broken-rule after []")), "{found:?}");
 }
@@ -248,7 +267,9 @@ fn a_changed_name_comes_once_with_the_line_that_mends_it() {
 fn a_release_too_large_to_list_is_toured_and_said_to_be_incomplete() {
     let room = |n: usize| {
         let next = n + 1;
-        format!(":r{n}\nada: \"This is room number {n}.\"\n1 \"Left\" -> l{n}\n2 \"Right\" -> r{next}\n:l{n}\n!sum = sum * 3 % 1000003 + {next}\n-> r{next}\n")
+        format!(
+            ":r{n}\nada: \"This is room number {n}.\"\n1 \"Left\" -> l{n}\n2 \"Right\" -> r{next}\n:l{n}\n!sum = sum * 3 % 1000003 + {next}\n-> r{next}\n"
+        )
     };
     let old = (0..40).map(room).collect::<String>() + ":r40\n1 \"Out\" -> exit [sum * sum % 7 != 3]\n2 \"Again\" -> r0";
     let (new, old) = (compiled(&[("s.yack", &old.replace("r38", "hall"))]), compiled(&[("s.yack", &old)]));

@@ -238,7 +238,10 @@ impl Script {
     pub fn compile(&self) -> Story {
         let renamed: String = self.renamed.iter().map(|(old, new)| format!("{old:?} = {new:?}\n")).collect();
         let start = &self.blocks[0].name;
-        let files = BTreeMap::from([(&*self.file, self.source()), ("raconte.toml", format!("[game]\nstarts = [{start:?}]\n[renamed]\n{renamed}"))]);
+        let files = BTreeMap::from([
+            (&*self.file, self.source()),
+            ("raconte.toml", format!("[game]\nstarts = [{start:?}]\n[renamed]\n{renamed}")),
+        ]);
         Compiler::new(&files).file(&self.file).compile().unwrap_or_else(|error| panic!("{error}\n{}", self.source()))
     }
 

@@ -69,7 +69,11 @@ pub fn run(args: Args) -> Outcome {
         Err(Failure::Diagnostics(_)) if let Err(error) = Compiler::for_paths(&args.stories) => Err(error),
         Err(failure) => return Err(failure),
     };
-    let old = args.saves_from.as_ref().map(|path| Ok::<_, Failure>(args.story_args.compiler(&[path])?.compile()?)).transpose()?;
+    let old = args
+        .saves_from
+        .as_ref()
+        .map(|path| Ok::<_, Failure>(args.story_args.compiler(&[path])?.compile()?))
+        .transpose()?;
     let save = args.load.as_deref().map(read_text).transpose()?;
     let mut report = match &compiled {
         Ok(story) => match args.search_args.run(story, &args.goal, |checker| {
@@ -101,8 +105,9 @@ pub fn run(args: Args) -> Outcome {
             let main_file = Compiler::for_paths(&args.stories).ok().and_then(|compiler| compiler.main_file());
             ci::sarif(&mut out, &report, releases, main_file.as_ref().unwrap_or(&args.stories[0]))
         }
-        Form::Github => ci::github(&mut out, &report, releases)
-            .and_then(|()| text::summary(&mut out, &report, compiled.is_ok())),
+        Form::Github => {
+            ci::github(&mut out, &report, releases).and_then(|()| text::summary(&mut out, &report, compiled.is_ok()))
+        }
         Form::Json => writeln!(out, "{}", serde_json::to_string_pretty(&report).map_err(std::io::Error::from)?),
         Form::Text => text::write(&mut out, &report, releases, compiled.is_ok()),
     };

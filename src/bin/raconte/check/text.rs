@@ -132,7 +132,11 @@ pub fn summary(out: &mut impl Write, report: &Report, was_played: bool) -> io::R
         writeln!(out, "{proved}.")?;
     }
     if let Some(saves) = report.old_saves.filter(|_| report.complete) {
-        let is_safe = report.findings.iter().chain(&report.allowed).all(|found| !found.walkthrough.as_ref().is_some_and(|it| it.in_old_release));
+        let is_safe = report
+            .findings
+            .iter()
+            .chain(&report.allowed)
+            .all(|found| !found.walkthrough.as_ref().is_some_and(|it| it.in_old_release));
         let verdict = if is_safe { ": none is refused, changed or trapped" } else { "" };
         writeln!(out, "I loaded every save of the old release ({} that differ){verdict}.", in_words(saves as f64))?;
     }
@@ -145,7 +149,9 @@ pub fn summary(out: &mut impl Write, report: &Report, was_played: bool) -> io::R
     report.not_explored.iter().try_for_each(|sentence| writeln!(out, "{sentence}"))?;
     let (endings, lines) = (counted(report.endings.len(), "ending"), counted(report.lines, "line"));
     match report.lines_shown {
-        shown if report.from_a_save => writeln!(out, "Found ahead of that save: {endings}, and {shown} of the {lines}."),
+        shown if report.from_a_save => {
+            writeln!(out, "Found ahead of that save: {endings}, and {shown} of the {lines}.")
+        }
         shown if !report.lines_unknown.is_empty() => {
             let (never, unknown) = (report.lines_never_shown, report.lines_unknown.len());
             writeln!(

@@ -11,8 +11,8 @@ use std::collections::BTreeMap;
 
 use foldhash::HashMap;
 
-use self::variables::{is_barred, may_be_foreign, with_nulls};
 use self::shape::{At, Line, Mark, Offer, Point, Rank, Save, Text, Thing};
+use self::variables::{is_barred, may_be_foreign, with_nulls};
 use super::loader::reads_alike;
 use super::menus::{choice_at, menu_at, source_hash};
 use super::names::Names;
@@ -221,7 +221,8 @@ impl<'a> Migration<'a, '_> {
     fn call(&mut self, point: &Point, variables: &Variables<'_>) -> Result<Site, SaveError> {
         let Site(block, found) = self.point(point)?;
         let (story, landmarks) = (self.story, self.today[block].0);
-        let Some(by_rank) = found.filter(|&call| landmarks[call].sign.kind == Kind::Visit && point.among_equals.1 > 1) else {
+        let Some(by_rank) = found.filter(|&call| landmarks[call].sign.kind == Kind::Visit && point.among_equals.1 > 1)
+        else {
             return Ok(Site(block, found));
         };
         let is_possible = |&call: &usize| !is_barred(story, landmarks[call].at, variables);

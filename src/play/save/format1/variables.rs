@@ -48,14 +48,18 @@ pub(super) fn with_nulls<'a>(story: &'a Compiled, mut saved: Variables<'a>) -> V
 pub(super) fn is_barred(story: &Compiled, visit: Addr, saved: &Variables<'_>) -> bool {
     let (block, mut core) = (story.block_at(visit), Core::new(story, story.start));
     for (name, json) in saved {
-        let value = json.as_i64().map(Value::from).or(json.as_bool().map(Value::from)).or(json.as_str().map(Value::from));
+        let value =
+            json.as_i64().map(Value::from).or(json.as_bool().map(Value::from)).or(json.as_str().map(Value::from));
         core.store.set(story, name, value.or(json.as_f64().map(Value::from)).unwrap_or_default());
     }
     let before = story[block].start..visit;
-    let since = story.all_effects().filter(|&(at, _)| before.contains(&at) || story[story.block_at(at)].unit != story[block].unit);
+    let since = story
+        .all_effects()
+        .filter(|&(at, _)| before.contains(&at) || story[story.block_at(at)].unit != story[block].unit);
     let changeable: foldhash::HashSet<VarId> = since.filter_map(|(_, effects)| effects.variable()).collect();
     let is_steady = |slot: Slot| {
-        slot.variable().is_some_and(|id| story[id].scope == Scope::Story && !changeable.contains(&id) && story.scripts.len() == 0)
+        slot.variable()
+            .is_some_and(|id| story[id].scope == Scope::Story && !changeable.contains(&id) && story.scripts.len() == 0)
     };
     story.ops.within(before.clone()).any(|(at, _)| {
         let Control::Branch(condition, otherwise) = story.effects(at).control else { return false };
