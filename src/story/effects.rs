@@ -233,7 +233,8 @@ impl Compiled {
             Op::Broken(link) => goes(Control::Broken(link)),
 
             Op::Offer(choice) => offers(choice, Write::Offer(choice)),
-            Op::Withhold(choice) => offers(choice, Write::Withhold(choice)),
+            // To be greyed out is not to be shown.
+            Op::Withhold(choice) => Effects { shows: None, ..offers(choice, Write::Withhold(choice)) },
             Op::Ask(menu) => Effects { event: Some(EventKind::Menu), ..goes(Control::Menu(menu)) },
             Op::Command(commands) => Effects { event: Some(EventKind::Command), ..goes(Control::Command(commands)) },
             Op::Read(variable) => Effects { event: Some(EventKind::Text), ..stores(variable, Origin::Typing) },
