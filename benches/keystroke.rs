@@ -30,6 +30,9 @@ const SHAPES: &[Shape] = &[
              <Func>userdata.seen = true</Func>\n<Choice><Option text=\"On\" next=\"{to}\"/></Choice>\n</Narrative>\n"
         )
     }),
+    ("ink", ["VAR seen = false\n-> p0\n", ""], |n, to| {
+        format!("== p{n}\n{PROSE}\n{{seen: {PROSE}}}\n~ seen = true\n+ [On] -> {to}\n")
+    }),
     ("yarn", ["", ""], |n, to| {
         format!(
             "title: p{n}\n---\nAda: {PROSE}\nBo: {PROSE} <<if $seen>>\n<<set $seen to true>>\n-> On\n    <<jump {to}>>\n===\n"

@@ -54,6 +54,15 @@ const SHAPES: &[Shape] = &[
         ],
     ),
     (
+        "story.ink",
+        5_000,
+        [
+            "VAR n = 0\n-> p0\n",
+            "== p@\n...\n...\n...\n...\n...\n{n > 10: ...}\n~ n++\n+ [On.] -> pTO\n+ [Stay.] -> p@\n",
+            "",
+        ],
+    ),
+    (
         "story.yarn",
         10_000,
         [

@@ -3,7 +3,7 @@
 const vscode = require("vscode");
 const { LanguageClient } = require("vscode-languageclient/node");
 
-const LANGUAGES = ["intfic", "yack", "tagd", "yarnspinner", "scenario", "xml"];
+const LANGUAGES = ["intfic", "yack", "tagd", "ink", "yarnspinner", "scenario", "xml"];
 
 /** @type {LanguageClient | undefined} */
 let client;

@@ -1,5 +1,6 @@
 //! Lists: sets of named, numbered items, and what their operators mean.
 
+use std::cmp::Ordering;
 use std::fmt;
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
@@ -80,7 +81,7 @@ impl ListValue {
     /// The items, by number and then by the name of their list.
     pub fn items(&self) -> Vec<&ListItem> {
         let mut items: Vec<_> = self.0.items.iter().collect();
-        items.sort_by_key(|item| (item.number, item.list()));
+        items.sort_by(|a, b| a.number.cmp(&b.number).then_with(|| alphabetically(a.list(), b.list())));
         items
     }
 
@@ -202,6 +203,12 @@ impl ListValue {
             (Some((low, high)), Some((other_low, other_high))) => low <= other_low && high <= other_high,
         }
     }
+}
+
+/// As a dictionary sorts: letter case only settles ties, small letters first, and `_` comes before digits.
+fn alphabetically(a: &str, b: &str) -> Ordering {
+    let letters = |name| str::chars(name).flat_map(char::to_lowercase).map(|letter| (letter != '_', letter));
+    letters(a).cmp(letters(b)).then_with(|| b.cmp(a))
 }
 
 /// The names of its items, with commas between them.

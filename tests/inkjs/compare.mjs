@@ -61,7 +61,8 @@ async function difference(source, seed) {
   if (ours.refusal) return ours.refusal;
   for (const [index, { turns, choices, outcomes }] of walks.entries()) {
     const turn = turns.findIndex((events, at) => shown(events) !== shown(ours.walks[index][at]));
-    if (turn < 0) continue;
+    // A save that is made in a turn that fails goes back to the last prompt.
+    if (turn < 0 || (values.saves && turns[turn].at(-1)?.error)) continue;
     const told = (/** @type {Event[]} */ events) => events?.at(-1)?.error?.split("\n")[0] ?? shown(events);
     const route = `choices ${choices.slice(0, turn)}; outcomes ${outcomes}`;
     return `${route}\n  inkjs:   ${told(turns[turn])}\n  raconte: ${told(ours.walks[index][turn])}`;

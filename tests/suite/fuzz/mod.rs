@@ -47,4 +47,4 @@ macro_rules! tests {
     )+};
 }
 
-tests!(intfic yack tagd scenes scenario yarn expression save transcript);
+tests!(intfic yack tagd scenes scenario ink yarn expression save transcript);

@@ -31,6 +31,10 @@ pub fn scenario(input: &[u8]) {
 }
 
 /// What starts with a brace is a project.
+pub fn ink(input: &[u8]) {
+    story("story.ink", input);
+}
+
 pub fn yarn(input: &[u8]) {
     story(if input.starts_with(b"{") { "story.yarnproject" } else { "story.yarn" }, input);
 }

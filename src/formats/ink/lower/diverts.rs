@@ -137,33 +137,41 @@ impl<'a> Lowering<'a> {
         }
     }
 
-    /// The way into each place that a variable may hold.
+    /// The way into each place that a variable may hold. As in ink, one that needs fewer arguments takes the last.
     pub(super) fn dispatchers(&mut self) {
-        let mut is_first = true;
-        for (id, place) in self.script.places.iter().enumerate() {
-            let is_function = place.kind == PlaceKind::Function;
-            let table = self.made.switches.get(&(place.parameters.len(), is_function));
-            let Some(&table) = table.filter(|_| self.survey.places[id].is_a_value) else { continue };
-            if std::mem::take(&mut is_first) {
-                self.builder.block("(divert targets)", self.main.range(0, 0), BlockKind::Hidden);
-            }
-            self.builder.at = place.name;
-            let (name, way) = (self.name_of(id), self.builder.here());
-            self.builder.story.switches[table].insert(name, way);
-            for (index, parameter) in place.parameters.clone().enumerate() {
-                let temporary = self.builder.temporary(index);
-                self.copy(self.locals[parameter].slot, temporary);
-            }
-            let door = self.places[id].doors[1];
-            if is_function {
-                self.emit(Op::Call(door));
-                let (result, value) = (self.shared_local("result"), self.result_of(id));
-                self.emit(Op::Set(result, value));
-                self.emit(Op::Return);
-                self.emit(Op::End);
-            } else {
-                self.emit(Op::Jump(door));
+        let mut tables: Vec<_> = self.made.switches.drain().collect();
+        tables.sort_unstable();
+        let values: Vec<_> = (0..self.places.len()).filter(|&place| self.survey.places[place].is_a_value).collect();
+        if !tables.is_empty() && !values.is_empty() {
+            self.builder.block("(divert targets)", self.main.range(0, 0), BlockKind::Hidden);
+        }
+        for ((arguments, is_call), table) in tables {
+            for &id in &values {
+                let place = &self.script.places[id];
+                if place.parameters.len() <= arguments && is_call == (place.kind == PlaceKind::Function) {
+                    let (name, way) = (self.name_of(id), self.builder.here());
+                    self.builder.story.switches[table].insert(name, way);
+                    self.dispatch(id, arguments);
+                }
             }
         }
+    }
+
+    fn dispatch(&mut self, id: PlaceId, arguments: usize) {
+        let place = &self.script.places[id];
+        self.builder.at = place.name;
+        for (parameter, index) in place.parameters.clone().zip(arguments - place.parameters.len()..) {
+            let temporary = self.builder.temporary(index);
+            self.copy(self.locals[parameter].slot, temporary);
+        }
+        let door = self.places[id].doors[1];
+        if place.kind != PlaceKind::Function {
+            return self.emit(Op::Jump(door));
+        }
+        self.emit(Op::Call(door));
+        let (result, value) = (self.shared_local("result"), self.result_of(id));
+        self.emit(Op::Set(result, value));
+        self.emit(Op::Return);
+        self.emit(Op::End);
     }
 }

@@ -10,3 +10,5 @@ VAR bag = ()
 ~ mood++
 Past its end it is "{mood}", but still of {LIST_ALL(mood)}.
 {LIST_RANGE(LIST_ALL(kit), lamp, 5)}
+LIST Tools = (saw)
+Equal numbers go by their lists' names, in any letter case: {Tools + rope}.

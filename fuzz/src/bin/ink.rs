@@ -1,0 +1,2 @@
+#![no_main]
+raconte_fuzz::target!(ink);
