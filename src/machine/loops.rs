@@ -12,6 +12,7 @@ use crate::story::{Addr, Compiled, HostCall, Op, Value};
 pub(crate) const MOST_STEPS: u64 = 1_000_000;
 /// Making a string costs one more step for each so many bytes, so that a loop of long ones ends as soon as any other.
 const BYTES_PER_STEP: usize = 256;
+const FEW_VARIABLES: u64 = 32;
 /// How far a loop is followed to name its lines, and how many of them are named.
 const TRACED_STEPS: usize = 10_000;
 const NAMED_LINES: usize = 12;
@@ -59,6 +60,10 @@ impl LoopGuard {
         let repeats = self.laps > 0 && self.earlier == *core;
         if repeats || self.steps > MOST_STEPS {
             return Err(Box::new(endless(story, core, at, repeats)));
+        }
+        // A copy costs as much as a step for each variable, so a turn that is short beside that takes none.
+        if self.laps == 0 && self.steps + FEW_VARIABLES < core.store.values.len() as u64 {
+            return Ok(());
         }
         self.laps += 1;
         if self.laps.is_power_of_two() {

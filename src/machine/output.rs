@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::story::{Compiled, Finished, LONGEST_STRING, LineId, MOST_TEXT, Text, Trouble};
+use crate::story::{Compiled, Finished, LONGEST_STRING, LineId, MOST_TEXT, Text, Trouble, tidy};
 
 const BLANKS: [char; 2] = [' ', '\t'];
 
@@ -177,7 +177,7 @@ impl Output {
         if tag.len().saturating_mul(draft.tags.len()) > MOST_TEXT {
             return Err(Trouble::TooMuchText);
         }
-        draft.tags.push(tidy(tag));
+        draft.tags.push(tidy(tag).into_owned());
         if draft.glue == Glue::Fresh {
             draft.glue = Glue::Stuck;
         }
@@ -210,24 +210,28 @@ impl Output {
 
     /// Ends the line, and gives it unless it has neither words nor tags.
     pub fn take_line(&mut self, story: &Compiled) -> Option<Said> {
-        let Draft { text, tags, source, .. } = std::mem::take(&mut self.line);
+        let Draft { mut text, tags, source, .. } = std::mem::take(&mut self.line);
         for start in self.functions.iter_mut().flatten().filter(|start| start.captures == 0) {
             start.length = 0;
         }
-        let words = text.trim_matches([' ', '\t', '\n']);
-        if words.is_empty() && tags.is_empty() {
-            return None;
-        }
-        let is_tidy = !words.contains(['\t', '\n']) && !words.contains("  ");
-        let is_as_written = source.is_some_and(|line| {
-            matches!(story[line].text, Text::Constant(own) if story[own] == *words) && story[line].tags() == tags
-        });
-        let finished = (!is_tidy || !is_as_written).then(|| {
-            let text = if is_tidy { words.to_owned() } else { tidy(words) };
-            Arc::new(Finished { text, tags, markup: Vec::new() })
-        });
-        Some(Said { line: source, speaker: None, finished })
+        let said = said(story, text.trim_matches([' ', '\t', '\n']), tags, source);
+        // The next line gets the room.
+        text.clear();
+        self.line.text = text;
+        said
     }
+}
+
+fn said(story: &Compiled, words: &str, tags: Vec<String>, source: Option<LineId>) -> Option<Said> {
+    if words.is_empty() && tags.is_empty() {
+        return None;
+    }
+    let words = tidy(words);
+    let is_as_written = source.is_some_and(|line| {
+        matches!(story[line].text, Text::Constant(own) if story[own] == *words) && story[line].tags() == tags
+    });
+    let finished = (!is_as_written).then(|| Arc::new(Finished { text: words.into_owned(), tags, markup: Vec::new() }));
+    Some(Said { line: source, speaker: None, finished })
 }
 
 impl Draft {
@@ -239,10 +243,4 @@ impl Draft {
 
 fn is_blank(piece: &str) -> bool {
     piece.bytes().all(|byte| byte == b' ' || byte == b'\t')
-}
-
-/// With one space for each run of blanks, and none at either end of a line.
-fn tidy(text: &str) -> String {
-    let tidy_line = |line: &str| line.split(BLANKS).filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ");
-    text.split('\n').map(tidy_line).collect::<Vec<_>>().join("\n")
 }

@@ -128,8 +128,8 @@ fn decode_lines(bytes: Vec<u8>) -> (String, bool, Option<Trouble>) {
     }
     let (text, well_formed) = decode(&bytes);
     let plain = matches!(text, Cow::Borrowed(same) if same.len() == bytes.len());
-    // Taking over the bytes spares a copy of the whole file.
-    let text = if plain { String::from_utf8(bytes).unwrap_or_default() } else { text.into_owned() };
+    // Taking over the bytes spares a copy of the whole file, but checks them again, which is quick only for ASCII.
+    let text = if plain && bytes.is_ascii() { String::from_utf8(bytes).unwrap_or_default() } else { text.into_owned() };
     let trouble = if let Some(at) = memchr::memchr(0, text.as_bytes()) {
         let hint = "If it is a story, save it again as plain text, choosing UTF-8 as the encoding.";
         Some((at, "This is not a text file: it holds a NUL byte.".to_owned(), hint))
@@ -142,6 +142,8 @@ fn decode_lines(bytes: Vec<u8>) -> (String, bool, Option<Trouble>) {
         ))
     } else if text.len() > MOST_PUNCTUATION && punctuation(&text) > MOST_PUNCTUATION {
         Some((0, format!("This file has over {MOST_PUNCTUATION} punctuation marks."), SPLIT))
+    } else if text.len() <= MOST_LINES.min(LONGEST_LINE) {
+        None
     } else {
         let mut start = 0;
         let ends = memchr::memchr_iter(b'\n', text.as_bytes()).chain([text.len()]);

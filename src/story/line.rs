@@ -172,3 +172,16 @@ impl Compiled {
         }
     }
 }
+
+/// With one space for each run of blanks, and none at either end of a line.
+pub(crate) fn tidy(text: &str) -> std::borrow::Cow<'_, str> {
+    const BLANKS: [char; 2] = [' ', '\t'];
+    let text = text.trim_matches(BLANKS);
+    // Without an early way out, many bytes are looked at in one step.
+    let pairs = text.as_bytes().iter().zip(text.as_bytes().get(1..).unwrap_or_default());
+    if !pairs.fold(false, |found, (&a, &b)| found | (a < b' ') | (b < b' ') | ((a == b' ') & (b == b' '))) {
+        return text.into();
+    }
+    let tidy_line = |line: &str| line.split(BLANKS).filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ");
+    text.split('\n').map(tidy_line).collect::<Vec<_>>().join("\n").into()
+}

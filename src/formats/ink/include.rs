@@ -19,6 +19,9 @@ pub(super) fn read(main: &Source, builder: &mut Builder, loader: &mut Loader<'_>
     script.places.push(Place { name: main.range(0, 0), kind: PlaceKind::Top, parent: TOP, parameters: 0..0 });
     script.flows.push(Flow { place: TOP, body: Vec::new() });
     let mut top = parse(main, &mut script, builder);
+    if main.text.trim().is_empty() {
+        builder.report(Fault::warning(main.range(0, 0), "This story is empty.").hint("Write its first line."));
+    }
 
     // Unlike a knot, the top of the story ends by itself.
     let end = match top.last() {

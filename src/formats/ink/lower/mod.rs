@@ -135,6 +135,7 @@ struct Made<'a> {
 }
 
 pub(super) fn lower<'a>(survey: &'a Survey<'a>, main: &'a Source, builder: &'a mut Builder) {
+    reserve(survey.script, builder);
     let (style, wording) = text::looks(builder);
     let mut lowering = Lowering {
         script: survey.script,
@@ -160,6 +161,21 @@ pub(super) fn lower<'a>(survey: &'a Survey<'a>, main: &'a Source, builder: &'a m
     lowering.declare();
     lowering.flows();
     lowering.rules();
+}
+
+/// Makes about as much room as a game needs, since growing the tables step by step is a good part of compiling.
+fn reserve(script: &Script, builder: &mut Builder) {
+    let story = &mut builder.story;
+    let variables = script.places.len() + script.globals.len() + script.locals.len();
+    let lines = story.sources.0.last().map_or(0, |source| source.text.len()) / 64;
+    story.ops.0.reserve(3 * lines);
+    story.spans.0.reserve(3 * lines);
+    story.lines.0.reserve(lines);
+    story.variables.0.reserve(variables);
+    story.variable_ids.reserve(variables);
+    story.mentions.reserve(script.references.len());
+    story.signatures.reserve(script.flows.len());
+    builder.unit().names.reserve(script.flows.len());
 }
 
 impl<'a> Lowering<'a> {

@@ -7,7 +7,7 @@ use crate::formats::ink::syntax::{Choice, ExpressionKind, Part};
 use crate::source::Span;
 use crate::story::{
     Builder, Details, ExprId, Line, LineId, Op, Out, Piece, Style, StyleId, Template, Text, Trouble, Value, Wording,
-    WordingId,
+    WordingId, tidy,
 };
 
 const BLANKS: [char; 2] = [' ', '\t'];
@@ -151,12 +151,10 @@ impl<'a> Lowering<'a> {
 
     /// The content starts with a tag, or is empty.
     pub(super) fn constant_tags(&self, content: &[Part]) -> Option<Vec<String>> {
-        let mut tags = Vec::new();
+        let mut tags = Vec::with_capacity(content.len() / 2);
         for tag in content.split(is_tag).skip(1) {
-            let words = self.only_words(tag)?;
-            tags.push(words.split(BLANKS).filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" "));
+            tags.extend(Some(tidy(&self.only_words(tag)?).into_owned()).filter(|tag| !tag.is_empty()));
         }
-        tags.retain(|tag| !tag.is_empty());
         Some(tags)
     }
 

@@ -19,6 +19,9 @@ impl Parser<'_> {
     /// Goes on to the next thing that is not just shown.
     fn skip_words(&mut self) {
         loop {
+            let is_plain =
+                |bytes: &&[u8; 8]| !bytes.iter().fold(false, |any, &it| any | MAY_END_WORDS[usize::from(it)]);
+            self.at += 8 * self.bytes[self.at..].as_chunks().0.iter().take_while(is_plain).count();
             let rest = &self.bytes[self.at..];
             self.at += rest.iter().position(|&byte| MAY_END_WORDS[usize::from(byte)]).unwrap_or(rest.len());
             let ends = match self.peek() {
@@ -35,7 +38,7 @@ impl Parser<'_> {
         }
     }
 
-    /// The rest of the line, if it is only words.
+    /// The rest of the line, if it is only words. Otherwise it stops after its first words.
     pub(super) fn plain_line(&mut self) -> Option<Span> {
         let start = self.at;
         if self.keyword("return") && self.script.places[self.flow].kind == super::PlaceKind::Function {
@@ -43,17 +46,17 @@ impl Parser<'_> {
             self.faults.push(fault.hint("To leave the function, put `~` before it."));
         }
         self.skip_words();
-        if self.peek() == b'\n' {
-            return Some(self.trimmed_since(start));
-        }
-        self.at = start;
-        None
+        (self.peek() == b'\n').then(|| self.trimmed_since(start))
     }
 
     /// Up to the end of the line, or of the branch, string or part of a choice.
     pub(super) fn content(&mut self) -> Content {
+        self.content_since(self.at)
+    }
+
+    /// The same, where the words since `start` have been passed already.
+    pub(super) fn content_since(&mut self, mut start: usize) -> Content {
         let mut content = Content::new();
-        let mut start = self.at;
         loop {
             self.skip_words();
             if start < self.at {

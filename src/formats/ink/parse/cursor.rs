@@ -53,8 +53,8 @@ pub(super) fn without_comments<'a>(source: &'a Source, builder: &mut Builder) ->
     let mut masked = Cow::Borrowed(source.text.as_bytes());
     for comment in comments(&source.text) {
         let span = source.span(comment);
-        for byte in &mut masked.to_mut()[span.start as usize..span.end as usize] {
-            *byte = if *byte == b'\n' { b'\n' } else { COMMENT };
+        for line in masked.to_mut()[span.start as usize..span.end as usize].split_mut(|&byte| byte == b'\n') {
+            line.fill(COMMENT);
         }
         builder.note(span, Note::Comment);
         if comment.strip_prefix("/*").is_some_and(|rest| !rest.ends_with("*/")) {
@@ -98,16 +98,15 @@ impl<'a> Parser<'a> {
         is_there
     }
 
-    /// Skips white space and comments within the line.
+    /// Skips white space, no-break spaces and comments within the line.
     #[inline]
     pub(super) fn spaces(&mut self) -> &mut Self {
-        loop {
-            match self.peek() {
-                b' ' | b'\t' | COMMENT => self.at += 1,
-                0xc2 if self.eat("\u{a0}") => {}
-                _ => return self,
-            }
+        let mut rest = &self.bytes[self.at..];
+        while let [b' ' | b'\t' | COMMENT, after @ ..] | [0xc2, 0xa0, after @ ..] = rest {
+            rest = after;
         }
+        self.at = self.bytes.len() - rest.len();
+        self
     }
 
     /// Skips to the next thing that is written, on whichever line.

@@ -141,7 +141,7 @@ impl Parser<'_> {
         if let Some(words) = self.plain_line() {
             return Statement::Words(words);
         }
-        let mut content = self.content();
+        let mut content = self.content_since(start);
         let span = self.trimmed_since(start);
         if !matches!(content.last(), Some(Part::Divert(_))) {
             self.trim_end(&mut content);

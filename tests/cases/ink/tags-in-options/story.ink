@@ -1,7 +1,7 @@
 * [One {tagged()}two] -> next
 === next ===
 * Glued {sticky()}# tag[] on
-- and on.
+- , and on.
 -> END
 === function tagged
 line
