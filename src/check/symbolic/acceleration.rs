@@ -17,7 +17,7 @@ const FEWEST_BITS: usize = 3;
 /// For each field, an edge that joins all the ways in which these edges of a node come back with nothing else changed.
 pub(super) fn accelerate(edges: &[Edge], layout: &Layout, sets: &Sets<'_>) -> Vec<Edge> {
     let mut loops: BTreeMap<Bit, Vec<&Edge>> = BTreeMap::new();
-    for edge in edges.iter().filter(|edge| edge.from == edge.to && edge.step.is_input()) {
+    for edge in edges.iter().filter(|edge| edge.from == edge.to && !edge.is_loose && edge.step.is_input()) {
         for &field in edge.fields.iter().filter(|&&field| layout.field_bits(field).len() >= FEWEST_BITS) {
             loops.entry(field).or_default().push(edge);
         }

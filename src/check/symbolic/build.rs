@@ -6,6 +6,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::acceleration::accelerate;
+use super::encoding::Written;
 use super::execute::summarise;
 use super::field::{Field, Place};
 use super::fold::folded;
@@ -29,15 +30,22 @@ pub(super) fn build<'a>(context: &'a Context<'a>, places: &Nodes) -> Result<Grap
     for (from, (place, fields)) in places.iter().enumerate() {
         let (mut summary, mut edges) = (summarise(context, place, fields)?, Vec::<Edge>::new());
         for (step, place, state) in summary.arrivals {
-            let (to, relation) = (indices[&place], relation(&state, &places[&place], &step, &mut summary.events));
-            let is_idle = relation.pairs.is_empty() || (to == from && relation.quantified.is_empty());
-            // Two outcomes that do the same need one edge. Each input has its own, since a trap is reported by its input.
-            let is_alike =
-                |it: &Edge| !step.is_input() && !it.step.is_input() && it.to == to && it.relation == relation;
-            if !is_idle && !edges.last().is_some_and(is_alike) {
-                let mut fields: Vec<Bit> = relation.written.iter().map(|&bit| layout.field_bits(bit).start).collect();
-                fields.dedup();
-                edges.push(Edge { from, to, step, relation, fields });
+            let (to, (whole, loose)) = (indices[&place], relation(&state, &places[&place], &step, &mut summary.events));
+            let mut written: Vec<Bit> = whole.written.iter().map(|&bit| layout.field_bits(bit).start).collect();
+            written.dedup();
+            for (is_loose, pairs) in [(false, sets.minus(&whole.pairs, &loose)), (true, sets.and(&whole.pairs, &loose))]
+            {
+                if pairs.is_empty() || (to == from && whole.quantified.is_empty()) {
+                    continue;
+                }
+                let relation = Relation { pairs, ..whole.clone() };
+                // Two outcomes that do the same need one edge. Each input has its own, since a trap is told by its input.
+                let is_alike = |it: &Edge| {
+                    !it.step.is_input() && (it.to, it.is_loose) == (to, is_loose) && it.relation == relation
+                };
+                if step.is_input() || !edges.last().is_some_and(is_alike) {
+                    edges.push(Edge { from, to, step: step.clone(), relation, is_loose, fields: written.clone() });
+                }
             }
             sets.budget.spend(fields.len() as u64)?;
         }
@@ -65,7 +73,7 @@ pub(super) fn build<'a>(context: &'a Context<'a>, places: &Nodes) -> Result<Grap
     }
     for &block in question.starts {
         let (place, none) = (Place(vec![story[block].entry]), NodeFields::new());
-        let entering = relation(&State::new(context, &none), &places[&place], &Step::Silent, &mut Vec::new());
+        let (entering, _) = relation(&State::new(context, &none), &places[&place], &Step::Silent, &mut Vec::new());
         graph.starts.push(Start { block, node: indices[&place], state: sets.image(&Set::Full, &entering) });
     }
     sets.budget.check()?;
@@ -76,15 +84,16 @@ pub(super) fn varying(fields: &NodeFields) -> impl Iterator<Item = Field> {
     fields.iter().filter(|(_, value)| value.is_none()).map(|(field, _)| *field)
 }
 
-/// Every place that play might come to, with what is known of the fields there. `None` if there are too many.
-pub(super) fn find_nodes<'a>(context: &'a Context<'a>) -> Result<Option<Nodes>, Stopped> {
+/// Every place that play might come to, with what is known of the fields there. `None` if there are too many, or
+/// the budget runs out.
+pub(super) fn find_nodes<'a>(context: &'a Context<'a>) -> Option<Nodes> {
     let Context { story, question, sets, .. } = context;
     let mut due: BTreeSet<Place> = question.starts.iter().map(|&start| Place(vec![story[start].entry])).collect();
     let mut places: BTreeMap<_, _> = due.iter().map(|place| (place.clone(), NodeFields::new())).collect();
     let (held, mut entries, mut recursive) = (sets.budget.hold(0), 0, 0);
     while let Some(place) = due.pop_first() {
         let fields = places[&place].clone();
-        for (_, place, state) in summarise(context, &place, &fields)?.arrivals {
+        for (_, place, state) in summarise(context, &place, &fields).ok()?.arrivals {
             let mut brought = NodeFields::new();
             let continuations = context.continuations(&place, state.fields(Field::FIRST_OFFERED..));
             let is_live = |&field: &Field| continuations.iter().any(|place| context.is_live(place, field));
@@ -98,7 +107,7 @@ pub(super) fn find_nodes<'a>(context: &'a Context<'a>) -> Result<Option<Nodes>, 
             let before = places.get(&place);
             recursive += usize::from(before.is_none() && place.recursion(story) > 0);
             if recursive > MOST_RECURSIVE_NODES {
-                return Ok(None);
+                return None;
             }
             let joined = before.map(|before| agreed(before, &brought)).unwrap_or(brought);
             if before != Some(&joined) {
@@ -107,10 +116,10 @@ pub(super) fn find_nodes<'a>(context: &'a Context<'a>) -> Result<Option<Nodes>, 
                 places.insert(place.clone(), joined);
                 due.insert(place);
             }
-            sets.budget.spend(4 * fields.len() as u64)?;
+            sets.budget.spend(4 * fields.len() as u64).ok()?;
         }
     }
-    Ok(Some(places))
+    Some(places)
 }
 
 /// What is known of a node that both lead to.
@@ -119,31 +128,39 @@ fn agreed(a: &NodeFields, b: &NodeFields) -> NodeFields {
     a.keys().chain(b.keys()).map(|field| (*field, value(field))).collect()
 }
 
-/// What the state has done on its way to a node with these fields. Values that do not fit their bits become events.
-fn relation(state: &State<'_>, target: &NodeFields, step: &Step, events: &mut Vec<Event>) -> Relation {
+/// What the state has done on its way to a node with these fields, and the states in which that is loose.
+/// Values that do not fit their bits become events.
+fn relation(state: &State<'_>, target: &NodeFields, step: &Step, events: &mut Vec<Event>) -> (Relation, Set) {
     let Context { layout, sets, .. } = state.context;
-    let (mut guard, mut equations) = (state.guard.clone(), BTreeMap::new());
+    let (mut guard, mut all_loose) = (state.guard.clone(), Set::Empty);
+    let (mut written, mut constraints) = (Vec::new(), Vec::new());
     for field in varying(target) {
         let had_bits = state.at_node.get(&field) == Some(&None);
         if had_bits && !state.written.contains_key(&field) {
             continue;
         }
         let Some(encoding) = layout.encoding(field) else { continue };
-        let (values, misfits) = encoding.write(&folded(state, field), sets);
+        let Written { bits, misfits, loose, landings } = encoding.write(&folded(state, field), sets);
         for (when, leaf) in misfits {
             guard = sets.minus(&guard, &when);
             events.push(Event { when, step: step.clone(), kind: EventKind::Outgrows(field, leaf) });
         }
-        for (bit, value) in encoding.bits().zip(values) {
-            if !had_bits || sets.and(&state.guard, &sets.bit(bit)) != value {
+        let mut equations = Vec::new();
+        for (bit, value) in encoding.bits().zip(bits) {
+            if !had_bits || !loose.is_empty() || sets.and(&state.guard, &sets.bit(bit)) != value {
                 let value = if value == state.guard { Set::Full } else { value };
-                equations.insert(bit, sets.agree(&sets.next_bit(bit), &value));
+                equations.push(sets.agree(&sets.next_bit(bit), &value));
+                written.push(bit);
             }
         }
+        constraints.push((encoding.bits().start, sets.choose(&loose, &landings, &sets.all(equations))));
+        all_loose = sets.or(&all_loose, &loose);
     }
-    let written: Vec<Bit> = equations.keys().copied().collect();
+    written.sort_unstable();
     let mut quantified = layout.bits_of(varying(state.at_node).filter(|field| target.get(field) != Some(&None)));
     quantified.extend(&written);
     quantified.sort_unstable();
-    Relation { pairs: sets.all([guard].into_iter().chain(equations.into_values())), written, quantified }
+    constraints.sort_by_key(|(bit, _)| *bit);
+    let pairs = sets.all([guard].into_iter().chain(constraints.into_iter().map(|(_, constraint)| constraint)));
+    (Relation { pairs, written, quantified }, all_loose)
 }

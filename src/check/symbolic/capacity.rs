@@ -9,7 +9,8 @@ use super::bitvector::width;
 use super::members::Member;
 use super::operators::arithmetic;
 use super::term::{Leaf, Missing};
-use crate::analysis::{Analysis, Interval};
+use crate::analysis::{Analysis, Extent, Interval};
+use crate::check::limits::Budget;
 use crate::check::model::{Fold, Outcomes};
 use crate::story::{
     Addr, Arithmetic, Binary, Compiled, Draw, Expr, ExprId, Language, List, ListBinary, ListUnary, Origin, Scope, Slot,
@@ -21,6 +22,8 @@ const WIDEST_RANGE: i128 = 1 << 17;
 const WIDEST_QUICK_RANGE: i128 = 1 << 32;
 /// Each widening multiplies a range by this, so that all the earlier searches cost less than the last.
 const GROWTH: i128 = 8;
+/// How far beyond its tests a counter is kept exactly at first, besides a quarter of their spread.
+const LEAST_MARGIN: i128 = 8;
 /// A routine may stand before those that call it, so the guess is made this often.
 const PASSES: usize = 4;
 
@@ -31,11 +34,23 @@ pub(super) struct Capacity {
     pub integers: Interval,
     /// What its lists may have, if it may hold one.
     pub members: Option<BTreeSet<Member>>,
+    /// Whether an integer that does not fit becomes a [ray](super::rays). If so, 0 is among the integers.
+    pub saturates: bool,
 }
 
 impl Capacity {
     pub fn flag() -> Self {
         Self::of([false.into(), true.into()])
+    }
+
+    /// How many kinds of leaf it may hold.
+    pub fn tags(&self) -> usize {
+        let numbers = usize::from(!self.integers.is_empty()) + 2 * usize::from(self.saturates);
+        self.symbols.len() + usize::from(self.members.is_some()) + numbers
+    }
+
+    fn saturate(&mut self) {
+        (self.saturates, self.integers) = (true, self.integers.hull(Interval::new(0, 0)));
     }
 
     fn of(values: impl IntoIterator<Item = Value>) -> Self {
@@ -50,7 +65,9 @@ impl Capacity {
     }
 
     fn add(&mut self, leaf: Leaf) {
-        if let Some(number) = leaf.integer() {
+        if let Leaf::Ray(..) = leaf {
+            self.saturate();
+        } else if let Some(number) = leaf.integer() {
             self.integers = self.integers.hull(Interval::new(number.low, number.high));
         } else if let Some(list) = leaf.members() {
             let members = self.members.get_or_insert_default();
@@ -89,6 +106,16 @@ impl Capacity {
         if numbers.is_empty() { Interval::new(0, 0) } else { numbers }
     }
 
+    /// Moves its rays further out. It tells whether it has.
+    pub fn sharpen(&mut self, is_quick: bool) -> bool {
+        let more = (self.integers.high - self.integers.low + 1) * (GROWTH - 1) / 2;
+        let may_grow = self.saturates && more < if is_quick { WIDEST_QUICK_RANGE } else { WIDEST_RANGE };
+        if may_grow {
+            self.integers = self.integers + Interval::new(-more, more);
+        }
+        may_grow
+    }
+
     /// Makes room for a value that did not fit the `old` capacity; and for an integer, for more beyond it.
     pub fn widen(&mut self, leaf: &Leaf, old: &Self, is_quick: bool) {
         let Some(number) = leaf.integer().filter(|_| !old.integers.is_empty()) else { return self.add(leaf.clone()) };
@@ -101,7 +128,8 @@ impl Capacity {
 }
 
 /// Follows the code from top to bottom, which is exact for a story that never goes back.
-pub(super) fn guess(story: &Compiled, analysis: &Analysis) -> List<VarId, Capacity> {
+/// `None` if the budget runs out.
+pub(super) fn guess(story: &Compiled, analysis: &Analysis, budget: &Budget<'_>) -> Option<List<VarId, Capacity>> {
     let mut capacities: List<VarId, Capacity> =
         story.variables.0.iter().map(|variable| Capacity::of([variable.initial.clone()])).collect();
     for (id, _) in story.variables.iter().filter(|&(id, _)| analysis.game.sets[id]) {
@@ -125,6 +153,7 @@ pub(super) fn guess(story: &Compiled, analysis: &Analysis) -> List<VarId, Capaci
                 stored.integers = capacities[variable].integers;
             }
             capacities[variable].join(&stored);
+            budget.spend((1 + stored.symbols.len() * capacities[variable].symbols.len() / 8) as u64).ok()?;
             if story[variable].scope == Scope::Temporary {
                 latest[variable] = stored;
             } else {
@@ -145,6 +174,14 @@ pub(super) fn guess(story: &Compiled, analysis: &Analysis) -> List<VarId, Capaci
         if demand.rises && !own.is_empty() {
             capacity.integers.high = tested.high.clamp(own.high, own.high + WIDEST_RANGE);
         }
+        // A counter that goes both ways cannot be folded, but far from its tests one value is much like another.
+        if demand.extent == Extent::Tests && demand.rises && demand.falls && demand.period.is_none() && !own.is_empty()
+        {
+            let margin = (tested.high - tested.low) / 4 + LEAST_MARGIN;
+            let Interval { low, high } = capacity.integers;
+            capacity.integers = Interval::new(low.max(tested.low - margin), high.min(tested.high + margin));
+            capacity.saturate();
+        }
         // What lies beyond is folded.
         let (fold, Interval { low, high }) = (Fold::new(demand), capacity.integers);
         let floor = fold.floor.map_or(low, |floor| i128::from(floor - fold.period + 1));
@@ -153,7 +190,7 @@ pub(super) fn guess(story: &Compiled, analysis: &Analysis) -> List<VarId, Capaci
             capacity.integers = Interval::new(low.max(floor).min(cap), high.min(cap).max(floor));
         }
     }
-    capacities
+    Some(capacities)
 }
 
 fn stored_by(

@@ -11,10 +11,10 @@ use super::capacity::Capacity;
 use super::field::Field;
 use super::members::Members;
 use super::sets::{Bit, MOST_BITS, Set, Sets};
-use super::term::{Cases, Leaf, Term};
+use super::term::{Cases, Leaf, Side, Term};
 use crate::story::{List, VarId};
 
-/// A field's bits. The tag says which symbol it holds, or that it holds an integer or a list. In the tag and in the
+/// A field's bits. The tag says which symbol it holds, or that it holds a list, a ray or an integer. In the tag and in the
 /// integer, the most significant bit comes first.
 pub(super) struct Encoding {
     capacity: Capacity,
@@ -51,9 +51,7 @@ impl Layout {
         };
         let capacity = field.variable().map_or_else(Capacity::flag, |variable| self.capacities[variable].clone());
         let (integers, members) = (capacity.integers, capacity.members.as_ref());
-        let tag = take(width(
-            capacity.symbols.len() as i128 + i128::from(members.is_some()) - i128::from(integers.is_empty()),
-        ))?;
+        let tag = take(width(capacity.tags() as i128 - 1))?;
         let number = take(if integers.is_empty() { 0 } else { width(integers.high - integers.low) })?;
         let members = take(members.map_or(0, |members| members.len()))?;
         let encoding = Rc::new(Encoding { capacity, tag, number, members });
@@ -78,8 +76,19 @@ impl Layout {
     }
 }
 
-fn spelt_by(bits: &Range<Bit>, low: i128, sets: &Sets<'_>) -> BitVector {
-    BitVector::new(low, bits.clone().rev().map(|bit| sets.bit(bit)).collect())
+fn spelt_by(bits: &Range<Bit>, low: i128, bit: &dyn Fn(Bit) -> Set) -> BitVector {
+    BitVector::new(low, bits.clone().rev().map(bit).collect())
+}
+
+/// A term as a field's bits.
+pub(super) struct Written {
+    /// The states in which each bit is set.
+    pub bits: Vec<Set>,
+    /// The cases that the bits cannot hold.
+    pub misfits: Cases<Leaf>,
+    /// The states in which a ray has come back into range, and for those, the next values that the bits may have.
+    pub loose: Set,
+    pub landings: Set,
 }
 
 impl Encoding {
@@ -87,19 +96,27 @@ impl Encoding {
         self.tag.start..self.members.end
     }
 
-    fn integer(&self, sets: &Sets<'_>) -> Option<BitVector> {
-        let integers = Some(self.capacity.integers).filter(|integers| !integers.is_empty())?;
-        let number = spelt_by(&self.number, integers.low, sets);
-        Some(BitVector { high: number.high.min(i64::MAX.into()), ..number })
+    /// What each tag stands for, with `bit` as the states in which each bit is set.
+    fn leaves(&self, bit: &dyn Fn(Bit) -> Set) -> Vec<Leaf> {
+        let Capacity { symbols, integers, members, saturates } = &self.capacity;
+        let mut leaves = symbols.clone();
+        if let Some(members) = members {
+            leaves.push(Leaf::List(Members(members.iter().cloned().zip(self.members.clone().map(bit)).collect())));
+        }
+        if !integers.is_empty() {
+            let number = spelt_by(&self.number, integers.low, bit);
+            if *saturates {
+                leaves.push(Leaf::Ray(Side::Below, BitVector::constant(number.low - 1)));
+                leaves.push(Leaf::Ray(Side::Above, BitVector::constant(number.high + 1)));
+            }
+            leaves.push(Leaf::Integer(BitVector { high: number.high.min(i64::MAX.into()), ..number }));
+        }
+        leaves
     }
 
     /// The field's value in each state.
     pub fn read(&self, sets: &Sets<'_>) -> Term {
-        let Capacity { symbols, members, .. } = &self.capacity;
-        let list = members.as_ref().map(|all| all.iter().cloned().zip(self.members.clone().map(|bit| sets.bit(bit))));
-        let list = list.map(|members| Leaf::List(Members(members.collect())));
-        let leaves = symbols.iter().cloned().chain(list).chain(self.integer(sets).map(Leaf::Integer));
-        let tag = spelt_by(&self.tag, 0, sets);
+        let (tag, leaves) = (spelt_by(&self.tag, 0, &|bit| sets.bit(bit)), self.leaves(&|bit| sets.bit(bit)));
         let mut cases: Cases<Leaf> = (0..).zip(leaves).map(|(index, leaf)| (tag.equals(index, sets), leaf)).collect();
         // The last leaf takes the spare tags too, so that the branches of a condition add up to all states again.
         let last = cases.len() - 1;
@@ -107,38 +124,64 @@ impl Encoding {
         Term(cases)
     }
 
-    /// The states in which each of its bits is set to hold the term, and the cases of the term that it cannot hold.
-    pub fn write(&self, term: &Term, sets: &Sets<'_>) -> (Vec<Set>, Cases<Leaf>) {
-        let (mut bits, mut misfits) = (vec![Vec::new(); self.bits().len()], Vec::new());
-        let (Capacity { symbols, members, .. }, room) = (&self.capacity, self.integer(sets));
+    pub fn write(&self, term: &Term, sets: &Sets<'_>) -> Written {
+        let Capacity { symbols, integers, members, saturates } = &self.capacity;
+        let (low, number_tag) = (integers.low, self.capacity.tags() - 1);
+        let high = (low + (1 << self.number.len()) - 1).min(i64::MAX.into());
+        let ray_tag = |side| number_tag - if side == Side::Above { 1 } else { 2 };
+        let edge = |side| if side == Side::Above { high } else { low };
+        let mut written = Written { bits: Vec::new(), misfits: Vec::new(), loose: Set::Empty, landings: Set::Empty };
+        // Each case's states, its tag, and the bits after that.
+        let mut cases: Vec<(Set, usize, Vec<Set>)> = Vec::new();
         for (when, leaf) in &term.0 {
-            let mut rest = Vec::new();
-            let tag = if let Some(tag) = symbols.iter().position(|symbol| symbol == leaf) {
-                tag
+            if let Some(tag) = symbols.iter().position(|symbol| symbol == leaf) {
+                cases.push((when.clone(), tag, Vec::new()));
             } else if let Some((list, members)) = leaf.members().zip(members.as_ref()) {
                 let strays = list.0.iter().filter(|(member, _)| !members.contains(member)).map(|(_, has)| has.clone());
-                misfits.push((sets.and(when, &sets.any(strays)), leaf.clone()));
-                rest.resize(self.number.len(), Set::Empty);
-                rest.extend(members.iter().map(|member| list.has(member)));
-                symbols.len()
-            } else if let Some((number, room)) = leaf.integer().zip(room.as_ref()) {
-                // Of a number that varies, a misfit tells only the side, so that the range grows that way.
-                let beside =
-                    |n| if number.bits.is_empty() { leaf.clone() } else { Leaf::Integer(BitVector::constant(n)) };
-                misfits.push((sets.and(when, &number.below(room.low, sets)), beside(room.low - 1)));
-                misfits.push((sets.minus(when, &number.below(room.high + 1, sets)), beside(room.high + 1)));
-                rest.extend(number.offset_from(room.low, room.bits.len(), sets).into_iter().rev());
-                symbols.len() + usize::from(members.is_some())
+                written.misfits.push((sets.and(when, &sets.any(strays)), leaf.clone()));
+                let rest = self.number.clone().map(|_| Set::Empty).chain(members.iter().map(|member| list.has(member)));
+                cases.push((when.clone(), symbols.len(), rest.collect()));
+            } else if let Some(number) = leaf.integer().filter(|_| !integers.is_empty()) {
+                let mut within = when.clone();
+                for (side, beside) in [(Side::Below, low - 1), (Side::Above, high + 1)] {
+                    let beyond = sets.and(when, &side.beyond(&number, edge(side), sets));
+                    if *saturates {
+                        within = sets.minus(&within, &beyond);
+                        cases.push((beyond, ray_tag(side), Vec::new()));
+                    } else {
+                        // Of a number that varies, a misfit tells only the side, so that the range grows that way.
+                        let shown = if number.bits.is_empty() { number.low } else { beside };
+                        written.misfits.push((beyond, Leaf::Integer(BitVector::constant(shown))));
+                    }
+                }
+                let bits = number.offset_from(low, self.number.len(), sets);
+                cases.push((within, number_tag, bits.into_iter().rev().collect()));
+            } else if let (Leaf::Ray(side, bound), true) = (leaf, saturates) {
+                cases.push((when.clone(), ray_tag(*side), Vec::new()));
+                let loose = sets.minus(when, &side.beyond(bound, edge(*side), sets));
+                let landings = self.landings(*side, bound, ray_tag(*side), sets);
+                written.landings = sets.or(&written.landings, &sets.and(&loose, &landings));
+                written.loose = sets.or(&written.loose, &loose);
             } else {
-                misfits.push((when.clone(), leaf.clone()));
-                continue;
-            };
-            let tag = (0..self.tag.len()).rev().map(|place| Set::from(tag >> place & 1 == 1));
-            for (all, bit) in bits.iter_mut().zip(tag.chain(rest)) {
-                all.push(sets.and(when, &bit));
+                written.misfits.push((when.clone(), leaf.clone()));
             }
         }
-        misfits.retain(|(when, _)| !when.is_empty());
-        (bits.into_iter().map(|cases| sets.any(cases)).collect(), misfits)
+        written.misfits.retain(|(when, _)| !when.is_empty());
+        let mut bits = vec![Vec::new(); self.bits().len()];
+        for (when, tag, rest) in cases {
+            let tag = (0..self.tag.len()).rev().map(|place| Set::from(tag >> place & 1 == 1));
+            bits.iter_mut().zip(tag.chain(rest)).for_each(|(all, bit)| all.push(sets.and(&when, &bit)));
+        }
+        Written { bits: bits.into_iter().map(|cases| sets.any(cases)).collect(), ..written }
+    }
+
+    /// The next values that a ray may stand for: each integer from its bound on, and the field's own ray.
+    fn landings(&self, side: Side, bound: &BitVector, ray_tag: usize, sets: &Sets<'_>) -> Set {
+        let next = |bits: &Range<Bit>, low| spelt_by(bits, low, &|bit| sets.next_bit(bit));
+        let (tag, number) = (next(&self.tag, 0), next(&self.number, self.capacity.integers.low));
+        let is_short = side.opposite().beyond(&number.minus(bound, sets), 0, sets);
+        let in_range = sets.minus(&tag.equals(self.capacity.tags() as i128 - 1, sets), &is_short);
+        let on_the_ray = sets.and(&tag.equals(ray_tag as i128, sets), &number.equals(number.low, sets));
+        sets.all(self.members.clone().map(|bit| sets.not(&sets.next_bit(bit))).chain([sets.or(&in_range, &on_the_ray)]))
     }
 }

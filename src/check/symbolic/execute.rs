@@ -6,6 +6,7 @@ use super::field::{Field, Offer, Place, Standing};
 use super::graph::{EventKind, Step};
 use super::sets::Set;
 use super::state::{Context, NodeFields, State};
+use super::tail_calls::is_repeated_tail_call;
 use super::term::Term;
 use crate::check::limits::Stopped;
 use crate::story::{Addr, ChoiceId, Control, Id, Op, Out, Pair, SwitchId, Text, VarId};
@@ -117,6 +118,9 @@ impl<'a> Executor<'a> {
             Op::Switch(variable, table) => {
                 self.switch(place, variable, table, &state);
                 return None;
+            }
+            Op::Call(target) | Op::CallKeeping(target, _) if is_repeated_tail_call(self.context, place) => {
+                to = place.moved(target)
             }
             Op::Call(_) | Op::CallKeeping(..) | Op::Visit(_) | Op::Fork(..)
                 if place.recursion(story) > self.context.unrolling =>

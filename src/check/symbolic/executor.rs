@@ -66,7 +66,8 @@ impl<'a> Executor<'a> {
         }
     }
 
-    /// The bits of options and temporaries are far from what they depend on, so a state that needs any goes on if it may.
+    /// Options, threads and temporaries would take many bits, far from what they depend on. So a state that has any
+    /// goes on if it may.
     fn ends_here(&self, place: &Place, state: &State<'a>, is_merged: bool) -> bool {
         let Context { story, question, cuts, .. } = self.context;
         let needs_temporary = |(&field, term): (&Field, &Rc<Term>)| {
@@ -78,12 +79,12 @@ impl<'a> Executor<'a> {
             state.guard.size() + state.written.values().map(|term| term.size()).sum::<usize>() > LARGEST_STATE
                 && !state.written.iter().any(needs_temporary)
         };
-        if cuts.has(place.at()) && question.goals.contains(&place.at()) {
-            return true;
+        let gathers_options = || place.base(story) > 0 || state.written.range(Field::FIRST_OFFERED..).next().is_some();
+        if cuts.has(place.at()) {
+            question.goals.contains(&place.at()) || !gathers_options()
+        } else {
+            is_merged && !gathers_options() && is_unwieldy()
         }
-        (cuts.has(place.at()) || is_merged)
-            && state.written.range(Field::FIRST_OFFERED..).next().is_none()
-            && (cuts.has(place.at()) || is_unwieldy())
     }
 
     pub fn finish(mut self) -> (Summary<'a>, Vec<Move<'a>>) {
@@ -129,8 +130,12 @@ impl<'a> Executor<'a> {
             let is_text = |(_, leaf): &(Set, Leaf)| matches!(leaf, Leaf::Constant(Value::String(_)));
             let may_recover = story.fallbacks.contains_key(&at)
                 && analysis.reads(at).filter_map(Slot::variable).any(|id| state.variable(at, id).0.iter().any(is_text));
-            let fails = leaf.missing() == Some(Missing::Error) && !may_recover;
-            self.note(sets.and(&when, &state.guard), if fails { EventKind::Fails(at) } else { EventKind::Unknown });
+            let kind = match leaf.missing() {
+                Some(Missing::Error) if !may_recover => EventKind::Fails(at),
+                Some(Missing::Vague) => EventKind::Vague,
+                _ => EventKind::Unknown,
+            };
+            self.note(sets.and(&when, &state.guard), kind);
             state = state.within(&sets.not(&when))?;
         }
         Some(state)

@@ -32,7 +32,7 @@ pub(super) fn folded(state: &State<'_>, field: Field) -> Term {
                 });
                 cases.push((when, Leaf::List(Members::new(counting, sets))));
             }
-            Leaf::Constant(_) | Leaf::Missing(_) => cases.push((when, leaf)),
+            Leaf::Constant(_) | Leaf::Ray(..) | Leaf::Missing(_) => cases.push((when, leaf)),
         }
     }
     Term::new(cases, sets)

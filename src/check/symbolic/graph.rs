@@ -37,6 +37,8 @@ pub(super) struct Edge {
     pub to: usize,
     pub step: Step,
     pub relation: Relation,
+    /// Whether it leads to several states, of which play may take only one: see [`super::rays`].
+    pub is_loose: bool,
     /// The first bit of each field that it writes, sorted.
     pub fields: Vec<Bit>,
 }
@@ -57,6 +59,8 @@ pub(super) enum EventKind {
     Outgrows(Field, Leaf),
     /// A recursion, or a loop that offers one choice again and again, goes further than it is unrolled.
     TooDeep,
+    /// It takes the value of a counter that has passed its bits.
+    Vague,
     /// There are more cases or outcomes than can be tried, or something that this search does not read.
     Unknown,
 }
@@ -64,7 +68,7 @@ pub(super) enum EventKind {
 impl EventKind {
     /// Whether play goes on from it in ways that the graph lacks.
     pub fn is_open(&self) -> bool {
-        matches!(self, EventKind::Outgrows(..) | EventKind::TooDeep | EventKind::Unknown)
+        matches!(self, EventKind::Outgrows(..) | EventKind::TooDeep | EventKind::Vague | EventKind::Unknown)
     }
 }
 
@@ -140,6 +144,10 @@ impl Edge {
 }
 
 impl Graph {
+    pub fn has_loose_edges(&self) -> bool {
+        self.edges.iter().any(|edge| edge.is_loose)
+    }
+
     pub fn leaving(&self, node: usize, direction: Direction) -> impl Iterator<Item = &Edge> {
         self.nodes[node].edges[direction as usize].iter().map(|&edge| &self.edges[edge])
     }

@@ -72,8 +72,7 @@ fn with_list(operator: Binary, list: &Members, other: &Members, sets: &Sets<'_>)
 
 fn with_number(operator: Binary, list: &Members, number: &BitVector, sets: &Sets<'_>) -> Option<Term> {
     let range = |is_within: &dyn Fn(i128) -> Set| {
-        let origins = filtered(list, |_| Set::Full, sets).origins(sets);
-        filtered(list, |item| is_within(item.number().into()), sets).with_origins(&origins)
+        filtered(list, |item| is_within(item.number().into()), sets).with_origins(&list.origins(sets))
     };
     let shifted = |by: i128| {
         let moved = |(item, when): (&ListItem, Set)| {

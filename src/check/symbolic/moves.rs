@@ -214,13 +214,20 @@ impl<'a> Executor<'a> {
     /// A step for each phrase that a sample leads to, in the states in which it answers.
     pub fn command(&mut self, place: &Place, commands: &Commands, state: State<'a>) {
         let (Context { story, sets, .. }, at) = (self.context, place.at());
-        let Some(state) = self.at_prompt(place, state) else { return };
+        let Some(mut state) = self.at_prompt(place, state) else { return };
         let mut covered = vec![Set::Empty; commands.phrases.len()];
         for sample in Repertoire::new(story, commands).samples {
             let mut unanswered = Set::Full;
             for index in sample.phrases {
                 let (phrase, covered) = (&commands.phrases[index as usize], &mut covered[index as usize]);
-                let holds = phrase.guard.map_or(Set::Full, |guard| state.evaluate(at, guard).truth(true, sets));
+                let guard = phrase.guard.map_or(Term::constant(true), |guard| state.evaluate(at, guard));
+                let Some(rest) =
+                    self.without(guard.absent().map(|(when, why)| (sets.and(&when, &unanswered), why)), at, state)
+                else {
+                    return;
+                };
+                state = rest;
+                let holds = guard.truth(true, sets);
                 let when = sets.minus(&sets.and(&unanswered, &holds), covered);
                 unanswered = sets.minus(&unanswered, &holds);
                 *covered = sets.or(covered, &when);

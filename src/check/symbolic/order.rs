@@ -13,11 +13,13 @@ use super::cuts::Cuts;
 use super::field::Field;
 use crate::analysis::Analysis;
 use crate::story::{
-    Addr, ChoiceId, Compiled, Control, List, Scope, Slot, Thing, ThingId, Value, VarId, Variable, Write,
+    Addr, Binary, ChoiceId, Compiled, Control, Expr, ExprId, List, Scope, Slot, Thing, ThingId, Value, VarId, Variable,
+    Write,
 };
 
 /// How many of the parts that were used just before it a part is tied to.
 const NEIGHBOURS: usize = 4;
+const DEEPEST_FORM: usize = 4;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Part {
@@ -95,7 +97,12 @@ impl Ties {
         let mut ties = Ties::default();
         // What each block has used last, and what each temporary was worked out from.
         let (mut recent, mut sources): (HashMap<Addr, Vec<usize>>, HashMap<VarId, Vec<usize>>) = Default::default();
+        // The comparisons since the last option, and for each that has guarded one, that option's last part.
+        let (mut comparisons, mut guarded) = (Vec::new(), HashMap::default());
         for (at, effects) in story.all_effects() {
+            if let Control::Branch(condition, _) = effects.control {
+                comparisons_in(story, condition, &mut comparisons);
+            }
             let mut reads = Vec::new();
             for slot in analysis.reads(at) {
                 match slot {
@@ -141,6 +148,12 @@ impl Ties {
             } else if let Some(choice) = effects.offered() {
                 // An option's conditions bear on what picking it does.
                 let conditions = std::mem::take(used);
+                // Options that are open at the same moments compete for them.
+                for (comparison, &part) in comparisons.drain(..).zip(conditions.last().into_iter().cycle()) {
+                    if let Some(rival) = guarded.insert(comparison, part) {
+                        ties.tie(part, &[rival], 1.0);
+                    }
+                }
                 ties.offers.entry(conditions.last().copied()).or_default().push(Part::Pending(choice));
                 recent.entry(story[choice].target).or_default().extend(conditions);
             }
@@ -197,6 +210,32 @@ impl Ties {
             branches[part].sort_by_key(|&branch| Reverse((sizes[branch], branch)));
         }
         preorder(&roots, &mut branches)
+    }
+}
+
+/// Adds the form of each test for equality that must hold for the condition to.
+fn comparisons_in(story: &Compiled, condition: ExprId, found: &mut Vec<String>) {
+    if let Expr::All(parts) = &story[condition] {
+        parts.iter().for_each(|&part| comparisons_in(story, part, found));
+    } else if let Expr::Binary(Binary::Equal | Binary::Same | Binary::Equivalent, ..) = story[condition] {
+        found.extend(form(story, condition, DEEPEST_FORM));
+    }
+}
+
+/// A text that is the same for small expressions that are written alike.
+fn form(story: &Compiled, expr: ExprId, depth: usize) -> Option<String> {
+    let of = |part| form(story, part, depth.checked_sub(1)?);
+    match &story[expr] {
+        leaf @ (Expr::Constant(_) | Expr::Variable(_)) => Some(format!("{leaf:?}")),
+        Expr::Unary(operator, a) => Some(format!("{operator:?} {}", of(*a)?)),
+        Expr::Binary(operator, a, b) => Some(format!("{operator:?} {} {}", of(*a)?, of(*b)?)),
+        Expr::Has(_)
+        | Expr::OptionCount
+        | Expr::All(_)
+        | Expr::Any(_)
+        | Expr::If(..)
+        | Expr::Case(..)
+        | Expr::Apply(..) => None,
     }
 }
 

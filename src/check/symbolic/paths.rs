@@ -87,7 +87,8 @@ impl Rings {
         let (began, direction) = (sets.budget.work(), self.direction);
         let mut due: BTreeMap<usize, Vec<Set>> = BTreeMap::new();
         let follow = |due: &mut BTreeMap<usize, Vec<Set>>, node, states: &Set, by_input| {
-            for edge in graph.leaving(node, direction).filter(|edge| edge.step.is_input() == by_input) {
+            for edge in graph.leaving(node, direction).filter(|edge| !edge.is_loose && edge.step.is_input() == by_input)
+            {
                 due.entry(edge.ends(direction).1).or_default().push(edge.image(states, direction, sets));
             }
         };
@@ -147,7 +148,7 @@ impl Rings {
         let mut ring = self.rings(state.0).iter().find(|ring| ring.states.contains(&state.1))?;
         loop {
             let only = sets.only(&state.1, &graph.nodes[state.0].bits);
-            let earlier = graph.leaving(state.0, back).find_map(|edge| {
+            let earlier = graph.leaving(state.0, back).filter(|edge| !edge.is_loose).find_map(|edge| {
                 let (_, node) = edge.ends(back);
                 let mut rings = self.rings_before(node, ring, edge.step.is_input().into()).iter().peekable();
                 let neighbours = rings.peek().map(|_| edge.image(&only, back, sets))?;

@@ -7,6 +7,25 @@ use super::graph::{Direction, Edge, Graph};
 use super::sets::{Set, Sets};
 use crate::check::limits::Stopped;
 
+/// Each node's states that play can reach.
+#[derive(Clone)]
+pub(super) struct Reachable {
+    /// By exact edges.
+    pub sure: Vec<Set>,
+    /// By loose ones too.
+    pub possible: Vec<Set>,
+    /// How many of the sure ones are at a prompt.
+    pub count: f64,
+}
+
+impl Reachable {
+    pub fn starts(graph: &Graph) -> Self {
+        let mut sure = vec![Set::Empty; graph.nodes.len()];
+        graph.starts.iter().for_each(|start| sure[start.node] = start.state.clone());
+        Self { possible: sure.clone(), sure, count: 0.0 }
+    }
+}
+
 pub(super) struct Reach<'a> {
     graph: &'a Graph,
     sets: &'a Sets<'a>,
@@ -33,13 +52,44 @@ impl<'a> Reach<'a> {
         Self { graph, sets, components, homes }
     }
 
-    /// Adds to each node's states all that they lead to, and gives how many are then at a prompt.
-    /// If the budget runs out, what was added is still reachable.
-    pub fn forward(&self, states: &mut [Set], follows: impl Fn(&Edge) -> bool) -> f64 {
-        self.close(Direction::Forward, states, &vec![Set::Full; states.len()], follows)
+    /// Adds all that the states lead to. If the budget runs out, what was added to the sure ones is still reachable.
+    pub fn forward(&self, reachable: &mut Reachable, follows: impl Fn(&Edge) -> bool) {
+        let Reachable { sure, possible, count } = reachable;
+        let everything = vec![Set::Full; sure.len()];
+        *count = self.close(Direction::Forward, sure, &everything, |edge| !edge.is_loose && follows(edge));
+        possible.clone_from(sure);
+        if self.graph.has_loose_edges() {
+            self.close(Direction::Forward, possible, &everything, follows);
+        }
     }
 
-    /// Splits each node's states into those that lead to one of the `targets`, and those that do not.
+    /// As [`Reach::backward`], but a loose edge counts only where all the states that it may land in lead to a target.
+    pub fn surely_backward(
+        &self,
+        states: &[Set],
+        targets: impl Fn(usize) -> Set,
+        follows: impl Fn(&Edge) -> bool,
+    ) -> Result<(Vec<Set>, Vec<Set>), Stopped> {
+        let (sets, is_exact) = (self.sets, |edge: &Edge| !edge.is_loose && follows(edge));
+        let (mut leading, mut rest) = self.backward(states, targets, is_exact)?;
+        loop {
+            let mut has_grown = false;
+            for edge in self.graph.edges.iter().filter(|edge| edge.is_loose && follows(edge)) {
+                let [takes_it, may_miss] =
+                    [&Set::Full, &rest[edge.to]].map(|to| edge.image(to, Direction::Backward, sets));
+                let new = sets.minus(&sets.and(&rest[edge.from], &takes_it), &may_miss);
+                has_grown |= !new.is_empty();
+                leading[edge.from] = sets.or(&leading[edge.from], &new);
+            }
+            sets.budget.check()?;
+            if !has_grown {
+                return Ok((leading, rest));
+            }
+            (leading, rest) = self.backward(states, |node| leading[node].clone(), is_exact)?;
+        }
+    }
+
+    /// Splits each node's states into those that may lead to one of the `targets`, and those that do not.
     pub fn backward(
         &self,
         states: &[Set],

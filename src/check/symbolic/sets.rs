@@ -291,7 +291,7 @@ impl<'a> Sets<'a> {
 }
 
 /// A transition relation. The bits that it does not write keep their values.
-#[derive(PartialEq)]
+#[derive(Clone, PartialEq)]
 pub(super) struct Relation {
     /// Each state in which it applies, with the next values of the written bits.
     pub pairs: Set,

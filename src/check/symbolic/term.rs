@@ -18,7 +18,26 @@ pub(super) enum Leaf {
     Constant(Value),
     Integer(BitVector),
     List(Members),
+    /// Some integer at or beyond the bound, which is itself beyond 0: see [`super::rays`].
+    Ray(Side, BitVector),
     Missing(Missing),
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Side {
+    Below,
+    Above,
+}
+
+impl Side {
+    pub fn opposite(self) -> Side {
+        if self == Side::Above { Side::Below } else { Side::Above }
+    }
+
+    /// The states in which the number lies strictly on this side of `n`.
+    pub fn beyond(self, number: &BitVector, n: i128, sets: &Sets<'_>) -> Set {
+        if self == Side::Above { sets.not(&number.below(n + 1, sets)) } else { number.below(n, sets) }
+    }
 }
 
 /// Why there is no value.
@@ -28,6 +47,8 @@ pub(super) enum Missing {
     Error,
     /// This search cannot work it out.
     Unknown,
+    /// It differs along a ray.
+    Vague,
     /// It waits for the game to decide this variable.
     Undecided(VarId),
 }
@@ -54,6 +75,10 @@ impl Leaf {
         }
     }
 
+    fn bound_on(&self, side: Side) -> Option<BitVector> {
+        if let Leaf::Ray(own, bound) = self { (*own == side).then(|| bound.clone()) } else { None }
+    }
+
     pub fn members(&self) -> Option<Members> {
         match self {
             Leaf::List(members) => Some(members.clone()),
@@ -66,7 +91,7 @@ impl Leaf {
     pub fn sample(&self) -> Option<Value> {
         match self {
             Leaf::Constant(value) => Some(value.clone()),
-            Leaf::Integer(_) => Some(0.into()),
+            Leaf::Integer(_) | Leaf::Ray(..) => Some(0.into()),
             Leaf::List(_) => Some(ListValue::default().into()),
             Leaf::Missing(_) => None,
         }
@@ -94,6 +119,7 @@ impl Leaf {
                 let values = list.values(&within, MOST_LISTS, sets).ok_or(Missing::Unknown)?;
                 Ok(values.into_iter().map(|(when, list)| (when, list.into())).collect())
             }
+            Leaf::Ray(..) => Err(Missing::Vague),
             Leaf::Missing(why) => Err(*why),
         }
     }
@@ -102,9 +128,9 @@ impl Leaf {
 /// Joins the cases of one kind into a leaf in bits, unless they are a few constants.
 fn join_in_bits<T>(
     cases: &mut Cases<Leaf>,
-    in_bits: fn(&Leaf) -> Option<T>,
+    in_bits: impl Fn(&Leaf) -> Option<T>,
     choose: fn(&Set, &T, &T, &Sets<'_>) -> T,
-    leaf: fn(T) -> Leaf,
+    leaf: impl Fn(T) -> Leaf,
     sets: &Sets<'_>,
 ) {
     let own: Cases<T> = cases.iter().filter_map(|(when, leaf)| Some((when.clone(), in_bits(leaf)?))).collect();
@@ -124,7 +150,7 @@ impl Term {
             let index = match &leaf {
                 Leaf::Constant(value) => *indices.entry(Ok(value.clone())).or_insert(groups.len()),
                 Leaf::Missing(why) => *indices.entry(Err(*why)).or_insert(groups.len()),
-                Leaf::Integer(_) | Leaf::List(_) => groups.len(),
+                Leaf::Integer(_) | Leaf::List(_) | Leaf::Ray(..) => groups.len(),
             };
             if index == groups.len() {
                 groups.push((Vec::new(), leaf));
@@ -135,6 +161,9 @@ impl Term {
         if cases.len() > 1 {
             join_in_bits(&mut cases, Leaf::integer, BitVector::choose, Leaf::Integer, sets);
             join_in_bits(&mut cases, Leaf::members, Members::choose, Leaf::List, sets);
+            for side in [Side::Below, Side::Above] {
+                join_in_bits(&mut cases, |it| it.bound_on(side), BitVector::choose, |it| Leaf::Ray(side, it), sets);
+            }
         }
         Term(cases)
     }
@@ -165,7 +194,7 @@ impl Term {
     /// The nodes of its diagrams.
     pub fn size(&self) -> usize {
         let bits = |leaf: &Leaf| match leaf {
-            Leaf::Integer(number) => number.bits.iter().map(Set::size).sum(),
+            Leaf::Integer(number) | Leaf::Ray(_, number) => number.bits.iter().map(Set::size).sum(),
             Leaf::List(list) => list.0.values().map(Set::size).sum(),
             Leaf::Constant(_) | Leaf::Missing(_) => 0,
         };
@@ -184,7 +213,8 @@ impl Term {
             Leaf::Constant(value) if value.is_true() == wanted => when.clone(),
             Leaf::Integer(number) => sets.and(when, &sets.differ(&number.equals(0, sets), &wanted.into())),
             Leaf::List(list) => sets.and(when, &sets.agree(&list.is_filled(sets), &wanted.into())),
-            Leaf::Constant(_) | Leaf::Missing(_) => Set::Empty,
+            Leaf::Ray(..) if wanted => when.clone(),
+            Leaf::Constant(_) | Leaf::Ray(..) | Leaf::Missing(_) => Set::Empty,
         }))
     }
 

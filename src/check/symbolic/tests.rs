@@ -12,7 +12,9 @@ use crate::check::limits::{Budget, Limits};
 use crate::check::search::Method;
 use crate::check::survey::{Fatal, Question, Route};
 use crate::check::tests::stories::{self, FORMATS};
-use crate::check::{Checker, targets};
+use crate::check::{Checker, Report, targets};
+use crate::machine::Random;
+use crate::script::Chance;
 use crate::source::Fault;
 use crate::story::Story;
 
@@ -50,12 +52,16 @@ fn compare(story: &Story, goal: Option<&str>, repeats: bool, knows_lines: bool) 
     }
     let budget = Budget::of_work(2_400_000);
     let Some(mut survey) = search(&question, analysis, &budget, &budget.overtime()) else { return false };
-    assert!(story.ops.iter().all(|(at, _)| !survey.reached[at] || listing.reached()[at]));
+    for (at, &is_reached) in listing.reached().iter() {
+        assert!(if is_reached { survey.might_run[at] } else { !survey.reached[at] });
+    }
+    let (found, all) = (lengths(&survey.traps), lengths(&listing.traps()));
+    assert!(found.keys().all(|input| all.contains_key(input)));
     if survey.complete {
         assert_eq!(&survey.reached, listing.reached());
         assert_eq!(survey.endings, listing.endings());
         assert_eq!(places(&survey.faults), places(&listing.faults()));
-        assert_eq!(lengths(&survey.traps), lengths(&listing.traps()));
+        assert_eq!(found, all);
         for &ending in &survey.endings {
             assert_eq!(
                 survey.routes.to(story, &[ending], &budget.overtime()).as_ref().map(turns),
@@ -69,7 +75,8 @@ fn compare(story: &Story, goal: Option<&str>, repeats: bool, knows_lines: bool) 
 #[test]
 fn agrees_with_the_listing_in_every_format() {
     let cases = std::env::var("RACONTE_CASES").map_or(CASES, |cases| cases.parse().unwrap());
-    let formats: Vec<&str> = FORMATS.into_iter().filter(|&format| cfg!(feature = "lua") || format != "xml").collect();
+    let formats: Vec<&str> =
+        FORMATS.into_iter().chain(["ink", "yarn"]).filter(|&format| cfg!(feature = "lua") || format != "xml").collect();
     let mut disagreements = Vec::new();
     for formats in formats.chunks(1).chain([&["intfic", "yack", "tagd"][..]]) {
         let mut settled = 0;
@@ -111,17 +118,77 @@ fn counts_more_states_than_could_be_listed() {
     assert_eq!(codes, ["never-shown", "trap"].into());
 }
 
+/// A purse that can be filled for ever, and then what follows it.
+fn purse(options: &str) -> Report {
+    let source = format!(
+        ":- a\n*- Earn. -> b\n*- #- n > 0 => Spend. -> c\n{options}\n:- b\n+- n + 1\n-> a\n:- c\n+- n + -1\n-> a\n\
+         :- d\nEnd.\n:- pit\n*- Shout. -> pit"
+    );
+    on_sets("story.intfic", &source)
+}
+
+fn on_sets(file: &str, source: &str) -> Report {
+    let story = Story::from_sources([(file, source)]).unwrap();
+    Checker { method: Method::Symbolic, ..Checker::new(&story) }.work_limit(2_000_000).check().unwrap()
+}
+
+fn count(report: &Report, code: &str) -> usize {
+    report.findings.iter().filter(|finding| finding.diagnostic.code == code).count()
+}
+
 #[test]
-fn a_counter_without_bound_leaves_it_incomplete() {
-    let source = ":- a\n*- Earn. -> b\n*- #- n > 0 => Spend. -> c\n*- #- n > 2 => Go. -> d\n\
-                  :- b\n+- n + 1\n-> a\n:- c\n+- n + -1\n-> a\n:- d\nEnd.";
-    let compiled = Story::from_sources([("story.intfic", source)]).unwrap();
-    let story = &*compiled.compiled;
-    let question = Question { story, starts: &[story.start], goals: &[], repeats: false, has_game: true, saves: None };
-    let budget = Budget::of_work(8_000_000);
-    let survey = search(&question, question.analyse().into(), &budget, &budget.overtime()).unwrap();
-    assert!(!survey.complete && survey.traps.is_empty() && survey.faults.is_empty());
-    assert_eq!((survey.endings.len(), &*story[survey.culprits[0]].name), (1, "n"));
+fn settles_a_counter_without_bound() {
+    let sound = purse("*- #- n > 2 => Go. -> d\n*- #- n < 0 => Beg. -> pit");
+    assert!(sound.complete && count(&sound, "trap") == 0 && count(&sound, "never-shown") > 0);
+    let flawed = purse("*- #- n > 2 => Go. -> d\n*- #- n > 30 => Boast. -> pit");
+    assert!(flawed.complete && count(&flawed, "trap") == 1 && count(&flawed, "never-shown") == 0);
+}
+
+#[test]
+fn claims_no_trap_where_only_spending_a_fortune_gets_out() {
+    let report = purse("*- #- n < 1 => Go. -> d");
+    assert!(!report.complete && count(&report, "trap") == 0 && report.endings.len() == 1);
+}
+
+#[test]
+fn a_tail_recursion_is_a_loop() {
+    let source = "{roll() == 2: Two.|One.}\n{roll() > 2: Never.}\n-> END\n\
+                  == function roll\n~ temp die = RANDOM(1, 3)\n{die == 3:\n~ return roll()\n}\n~ return die\n";
+    let report = on_sets("dice.ink", source);
+    assert!(report.complete && count(&report, "never-shown") == 1);
+}
+
+#[test]
+fn follows_options_that_recursive_threads_offer() {
+    let source = "LIST left = (ann), (bob), (cy), (di), (ed), (flo)\n-> hall\n== hall\n<- offer(left)\n\
+                  + {left == ed} [Leave] -> END\n+ [Wait] -> hall\n\
+                  == offer(rest)\n~ temp one = LIST_MIN(rest)\n{not one: -> DONE}\n<- offer(rest - one)\n\
+                  + [Dismiss {one}]\n~ left -= one\n-> hall\n";
+    assert!(compare(&Story::from_sources([("hall.ink", source)]).unwrap(), None, false, false));
+}
+
+/// Two scores that go both ways, under random conditions. A third variable limits the turns, so that they can be listed.
+fn scores(seed: u64) -> String {
+    let mut random = Random(seed);
+    let mut pick = |low, high| random.draw(Chance::Integer(low, high)).as_integer().unwrap();
+    let [first, second, seen, out] = [(); 4].map(|()| {
+        format!("{} {} {}", ["a", "b"][pick(0, 1) as usize], ["<", ">", "==", "!="][pick(0, 3) as usize], pick(-4, 4))
+    });
+    let mut source =
+        "VAR a = 0\nVAR b = 0\nVAR turns = 0\n-> hub\n== hub\n~ turns++\n{turns > 7: -> last}\n".to_owned();
+    for (option, guard) in ["true", "true", &first, &second].into_iter().enumerate() {
+        let step = pick(1, 12) * if (option + seed as usize) % 4 < 2 { 1 } else { -1 };
+        source += &format!("+ {{{guard}}} [Move {option}]\n  ~ {} += {step}\n  -> hub\n", ["a", "b"][option % 2]);
+    }
+    source + &format!("== last\n{{{seen}: Seen.}}\n+ {{{out}}} [Out] -> END\n+ [Stay] -> last\n")
+}
+
+#[test]
+fn rays_agree_with_the_listing() {
+    let cases = std::env::var("RACONTE_CASES").map_or(CASES / 2, |cases| cases.parse().unwrap());
+    let settles =
+        |&seed: &u64| compare(&Story::from_sources([("scores.ink", &*scores(seed))]).unwrap(), None, false, false);
+    assert!((0..cases).filter(settles).count() as u64 * 4 >= cases * 3);
 }
 
 #[test]
