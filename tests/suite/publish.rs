@@ -21,11 +21,11 @@ fn read(path: impl AsRef<Path>) -> String {
 
 #[test]
 fn a_page_is_named_after_its_story_and_is_small() {
-    let here = folder(&[("old-house/main.intfic", DOOR)]);
-    let ran = raconte(here.path(), &["export", "old-house"], "");
+    let here = folder(&[("the-oldHouse/main.intfic", DOOR)]);
+    let ran = raconte(here.path(), &["export", "the-oldHouse"], "");
     assert_eq!(ran.status, 0, "{}", ran.stderr);
-    let page = read(here.path().join("old-house.html"));
-    assert!(page.contains("<title>Old House</title>"));
+    let page = read(here.path().join("the-oldHouse.html"));
+    assert!(page.contains("<title>The Old House</title>"));
     assert!(page.len() < 1_300_000, "{} bytes", page.len());
 }
 

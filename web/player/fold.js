@@ -6,6 +6,7 @@ import { byId } from "./dom.js";
 const SCROLLERS = ["column", "message", "stage-prompt"];
 /** In pixels. Less than this hides no text. */
 const SLACK = 10;
+const MARGIN = 6;
 
 export class Fold {
   #height = 0;
@@ -30,8 +31,9 @@ export class Fold {
     more.hidden = !scroller;
     if (!scroller) return;
     const { right, bottom } = scroller.getBoundingClientRect();
-    const text = scroller.id === "message" ? right : byId("prompt").getBoundingClientRect().right;
-    Object.assign(more.style, { left: `${text}px`, top: `${bottom}px` });
+    // Where there is a margin, it stands there and hides no words.
+    const edge = Math.min(right - MARGIN, byId("prompt").getBoundingClientRect().right + more.offsetWidth + MARGIN);
+    Object.assign(more.style, { left: `${edge}px`, top: `${bottom}px` });
   }
 
   /** @returns {boolean} Whether there was more to show. */

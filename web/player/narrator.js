@@ -144,7 +144,7 @@ export class Narrator {
    */
   #tellOrRecall(turn, before, mayStray) {
     const told = this.#tell(turn, before);
-    const hasStrayed = !mayStray && turn.stamp !== this.stamp && turn.block && turn.block !== told.block;
+    const hasStrayed = !mayStray && turn.block && turn.block !== told.block;
     if (!turn.isRead || !turn.reached || !(told.misfit || told.failure || hasStrayed)) return told;
     const recalled = this.#tell({ ...turn, move: { type: "load", save: turn.reached } });
     if (isAtPrompt(recalled)) return { ...recalled, echo: told.echo, failure: told.failure, isRecalled: true };

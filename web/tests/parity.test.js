@@ -24,7 +24,10 @@ function turn(game) {
     for (;;) {
       const event = game.next();
       said.push(...lines(event.plain));
-      if (["options", "input", "end"].includes(event.type)) return { said, over: event.type === "end" };
+      if (event.type === "end" && game.sequels.length > 0) {
+        const [, target, init, marks] = /^(.*?)(\+init)?(\+marks)?$/.exec(game.sequels.shift());
+        game.begin(target, { init: init && true, keepMarks: Boolean(marks) });
+      } else if (["options", "input", "end"].includes(event.type)) return { said, over: event.type === "end" };
     }
   } catch (error) {
     if (error.kind !== "story") throw error;
@@ -59,7 +62,12 @@ function compare(path) {
   });
   const args = lines(words.toString());
   const inputs = transcript.filter((line) => /^>( |$)/.test(line)).map((line) => line.slice(2).trim());
-  const known = { seed: { type: "string", default: "1" }, outcomes: { type: "string" }, load: { type: "string" } };
+  const known = {
+    seed: { type: "string", default: "1" },
+    outcomes: { type: "string" },
+    load: { type: "string" },
+    then: { type: "string", multiple: true, default: [] },
+  };
   const { values, tokens } = parseArgs({ args, options: known, strict: false, tokens: true });
   const taken = tokens
     .filter(({ name }) => name in known)
@@ -67,6 +75,7 @@ function compare(path) {
   const shared = [...args.filter((_, index) => !taken.includes(index)), `--seed=${values.seed}`];
 
   const scripted = ["outcomes", "load"].filter((flag) => values[flag]).map((flag) => `--${flag}=${values[flag]}`);
+  scripted.push(...values.then.map((sequel) => `--then=${sequel}`));
   const native = raconte(
     dirname(path),
     ["play", "--plain", ...shared, ...scripted],
@@ -78,6 +87,7 @@ function compare(path) {
 
   const pack = JSON.parse(gunzipSync(Buffer.from(/id="pack">([^<]*)/.exec(readFileSync(page, "utf8"))[1], "base64")));
   const game = new Game(engine, { ...pack.sources, outcomes: values.outcomes?.split(",") });
+  game.sequels = [...values.then];
   const [rest, saves] = [lines(native.stdout), new Map()];
   if (values.load) {
     const save = join(folder(), "start.json");

@@ -183,11 +183,19 @@ pub fn story_name(story: &Story, folder: &Path) -> String {
     folder.as_deref().and_then(Path::file_name).unwrap_or(stem).to_string_lossy().into_owned()
 }
 
-/// `low-water` becomes `Low Water`.
+/// `low-water` and `LowWater` become `Low Water`.
 fn as_title(name: &str) -> String {
     let capitalised = |word: &str| {
         let mut letters = word.chars();
         letters.next().map(|first| first.to_uppercase().chain(letters).collect::<String>())
     };
-    name.split(['-', '_', ' ']).filter_map(capitalised).collect::<Vec<_>>().join(" ")
+    let mut spaced = String::new();
+    for letter in name.chars() {
+        // With two small letters before it, a capital is no `McCoy`.
+        if letter.is_uppercase() && spaced.chars().rev().take(2).filter(|before| before.is_lowercase()).count() == 2 {
+            spaced.push(' ');
+        }
+        spaced.push(letter);
+    }
+    spaced.split(['-', '_', ' ']).filter_map(capitalised).collect::<Vec<_>>().join(" ")
 }
