@@ -130,7 +130,8 @@ fn compare(story: &Story, asked: Asked) -> [bool; 3] {
     let (starts, goals) =
         (targets::starts(compiled), asked.goal.map_or(Vec::new(), |it| targets::find(compiled, it).unwrap()));
     let repeats = asked.repeats || targets::are_several_conversations(compiled, &starts);
-    let question = Question { story: compiled, starts: &starts, goals: &goals, repeats, has_game: asked.has_game };
+    let question =
+        Question { story: compiled, starts: &starts, goals: &goals, repeats, has_game: asked.has_game, saves: None };
     let truth = brute::explore(&question);
     the_slice_loses_nothing(story, &question, &truth, |_| true);
     the_slice_loses_nothing(story, &question, &truth, |at| truth.reached.contains(&at) && at.0 % 5 != 0);
