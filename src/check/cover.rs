@@ -1,9 +1,18 @@
 //! A few walkthroughs that together show every line.
 
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
+use foldhash::{HashMap, HashSet};
+
 use super::lines::Lines;
 use super::search::Search;
 use super::walkthrough::{Walkthrough, replay};
-use crate::story::{Addr, List, Story};
+use crate::machine::Core;
+use crate::story::{Addr, Compiled, List, Out, Story, Write};
+
+/// By this share of the limits, a walkthrough no longer goes on past the line that it is for.
+const SHARE_FOR_TOURS: f64 = 0.9;
 
 /// Walkthroughs that together show a story's text.
 #[derive(Clone, Debug)]
@@ -19,31 +28,57 @@ pub struct Coverage {
 
 pub(super) fn cover(story: &Story, search: &mut Search<'_, '_>) -> Coverage {
     let (lines, might_run) = (Lines::new(&story.compiled), search.might_run());
-    let mut has_run: List<Addr, bool> = story.compiled.ops.0.iter().map(|_| false).collect();
-    let mut wanted = has_run.clone();
-    lines.0.values().flatten().for_each(|&at| wanted[at] = true);
-    let mut walkthroughs = Vec::new();
-    // A search that has used up its time leaves a little for this.
-    let budget = search.budget.overtime();
-    for shown_at in lines.0.values() {
-        if shown_at.iter().any(|&at| has_run[at]) || !shown_at.iter().any(|&at| search.has_run(at)) {
+    let mut pieces = pieces(&story.compiled);
+    pieces.retain(|copies| copies.iter().any(|&at| search.has_run(at)));
+    // The way to a far piece shows many near ones.
+    pieces.sort_by_cached_key(|copies| {
+        Reverse(search.guides.iter().flat_map(|guide| copies.iter().filter_map(|&at| guide.distance(at))).min())
+    });
+    let piece_at: HashMap<Addr, &[Addr]> =
+        pieces.iter().flat_map(|copies| copies.iter().map(|&at| (at, &copies[..]))).collect();
+    let mut wanted: List<Addr, bool> = might_run.iter().map(|(at, _)| piece_at.contains_key(&at)).collect();
+
+    let (mut walkthroughs, to_go_on, overtime) =
+        (Vec::new(), search.budget.part(SHARE_FOR_TOURS), search.budget.overtime());
+    for copies in &pieces {
+        if !wanted[copies[0]] {
             continue;
-        }
-        if budget.poll().is_err() {
+        } else if overtime.poll().is_err() {
             break;
         }
-        let tour = shown_at.iter().find_map(|&at| search.explorer.tour(at, wanted.clone()));
-        let Some(route) = tour.or_else(|| search.route_to(shown_at)) else { continue };
-        let mut ran = Vec::new();
-        let note = |&crate::machine::Core { next: at, .. }: &_| {
-            ran.extend(wanted[at].then_some(at));
+        let played =
+            search.guides.iter_mut().find_map(|guide| guide.tour(copies, wanted.clone(), &to_go_on, &overtime));
+        let may_tour = to_go_on.poll().is_ok();
+        let listed = || copies.iter().filter(|_| may_tour).find_map(|&at| search.explorer.tour(at, wanted.clone()));
+        let Some(route) = played.or_else(listed).or_else(|| search.route_to(copies)) else { continue };
+        let mut shown = HashSet::default();
+        let note = |core: &Core| {
+            _ = overtime.spend(1);
+            shown.extend(wanted[core.next].then_some(core.next));
             false
         };
-        if let Some(played) = replay(story, &route, note).filter(|_| !ran.is_empty()) {
-            ran.into_iter().for_each(|at| (has_run[at], wanted[at]) = (true, false));
+        if let Some(played) = replay(story, &route, note).filter(|_| !shown.is_empty()) {
+            shown.iter().flat_map(|at| piece_at[at]).for_each(|&at| wanted[at] = false);
             walkthroughs.push(played.walkthrough);
         }
     }
-    let lines_shown = lines.count(|at| has_run[at]);
-    Coverage { walkthroughs, lines_shown, complete: lines_shown == lines.count(|at| might_run[at]) }
+    let lines_shown = lines.count(|at| piece_at.contains_key(&at) && !wanted[at]);
+    let complete = lines_shown == lines.count(|at| might_run[at]) && !wanted.0.contains(&true);
+    Coverage { walkthroughs, lines_shown, complete }
+}
+
+/// Each piece of the writer's text, as the instructions that show it. An option is one piece where it is offered and
+/// another where it is said, and code within a line cuts that in two.
+fn pieces(story: &Compiled) -> Vec<Vec<Addr>> {
+    let mut pieces = Vec::new();
+    for shown_at in Lines::new(story).0.into_values() {
+        let mut parts: BTreeMap<Option<u32>, Vec<Addr>> = BTreeMap::new();
+        for at in shown_at {
+            let part =
+                if let Write::Output(Out::Append(_, part)) = story.effects(at).write { Some(part) } else { None };
+            parts.entry(part).or_default().push(at);
+        }
+        pieces.extend(parts.into_values());
+    }
+    pieces
 }

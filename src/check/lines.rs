@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use crate::source::Span;
-use crate::story::{Addr, Compiled, Text};
+use crate::story::{Addr, Compiled, Text, Write};
 
 /// Each line by its place, with the instructions that show it. A line may be compiled twice.
 pub(super) struct Lines(pub BTreeMap<Span, Vec<Addr>>);
@@ -15,7 +15,8 @@ impl Lines {
             let Some(line) = effects.shows.map(|line| &story[line]) else { continue };
             let is_blank =
                 line.details.is_none() && matches!(line.text, Text::Constant(words) if story[words].trim().is_empty());
-            if !line.is_stock() && !is_blank {
+            // An option that can never be picked counts as never shown, although a game may grey it out.
+            if !line.is_stock() && !is_blank && !matches!(effects.write, Write::Withhold(_)) {
                 lines.entry(line.span).or_default().push(at);
             }
         }

@@ -18,6 +18,7 @@ mod allowances;
 mod cover;
 mod explicit;
 mod findings;
+mod guided;
 mod limits;
 mod lines;
 mod marks;
@@ -44,7 +45,7 @@ pub use words::{brief, in_words};
 
 use self::limits::{Budget, Limits};
 use self::saves::OneSave;
-use self::search::{Method, Search};
+use self::search::{Method, Need, Search};
 use self::survey::{Question, Saves};
 use crate::source::Diagnostic;
 use crate::story::{Addr, BlockId, Story};
@@ -136,7 +137,7 @@ impl<'a> Checker<'a> {
     pub fn check(mut self) -> Result<Report, Box<Diagnostic>> {
         let (starts, budget) = (targets::starts(&self.story.compiled), std::mem::take(&mut self.limits).start());
         let (story, own_share) = (&*self.story.compiled, if self.old_release.is_some() { OWN_SHARE } else { 1.0 });
-        let mut report = self.search(&budget.part(own_share), &starts, false, findings::report)?;
+        let mut report = self.search(&budget.part(own_share), &starts, Need::Verdict, findings::report)?;
         report.goals = self.named_goals();
         if let Some(old) = self.old_release {
             self.compare(old, &starts, &budget, &mut report)?;
@@ -164,7 +165,7 @@ impl<'a> Checker<'a> {
         let tours = |budget: &Budget<'_>| {
             let (question, analysis) = (questions[0], questions[0].analyse());
             let mut search = Search::new(question, &analysis, budget);
-            search.run(self.method, false);
+            search.run(self.method, Need::Lines);
             cover::cover(old, &mut search).walkthroughs
         };
         saves::compare([old, self.story], questions, budget, tours, report);
@@ -175,7 +176,7 @@ impl<'a> Checker<'a> {
     pub fn solve(mut self) -> Result<Walkthrough, Box<Diagnostic>> {
         let (starts, budget) = (targets::starts(&self.story.compiled), std::mem::take(&mut self.limits).start());
         let first = if self.save.is_some() { &starts[..] } else { &starts[..1] };
-        match self.search(&budget, first, true, findings::solution)? {
+        match self.search(&budget, first, Need::WayOut, findings::solution)? {
             Err(none)
                 if none.code == findings::NO_ENDING
                     && let Some(save) = self.loaded()? =>
@@ -183,7 +184,7 @@ impl<'a> Checker<'a> {
                 Err(Box::new(save.stuck(!self.named_goals().is_empty())))
             }
             Err(none) if starts.len() > 1 && none.code == findings::NO_ENDING => {
-                self.search(&budget, &starts, true, findings::solution)?
+                self.search(&budget, &starts, Need::WayOut, findings::solution)?
             }
             solved => solved,
         }
@@ -192,13 +193,13 @@ impl<'a> Checker<'a> {
     /// A few walkthroughs that together show every line that can be shown.
     pub fn cover(mut self) -> Result<Coverage, Box<Diagnostic>> {
         let (starts, budget) = (targets::starts(&self.story.compiled), std::mem::take(&mut self.limits).start());
-        self.search(&budget, &starts, false, cover::cover)
+        self.search(&budget, &starts, Need::Lines, cover::cover)
     }
 
     /// Checks the story, and draws it with the findings marked.
     pub fn map(mut self) -> Result<Map, Box<Diagnostic>> {
         let (starts, budget) = (targets::starts(&self.story.compiled), std::mem::take(&mut self.limits).start());
-        self.search(&budget, &starts, false, |story, search| {
+        self.search(&budget, &starts, Need::Verdict, |story, search| {
             let report = findings::report(story, search);
             let might_run = search.might_run();
             crate::map::chart(&story.compiled, &marks::marks(&story.compiled, &starts, &report, might_run))
@@ -228,7 +229,7 @@ impl<'a> Checker<'a> {
         &self,
         budget: &Budget<'a>,
         starts: &[BlockId],
-        one_way_is_enough: bool,
+        need: Need,
         tell: impl FnOnce(&Story, &mut Search<'_, 'a>) -> T,
     ) -> Result<T, Box<Diagnostic>> {
         let (goals, save) = (self.goals()?, self.loaded()?);
@@ -238,7 +239,7 @@ impl<'a> Checker<'a> {
         };
         let analysis = save.as_ref().map_or_else(|| question.analyse(), |save| question.analyse_with(&save.border()));
         let mut search = Search::new(&question, &analysis, budget);
-        search.run(self.method, one_way_is_enough);
+        search.run(self.method, need);
         Ok(tell(self.story, &mut search))
     }
 }

@@ -1,11 +1,19 @@
-//! Picks the method, and joins what the two searches know.
+//! Gives each method its turn, and joins what they know.
 //!
-//! Listing states comes first: it handles every story, and its routes are the shortest. Where that takes long, the search
-//! on sets gets its turn; if that does not settle the story, the listing goes on for as long as it may.
+//! 1. A short listing of states settles most stories.
+//! 2. Guided play goes deep. Each line that it sees need no longer be sought, so the conditions and variables that only
+//!    pick among such lines drop out, and what follows searches a smaller [slice](Question::slice).
+//! 3. A longer listing gives the shortest routes wherever the states are not too many.
+//! 4. Guided play has another turn, on the smaller slice.
+//! 5. The search on sets tries to settle the rest.
+//! 6. Guided play goes on if it was still finding things, and then the listing, for as long as it may.
+
+use foldhash::HashSet;
 
 use std::rc::Rc;
 
 use super::explicit::{Explorer, Until};
+use super::guided::Guide;
 use super::limits::{Budget, Stopped};
 use super::survey::{Fatal, Question, Route, Survey};
 use super::symbolic;
@@ -13,13 +21,32 @@ use crate::analysis::Analysis;
 use crate::source::Fault;
 use crate::story::{Addr, List, VarId};
 
+/// When a method must make way: by this share of the limits, and after this much work of its own.
+/// Work is counted in instructions, so that a story gets the same answer on any machine.
+#[derive(Clone, Copy)]
+struct Turn(f64, u64);
+
+const SHORT_LISTING: Turn = Turn(0.05, 15_000_000);
+const FIRST_PLAY: Turn = Turn(0.2, 80_000_000);
+const LONG_LISTING: Turn = Turn(0.35, 120_000_000);
+const SECOND_PLAY: Turn = Turn(0.5, 300_000_000);
+const SETS: Turn = Turn(0.75, u64::MAX);
+const LAST_PLAY: Turn = Turn(0.85, 2_000_000_000);
+const LAST_LISTING: Turn = Turn(0.97, u64::MAX);
+/// What cutting down the ways that play has found may take after its turn.
+const SHORTENING: Turn = Turn(0.1, 40_000_000);
 /// Past a million states, a walkthrough need not be the shortest.
 const LISTED_STATES: usize = 1_200_000;
-/// About two seconds. It is counted in instructions, so that a story gets the same answer on any machine.
-const LISTING_WORK: u64 = 120_000_000;
-/// By when, as parts of the time limit, the first listing and the search on sets must make way.
-const FIRST_SHARE: f64 = 0.25;
-const SECOND_SHARE: f64 = 0.75;
+/// The share of the limits that seeking lines may take, since the tours of them are yet to be made.
+const SHARE_FOR_LINES: f64 = 0.75;
+
+/// What a search is for, which decides when it is done.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Need {
+    Verdict,
+    WayOut,
+    Lines,
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Method {
@@ -38,6 +65,10 @@ pub(super) struct Search<'q, 'l> {
     /// Why the last search stopped early.
     pub stopped: Option<Stopped>,
     pub explorer: Explorer<'q>,
+    /// Each has played on the slice that those before it left.
+    pub guides: Vec<Guide<'q>>,
+    /// What the listing runs on.
+    slice: Rc<Analysis>,
     symbolic: Option<Survey<'q>>,
     /// Whether the listing has run out of states.
     is_listed: bool,
@@ -59,28 +90,90 @@ impl<'q, 'l> Search<'q, 'l> {
             analysis,
             budget,
             stopped: None,
-            explorer: Explorer::new(question, slice, budget),
+            explorer: Explorer::new(question, slice.clone(), budget),
+            guides: Vec::new(),
+            slice,
             symbolic: None,
             is_listed: false,
         }
     }
 
-    pub fn run(&mut self, method: Method, way_out: bool) {
-        let states = match method {
-            Method::Either => Some(LISTED_STATES),
+    pub fn run(&mut self, method: Method, need: Need) {
+        let whole = self.budget.part(if need == Need::Lines { SHARE_FOR_LINES } else { 1.0 });
+        let budget = |Turn(share, work)| whole.part(share).at_most(work);
+        let until = |states| Until { states, way_out: need == Need::WayOut };
+        match method {
+            Method::Either => {}
             #[cfg(test)]
-            Method::Explicit => return self.list(self.budget.part(1.0), Until { way_out, ..Until::default() }),
+            Method::Explicit => return self.list(whole, until(None)),
             #[cfg(test)]
-            Method::Symbolic => return self.search_sets(1.0),
-        };
-        let is_done =
-            |this: &Self| this.is_complete() || (way_out && this.has_way_out()) || this.stopped == Some(Stopped::Asked);
-        self.list(self.budget.part(FIRST_SHARE).at_most(LISTING_WORK), Until { states, way_out });
-        if !is_done(self) {
-            self.search_sets(SECOND_SHARE);
+            Method::Symbolic => return self.search_sets(whole),
         }
-        if !is_done(self) && !self.is_listed {
-            self.list(self.budget.part(1.0), Until { way_out, ..Until::default() });
+        self.list(budget(SHORT_LISTING), until(Some(LISTED_STATES)));
+        if self.is_done(need) {
+            return;
+        }
+        self.play(&whole, FIRST_PLAY, need);
+        if !self.is_listed && (need == Need::WayOut || !self.is_done(need)) {
+            self.list(budget(LONG_LISTING), until(Some(LISTED_STATES)));
+        }
+        if !self.is_listed && !self.is_done(need) {
+            self.play(&whole, SECOND_PLAY, need);
+        }
+        if !self.is_done(need) {
+            self.search_sets(budget(SETS));
+        }
+        if !self.is_listed && !self.is_done(need) {
+            self.play_on(&whole, LAST_PLAY, need);
+        }
+        if !self.is_listed && !self.is_done(need) {
+            self.list(budget(LAST_LISTING), until(None));
+        }
+    }
+
+    fn is_done(&self, need: Need) -> bool {
+        let has_all = match need {
+            Need::Verdict => false,
+            Need::WayOut => self.has_way_out(),
+            Need::Lines => self.unseen(|at| self.has_run(at)) == 0,
+        };
+        has_all || self.is_complete() || self.stopped == Some(Stopped::Asked)
+    }
+
+    /// How many instructions that show something might run, and are not `known` to.
+    fn unseen(&self, known: impl Fn(Addr) -> bool) -> usize {
+        let showing = self.question.story.all_effects().filter(|(_, effects)| effects.shows.is_some());
+        showing.filter(|&(at, _)| self.analysis.is_reachable[at] && !known(at)).count()
+    }
+
+    fn has_been_played(&self, at: Addr) -> bool {
+        self.guides.iter().any(|guide| guide.has_run(at))
+    }
+
+    /// Guided play. If that sees new lines, the listing begins anew on a smaller slice.
+    fn play(&mut self, whole: &Budget<'_>, turn: Turn, need: Need) {
+        let (question, unseen) = (self.question, self.unseen(|at| self.has_been_played(at)));
+        self.guides.push(Guide::new(question, self.slice.clone(), self.budget));
+        self.play_on(whole, turn, need);
+        let has_seen_more = self.unseen(|at| self.has_been_played(at)) < unseen;
+        if has_seen_more && !self.is_listed && whole.part(LAST_LISTING.0).poll().is_ok() {
+            // The listing must still find the shortest way to each broken rule.
+            let rules: Vec<Addr> = question.story.rules.iter().map(|rule| rule.broken_at).collect();
+            let is_known = |at| need == Need::WayOut || (self.has_been_played(at) && rules.binary_search(&at).is_err());
+            self.slice = question.slice(self.analysis, is_known);
+            self.explorer = Explorer::new(question, self.slice.clone(), self.budget);
+        }
+    }
+
+    /// Lets the latest guide play.
+    fn play_on(&mut self, whole: &Budget<'_>, Turn(share, work): Turn, need: Need) {
+        let Some(guide) = self.guides.last_mut() else { return };
+        let budget = whole.part(share).at_most(work);
+        guide.explore(&budget, |guide| need == Need::WayOut && guide.has_way_out());
+        self.stopped = budget.check().err();
+        if need != Need::Lines {
+            let budget = whole.part(share + SHORTENING.0).at_most(SHORTENING.1);
+            self.guides.iter_mut().for_each(|guide| guide.shorten_all(&budget));
         }
     }
 
@@ -89,12 +182,11 @@ impl<'q, 'l> Search<'q, 'l> {
         self.stopped = budget.check().err();
     }
 
-    fn search_sets(&mut self, share: f64) {
+    fn search_sets(&mut self, budget: Budget<'_>) {
         // It sets out from the starts alone.
         if self.question.saves.is_some() {
             return;
         }
-        let budget = self.budget.part(share);
         let slice = self.question.slice(self.analysis, |at| self.has_run(at));
         self.symbolic = symbolic::search(self.question, slice, &budget, &self.budget.overtime());
         self.stopped = budget.check().err();
@@ -125,7 +217,9 @@ impl<'q, 'l> Search<'q, 'l> {
     }
 
     pub fn has_run(&self, at: Addr) -> bool {
-        self.explorer.reached()[at] || self.symbolic.as_ref().is_some_and(|survey| survey.reached[at])
+        self.explorer.reached()[at]
+            || self.has_been_played(at)
+            || self.symbolic.as_ref().is_some_and(|survey| survey.reached[at])
     }
 
     /// The instructions that get the player out: the goals, or else the endings that were found.
@@ -139,12 +233,21 @@ impl<'q, 'l> Search<'q, 'l> {
 
     /// For each instruction, `false` only if it is proved never to run.
     pub fn might_run(&mut self) -> List<Addr, bool> {
-        self.settled_on_sets().map(|survey| survey.might_run.clone()).unwrap_or_else(|| self.explorer.might_run())
+        let mut might_run = match self.settled_on_sets() {
+            Some(survey) => survey.might_run.clone(),
+            None => self.explorer.might_run(),
+        };
+        for (at, _) in self.question.story.ops.iter() {
+            let on_sets = self.symbolic.as_ref().is_none_or(|survey| survey.might_run[at]);
+            might_run[at] = (might_run[at] && on_sets) || self.has_run(at);
+        }
+        might_run
     }
 
     pub fn endings(&self) -> Vec<Addr> {
         let mut endings = self.explorer.endings();
         endings.extend(self.symbolic.iter().flat_map(|survey| &survey.endings));
+        endings.extend(self.guides.iter().flat_map(Guide::endings));
         endings.sort_unstable();
         endings.dedup();
         endings
@@ -154,6 +257,10 @@ impl<'q, 'l> Search<'q, 'l> {
     pub fn faults(&mut self) -> Vec<(Fault, Route)> {
         let mut faults = self.explorer.faults();
         faults.extend(self.symbolic.iter_mut().flat_map(|survey| survey.faults.drain(..)));
+        for guide in &mut self.guides {
+            let known: HashSet<_> = faults.iter().map(|(fault, _)| (fault.span, fault.code)).collect();
+            faults.extend(guide.faults(|fault| known.contains(&(fault.span, fault.code)), &self.budget.overtime()));
+        }
         faults
     }
 
@@ -161,13 +268,23 @@ impl<'q, 'l> Search<'q, 'l> {
     pub fn traps(&mut self) -> Vec<(Fatal, Route)> {
         let mut traps = if self.settled_on_sets().is_some() { Vec::new() } else { self.explorer.traps() };
         traps.extend(self.symbolic.iter_mut().flat_map(|survey| survey.traps.drain(..)));
+        if !self.is_complete() {
+            traps.extend(self.guides.iter_mut().flat_map(|guide| guide.traps(&self.budget.overtime())));
+        }
         traps
     }
 
+    /// The listing's routes are the shortest, and those on sets nearly so. Guided play's are cut down as time allows.
     pub fn route_to(&mut self, targets: &[Addr]) -> Option<Route> {
-        self.explorer
-            .route_to(targets)
-            .or_else(|| self.symbolic.as_mut()?.routes.to(self.question.story, targets, &self.budget.overtime()))
+        let (story, to_shorten, overtime) = (self.question.story, self.budget.part(1.0), self.budget.overtime());
+        let (settled, unsettled): (Vec<_>, Vec<_>) = self.symbolic.iter_mut().partition(|survey| survey.complete);
+        let on_sets = |surveys: Vec<&mut Survey<'_>>| {
+            surveys.into_iter().find_map(|survey| survey.routes.to(story, targets, &overtime))
+        };
+        (self.explorer.route_to(targets))
+            .or_else(|| on_sets(settled))
+            .or_else(|| self.guides.iter_mut().find_map(|guide| guide.route_to(targets, &to_shorten, &overtime)))
+            .or_else(|| on_sets(unsettled))
     }
 
     pub fn culprits(&mut self) -> Vec<VarId> {

@@ -12,6 +12,9 @@ use crate::play::{Begin, Error, Event, Playthrough};
 use crate::source::Diagnostic;
 use crate::story::{Addr, Outside, Story, Value};
 
+/// For the draws that a walkthrough does not script.
+const SEED: u64 = 1;
+
 /// The lines to type into `raconte play STORY ARGS`.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 #[non_exhaustive]
@@ -99,7 +102,7 @@ impl Walkthrough {
         story: &Story,
         mut visit: impl FnMut(&Playthrough, &dyn Fn() -> Walkthrough),
     ) -> Option<()> {
-        let mut play = Playthrough::with_seed(story, 1);
+        let mut play = Playthrough::with_seed(story, SEED);
         let (mut driver, mut events) = (Driver::new(self, &mut play).ok()?, 0);
         loop {
             let (inputs, sequels) =
@@ -129,6 +132,11 @@ impl Walkthrough {
         cut.script.sequels.truncate(sequels);
         cut.script.events = events;
         cut
+    }
+
+    /// Adds the seed that it was replayed with to its flags.
+    pub(super) fn keep_seed(&mut self) {
+        self.args.extend(["--seed".to_owned(), SEED.to_string()]);
     }
 
     /// Whether chance has a say in what it shows, so that a transcript of it needs a seed.
@@ -210,7 +218,7 @@ pub(super) struct Replay {
 /// `None` if the route does not fit the story. `is_target` sees the state before each instruction.
 pub(super) fn replay(story: &Story, route: &Route, mut is_target: impl FnMut(&Core) -> bool) -> Option<Replay> {
     let mut walkthrough = spell(story, route);
-    let mut play = Playthrough::with_seed(story, 1);
+    let mut play = Playthrough::with_seed(story, SEED);
     route.save.iter().for_each(|(_, state)| play.replace((**state).clone()));
     let mut driver = Driver::new(&walkthrough, &mut play).ok()?;
     let (mut events, mut arrival, mut draws) = (0, None, false);

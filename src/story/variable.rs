@@ -15,6 +15,13 @@ pub(crate) struct Variable {
     pub may_be_the_games: bool,
 }
 
+impl Variable {
+    /// The place whose visits it counts, if it is called `#FILE#PLACE#visits`.
+    pub fn counted_place(&self) -> Option<&str> {
+        self.name.strip_suffix("#visits")?.rsplit('#').next().filter(|_| self.scope == Scope::Hidden)
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Scope {
     /// The writer's: shared by all formats, and seen by scripts and the host.

@@ -148,3 +148,21 @@ fn a_limit_of_work_gives_the_same_partial_report_each_time() {
     let summary = "Of 5 lines: 3 seen, 1 proved never shown, 1 unknown.\n  Unknown in s.yack: 11\n";
     assert!(first.stdout.ends_with(summary), "{}", first.stdout);
 }
+
+#[test]
+fn reasons_speak_of_visits_sequences_and_functions() {
+    for (source, line, reason) in [
+        ("{cave: Wet.}\n-> cave\n=== cave\nDark.\n-> END", 1, "`cave` counts the visits to line 3"),
+        ("{Once.|Twice.}\n-> END", 1, "often enough"),
+        (
+            "Hi.\n-> END\n=== function greet\nHello.",
+            3,
+            "The function `greet` is never shown: nothing that play can reach calls it",
+        ),
+        ("-> a\n=== a\nHi.\n- -> END\n* [Late] -> END", 5, "play always leaves before it, on line 4"),
+        ("-> a\n=== a\n+ [Go] -> END\n* ->\n  None left.\n  -> END", 5, "always has an option"),
+    ] {
+        let (found, words) = only(&checked("s.ink", source));
+        assert!(found == ("never-shown", line) && words.contains(reason), "{found:?} {words}");
+    }
+}

@@ -2,6 +2,7 @@
 
 mod asking;
 mod check;
+mod deep;
 mod docs;
 mod embedding;
 mod findings;

@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, VecDeque};
 use foldhash::HashSet;
 
 use crate::analysis::Analysis;
-use crate::story::{Addr, Compiled, Control, Id, List, Scope, Slot, Write};
+use crate::story::{Addr, Compiled, Control, Id, List, Scope, Slot, VarId};
 
 /// How many writers of temporaries are followed from one test. Each option of a menu writes the count of its options.
 const MOST_TRACED: usize = 32;
@@ -26,8 +26,8 @@ pub(super) fn barriers(story: &Compiled, analysis: &Analysis, might_run: &List<A
     let after = |at: Addr| {
         let (effects, mut after) = (story.effects(at), Vec::new());
         // An option's target lies behind its offer, and not behind the prompt.
-        match (effects.write, effects.control) {
-            (Write::Offer(choice), _) => after.extend([at.next(), story[choice].target]),
+        match (effects.offered(), effects.control) {
+            (Some(choice), _) => after.extend([at.next(), story[choice].target]),
             (_, Control::Menu(menu)) if !might_run[at] => after.extend(story[menu].otherwise),
             (_, Control::Menu(_)) => after.push(at.next()),
             (_, Control::Return) => {}
@@ -78,7 +78,9 @@ pub(super) fn is_the_writers(story: &Compiled, analysis: &Analysis, test: Addr) 
         return false;
     }
     let tested = tested(story, analysis, test);
-    tested.is_empty() || tested.iter().any(|slot| slot.variable().is_none_or(|id| story[id].scope == Scope::Story))
+    let is_named =
+        |id: VarId| matches!(story[id].scope, Scope::Story | Scope::Local) || story[id].counted_place().is_some();
+    tested.is_empty() || tested.iter().any(|slot| slot.variable().is_none_or(is_named))
 }
 
 /// What an instruction reads, itself or by way of temporaries. One that is only ever given constants stands for itself.

@@ -101,6 +101,9 @@ impl Causes<'_> {
         let test = barrier.at.filter(|&at| is_the_writers(story, analysis, at))?;
         let mut slots: Vec<Slot> = tested(story, analysis, test).into_iter().collect();
         slots.retain(|slot| slot.variable().is_none_or(|id| story[id].scope != Scope::Temporary));
+        // What is changed only behind the condition, such as an option's own mark, is not why it fails.
+        let is_behind = |at: Addr| self.barriers[at].is_some_and(|(its, _)| its == barrier);
+        slots.retain(|&slot| self.writers.of(slot).next().is_none() || !self.writers.of(slot).all(is_behind));
         slots.iter().all(|slot| slot.variable().is_none_or(|id| !analysis.game.owns[id])).then_some(slots)
     }
 }

@@ -4,9 +4,25 @@ use foldhash::{HashMap, HashSet};
 
 use super::teller::Teller;
 use crate::check::report::Finding;
+use crate::check::survey::Route;
 use crate::check::walkthrough::{Replay, Rest};
+use crate::source::Fault;
+
+/// More outcomes than these are left out of a walkthrough that can do without them.
+const MOST_OUTCOMES: usize = 100;
 
 impl Teller<'_, '_, '_> {
+    /// The route without its outcomes, if they are many and it runs into the fault all the same, as a loop that draws does.
+    fn by_any_chance(&self, fault: &Fault, route: &Route) -> Option<Replay> {
+        if route.outcomes.len() <= MOST_OUTCOMES {
+            return None;
+        }
+        let mut played = self.replay(&Route { outcomes: Vec::new(), ..route.clone() })?;
+        played.walkthrough.keep_seed();
+        matches!(&played.rest, Rest::Error(error) if error.code == fault.code && error.code == "endless-loop")
+            .then_some(played)
+    }
+
     pub fn tell_faults(&mut self) {
         let (mut faults, mut known) = (self.search.faults(), HashSet::default());
         faults.retain(|(fault, _)| !self.search.question.story.trusting.contains(&fault.span));
@@ -18,7 +34,8 @@ impl Teller<'_, '_, '_> {
             if self.leaves_out(index, faults.len(), "runtime-error", "fault") {
                 break;
             }
-            let Some(Replay { rest: Rest::Error(diagnostic), walkthrough, .. }) = self.replay(route) else {
+            let played = self.by_any_chance(fault, route).or_else(|| self.replay(route));
+            let Some(Replay { rest: Rest::Error(diagnostic), walkthrough, .. }) = played else {
                 self.doubt(fault.span);
                 continue;
             };

@@ -61,6 +61,7 @@ pub(super) fn report(story: &Story, search: &mut Search<'_, '_>) -> Report {
         compiled.blocks.iter().filter(|(_, block)| block.kind != BlockKind::Hidden && is_unreached(block.start));
     let [rules_proved, rules_unknown] = rules::proved_and_unknown(compiled, &has_run, &might_run);
     Report {
+        not_explored: verdict::not_explored(search.question, &findings),
         allowed: Vec::new(),
         goals: Vec::new(),
         old_saves: None,
@@ -77,7 +78,6 @@ pub(super) fn report(story: &Story, search: &mut Search<'_, '_>) -> Report {
         findings,
         unreached_blocks: unreached.map(|(id, _)| compiled.block_path(id)).collect(),
         games_variables: verdict::games_variables(compiled, search.analysis),
-        not_explored: verdict::not_explored(search.question),
     }
 }
 

@@ -38,6 +38,7 @@ impl Stretch {
         let block = &story[self.block];
         if self.is_whole_block && !block.name.is_empty() {
             let noun = story.unit(block.unit).map_or("block", |unit| unit.naming.noun);
+            let noun = if self.is_a_function(story) { "function" } else { noun };
             format!("The {noun} `{}` is", &story[block.name])
         } else if self.is_whole_block {
             "This part is".to_owned()
@@ -48,6 +49,10 @@ impl Stretch {
         } else {
             "This text is".to_owned()
         }
+    }
+
+    fn is_a_function(&self, story: &Compiled) -> bool {
+        self.is_whole_block && story.signatures.get(&self.block).is_some_and(|signature| signature.is_function)
     }
 
     fn is_an_option(&self, story: &Compiled) -> bool {
@@ -73,11 +78,21 @@ impl<'a> Reasons<'a> {
     pub fn why(&mut self, stretch: &Stretch) -> (String, String) {
         let story = self.question.story;
         let Barrier { at: Some(at), closed } = stretch.barrier else {
-            return ("nothing that play can reach leads here".into(), "Link to it, or delete it.".into());
+            return why_nothing_leads_to(story, stretch);
         };
         let line = name_lines(story, stretch.span, [story.spans[at]].into_iter());
         let is_the_writers = |at| is_the_writers(story, self.analysis, at);
+        let tested = tested(story, self.analysis, at);
+        let counter = story.counters.iter().find(|counter| tested.contains(&Slot::Variable(counter.variable)));
         match story.effects(at).control {
+            Control::Branch(..) if counter.is_some() && !is_the_writers(at) && !stretch.is_an_option(story) => (
+                format!("play never comes to {line} often enough"),
+                "Let the player come back there, or delete this alternative.".into(),
+            ),
+            _ if story.effects(at).offered().is_some() => (
+                format!("the menu on {line} always has an option, so its fallback is never taken"),
+                "Keep it as a safety net, or delete it.".into(),
+            ),
             Control::Branch(..) if self.is_crowded_out(stretch, at) => (
                 "other options always take its place".into(),
                 "Give it a slot of its own, or raise the menu's limit.".into(),
@@ -108,6 +123,13 @@ impl<'a> Reasons<'a> {
                 format!("nothing leads here, and the menu on {line} always has an option"),
                 "Let an option lead to it, or delete it.".into(),
             ),
+            Control::Call(_) | Control::Visit(_) if closed == at.next() => (
+                format!("play never comes back from {line}"),
+                "Let what it calls come back, or delete the text.".into(),
+            ),
+            Control::Next => {
+                (format!("play always fails before it, on {line}"), "Mend that error, and check again.".into())
+            }
             _ => (format!("play never gets here from {line}"), "Look at what stops it there.".into()),
         }
     }
@@ -176,7 +198,8 @@ impl<'a> Reasons<'a> {
         let mut variables: Vec<VarId> = Vec::new();
         for at in (0..=test.0).rev().map(Addr).take(1 + NAMED_VARIABLES).take_while(is_on_its_line) {
             for id in tested(story, self.analysis, at).into_iter().filter_map(Slot::variable) {
-                if story[id].scope == Scope::Story && !variables.contains(&id) && variables.len() < NAMED_VARIABLES {
+                let is_named = story[id].scope == Scope::Story || story[id].counted_place().is_some();
+                if is_named && !variables.contains(&id) && variables.len() < NAMED_VARIABLES {
                     variables.push(id);
                 }
             }
@@ -191,7 +214,9 @@ impl<'a> Reasons<'a> {
         }
         let (story, name) = (self.question.story, &self.question.story[variable].name);
         let setters: Vec<Span> = self.writers.of(Slot::Variable(variable)).map(|at| story.spans[at]).collect();
-        let told = if !setters.is_empty() {
+        let told = if let Some(place) = story[variable].counted_place() {
+            format!("`{place}` counts the visits to {}.", name_lines(story, here, setters.into_iter()))
+        } else if !setters.is_empty() {
             format!("`{name}` is set on {}.", name_lines(story, here, setters.into_iter()))
         } else if self.analysis.game.owns[variable] {
             format!("`{name}` is the game's, and I tried it every way.")
@@ -214,6 +239,22 @@ impl<'a> Reasons<'a> {
         let set =
             self.question.story.variables.iter().filter(|&(id, variable)| variable.scope == Scope::Story && is_set(id));
         did_you_mean(name, set.map(|(_, variable)| &*variable.name), "")
+    }
+}
+
+fn why_nothing_leads_to(story: &Compiled, stretch: &Stretch) -> (String, String) {
+    if stretch.is_a_function(story) {
+        return ("nothing that play can reach calls it".into(), "Call it, or delete it.".into());
+    }
+    let (closed, block) = (stretch.barrier.closed, story.ops_of(stretch.block));
+    let leaves = |at: &Addr| matches!(story.effects(*at).control, Control::Jump(_) | Control::End | Control::Return);
+    let before = closed.0.checked_sub(1).map(Addr).filter(|before| block.contains(before) && !stretch.is_whole_block);
+    match before.filter(leaves).map(|at| story.spans[at]).filter(|span| span.start < span.end) {
+        Some(span) => (
+            format!("play always leaves before it, on {}", name_lines(story, stretch.span, [span].into_iter())),
+            "Move it above that line, give that line a condition, or delete it.".into(),
+        ),
+        None => ("nothing that play can reach leads here".into(), "Link to it, or delete it.".into()),
     }
 }
 

@@ -4,13 +4,14 @@ use foldhash::HashSet;
 
 use crate::analysis::Analysis;
 use crate::check::limits::Stopped;
+use crate::check::report::Finding;
 use crate::check::search::Search;
 use crate::check::survey::Question;
 use crate::check::targets::is_a_conversation;
 use crate::check::words::{brief, in_words};
 use crate::machine::name_lines;
 use crate::source::{Diagnostic, Fault, Span};
-use crate::story::{Addr, Binary, BlockKind, Compiled, Control, Expr, List, Scope, VarId, Write};
+use crate::story::{Addr, Binary, BlockKind, Compiled, Control, Expr, List, Scope, Value, VarId, Write};
 
 pub(in crate::check) const NO_ENDING: &str = "no-ending";
 pub(super) const INCOMPLETE: &str = "incomplete";
@@ -40,19 +41,25 @@ pub(super) fn no_way_out(search: &Search<'_, '_>, might_run: &List<Addr, bool>) 
 pub(super) fn incomplete(search: &mut Search<'_, '_>, unconfirmed: &[Span], is_late: bool) -> Option<Diagnostic> {
     let story = search.question.story;
     let doubts = search.doubts();
-    let sampled = |here: Span| {
-        let lines = name_lines(story, here, doubts.iter().map(|&at| story.spans[at]));
-        format!("I could try only some of the values that chance, the game or the player may give on {lines}.")
-    };
     let fault = if search.was_cut_short() || is_late {
         let mut fault = cut_short(search);
         if !doubts.is_empty() {
-            fault.message += &format!(" {}", sampled(fault.span));
+            fault.message += &format!(" {}", sampled(story, fault.span, &doubts));
         }
         fault
     } else if let Some(&first) = doubts.first() {
-        Fault::warning(story.spans[first], sampled(story.spans[first]))
-            .hint("A value that is only compared with constants is tried in full. Pin the game's with `--set`.")
+        let hint = match Doubt::at(story, first) {
+            Doubt::Values => {
+                "A value that is only compared with constants is tried in full. Pin the game's with `--set`."
+            }
+            Doubt::Seed => {
+                "Errors and unseen lines are as reported. To settle the traps too, check without the seeding."
+            }
+            Doubt::Arguments => {
+                "Name where the game begins, with `--start` or in `raconte.toml`, or lead here from the story."
+            }
+        };
+        Fault::warning(story.spans[first], sampled(story, story.spans[first], &doubts)).hint(hint)
     } else {
         Fault::warning(
             *unconfirmed.first()?,
@@ -61,6 +68,47 @@ pub(super) fn incomplete(search: &mut Search<'_, '_>, unconfirmed: &[Span], is_l
         .hint("This is a fault of raconte, not of the story. Please report it, with the story.")
     };
     Some(story.diagnostic(fault.code(INCOMPLETE)))
+}
+
+/// Why not all that can happen at an instruction was tried.
+#[derive(Clone, Copy, PartialEq)]
+enum Doubt {
+    Values,
+    Seed,
+    Arguments,
+}
+
+impl Doubt {
+    fn at(story: &Compiled, at: Addr) -> Self {
+        let (block, effects) = (story.block_at(at), story.effects(at));
+        let takes_arguments = story.signatures.get(&block).is_some_and(|signature| !signature.parameters.is_empty());
+        if matches!(effects.write, Write::Seed) {
+            Doubt::Seed
+        } else if story[block].entry == at && takes_arguments && effects.consults.is_none() {
+            Doubt::Arguments
+        } else {
+            Doubt::Values
+        }
+    }
+}
+
+/// A sentence for each kind of doubt.
+fn sampled(story: &Compiled, here: Span, doubts: &[Addr]) -> String {
+    let sentence = |kind: Doubt| {
+        let spans: Vec<Span> =
+            doubts.iter().filter(|&&at| Doubt::at(story, at) == kind).map(|&at| story.spans[at]).collect();
+        let lines = (!spans.is_empty()).then(|| name_lines(story, here, spans.into_iter()))?;
+        Some(match kind {
+            Doubt::Values => {
+                format!("I could try only some of the values that chance, the game or the player may give on {lines}.")
+            }
+            Doubt::Seed => {
+                format!("I let each draw turn out any way, but the seed on {lines} may rule out the way to an ending.")
+            }
+            Doubt::Arguments => format!("A game may begin on {lines}, with arguments that I cannot know."),
+        })
+    };
+    [Doubt::Values, Doubt::Seed, Doubt::Arguments].into_iter().filter_map(sentence).collect::<Vec<_>>().join(" ")
 }
 
 fn cut_short(search: &mut Search<'_, '_>) -> Fault {
@@ -75,19 +123,25 @@ fn cut_short(search: &mut Search<'_, '_>) -> Fault {
     let mut message = format!("{why} after {states} states, so not every way to play is covered.");
     let culprits = search.culprits();
     let variables = listed(culprits.iter().map(|&id| &*story[id].name).collect());
-    let things = listed(search.explorer.varying_things().iter().map(|&id| &story[story[id].name]).collect());
+    let (marks, things): (Vec<_>, Vec<_>) =
+        search.explorer.varying_things().into_iter().partition(|&id| story[id].mark.is_some());
+    let [marks, things] = [marks, things].map(|ids| listed(ids.iter().map(|&id| &story[story[id].name]).collect()));
     let remembered = [
         variables.map(|names| format!("the values of {names}")),
-        things.map(|names| format!("what has become of {names}")),
+        things.map(|names| format!("the places of {names}")),
+        marks.map(|names| format!("which of the once-only lines {names} are spent")),
     ];
     let remembered: Vec<String> = remembered.into_iter().flatten().collect();
     if !remembered.is_empty() {
         message += &format!(" The story remembers too much at once: {}.", remembered.join("; and "));
     }
     let first = culprits.first().and_then(|&id| story.mentions.iter().find(|mention| mention.variable == id));
-    Fault::warning(first.map_or(story[story.start].span, |mention| mention.span), message).hint(format!(
-        "{remedy}, or check a part with `--start` and `--set`. A counter needs a limit if it both rises and falls, or is used in arithmetic."
-    ))
+    let counts =
+        culprits.iter().take(NAMED_CULPRITS).any(|&id| matches!(story[id].initial, Value::Null | Value::Integer(_)));
+    let counters =
+        if counts { " A counter needs a limit if it both rises and falls, or is used in arithmetic." } else { "" };
+    Fault::warning(first.map_or(story[story.start].span, |mention| mention.span), message)
+        .hint(format!("{remedy}, or check a part with `--start` and `--set`.{counters}"))
 }
 
 /// The game's variables that decide something. One that others are only compared with is likely a constant, and comes last.
@@ -106,7 +160,7 @@ pub(super) fn games_variables(story: &Compiled, analysis: &Analysis) -> Vec<Stri
     deciding.into_iter().map(|id| story[id].name.to_string()).collect()
 }
 
-pub(super) fn not_explored(question: &Question<'_>) -> Vec<String> {
+pub(super) fn not_explored(question: &Question<'_>, findings: &[Finding]) -> Vec<String> {
     let story = question.story;
     let is_held_once =
         !question.repeats && question.starts.iter().any(|&start| is_a_conversation(story, story[start].unit));
@@ -114,13 +168,22 @@ pub(super) fn not_explored(question: &Question<'_>) -> Vec<String> {
         matches!(effects.write, Write::Put(_)) || effects.variable().is_some_and(|id| story[id].scope == Scope::Story)
     });
     let once = "I held the conversation once. If the game holds it again, check with `--repeat`.";
-    if is_held_once && remembers { vec![once.to_owned()] } else { Vec::new() }
+    let has_dead_ends = findings.iter().any(|found| matches!(found.diagnostic.code, "trap" | "never-shown"));
+    let calls_the_game = question.has_game && story.ops.iter().any(|(at, _)| story.hands_over(at));
+    let writes = "If the game also sets variables that the story sets, list them under `writes` in raconte.toml.";
+    let unexplored =
+        [(is_held_once, once), (has_dead_ends && calls_the_game && story.project.writes.is_empty(), writes)];
+    unexplored
+        .into_iter()
+        .filter(|&(applies, _)| applies && remembers)
+        .map(|(_, sentence)| sentence.to_owned())
+        .collect()
 }
 
 /// `None` if there are no names.
 fn listed(mut names: Vec<&str>) -> Option<String> {
     let mut seen = HashSet::default();
-    names.retain(|name| seen.insert(*name));
+    names.retain(|name| !name.is_empty() && seen.insert(*name));
     let mut quoted: Vec<String> = names.iter().take(NAMED_CULPRITS).map(|name| format!("`{}`", brief(name))).collect();
     quoted.extend((names.len() > NAMED_CULPRITS).then(|| format!("and {} more", names.len() - NAMED_CULPRITS)));
     (!names.is_empty()).then(|| quoted.join(", "))

@@ -300,12 +300,14 @@ impl<'a> Player<'a> {
         (at, if self.traces { passed.len() as u32 } else { count })
     }
 
-    /// A traced move goes over old ground, or is one that its caller keeps track of.
+    /// A traced move goes over old ground, or is only a trial, so it counts for nothing.
     fn reach(&mut self, at: Addr) {
         if self.traces || !self.reached[at] {
             self.ran.push(at);
         }
-        (self.reached[at], self.plans[at].is_reached) = (true, true);
+        if !self.traces {
+            (self.reached[at], self.plans[at].is_reached) = (true, true);
+        }
     }
 
     fn must_fork(&self, at: Addr) -> bool {

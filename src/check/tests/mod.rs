@@ -2,6 +2,7 @@
 //! `RACONTE_CASES=5000 cargo test --release --lib check::` tries more of them.
 
 mod brute;
+mod guided;
 mod rules;
 pub(super) mod stories;
 
@@ -133,6 +134,7 @@ fn compare(story: &Story, asked: Asked) -> [bool; 3] {
     let question =
         Question { story: compiled, starts: &starts, goals: &goals, repeats, has_game: asked.has_game, saves: None };
     let truth = brute::explore(&question);
+    guided::claims_nothing_false(story, &question, &truth);
     the_slice_loses_nothing(story, &question, &truth, |_| true);
     the_slice_loses_nothing(story, &question, &truth, |at| truth.reached.contains(&at) && at.0 % 5 != 0);
 

@@ -106,6 +106,11 @@ impl<'a> Cursor<'a> {
         self.core.next == self.origin.core.next && self.core.calls.is_empty()
     }
 
+    /// The state that was last unpacked.
+    pub fn opened(&self) -> &Core {
+        &self.origin.core
+    }
+
     /// Goes back to the state that was last unpacked.
     pub fn rewind(&mut self) {
         let Self { core, origin, undecided, dirty, .. } = self;

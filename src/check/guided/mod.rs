@@ -1,0 +1,280 @@
+//! Deep play with a fixed seed, for stories whose states are too many to list.
+//!
+//! Each walk sets out from a state that once found something, and goes on for many turns, in a [manner](manner) that
+//! favours what has seldom been tried. It proves that things can happen, and never that they cannot; but a small part
+//! of the story that a walk does not get out of is listed whole, which [proves a trap](traps).
+
+mod archive;
+mod manner;
+mod shorten;
+mod tour;
+mod trail;
+mod traps;
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use self::archive::{Archive, Seed};
+use self::manner::{Dice, Manner, Tries};
+use self::shorten::Target;
+use self::trail::{Step, Trail, TrailId};
+use super::limits::{Budget, Held};
+use super::model::{Kind, Landing, Player};
+use super::survey::{Fatal, Question, Route};
+use crate::analysis::Analysis;
+use crate::machine::MOST_STEPS;
+use crate::source::{Fault, Span};
+use crate::story::{Addr, List};
+
+/// It gives up once it has found nothing for as long as it took to find the rest, and for at least this much work
+/// and so many inputs.
+const LEAST_IDLE_WORK: u64 = 20_000_000;
+const LEAST_IDLE_INPUTS: u64 = 10_000;
+/// A walk ends after so many inputs with nothing new. Each takes one of these at random.
+const WALK_LENGTHS: [u32; 6] = [4, 12, 30, 60, 150, 400];
+/// Chance and the game may make so many moves for each input.
+const MOVES_IN_A_TURN: u32 = 40;
+/// One walk in so many sets out from a start, as a player would.
+const WALKS_FOR_EACH_FRESH: usize = 8;
+const MOST_BYTES: usize = 256 << 20;
+
+pub(super) struct Guide<'a> {
+    player: Player<'a>,
+    /// The key of each of the question's starts.
+    starts: Vec<Vec<u8>>,
+    archive: Archive,
+    dice: Dice,
+    tries: Tries,
+    /// The way whose last move was the first to run each instruction.
+    first_to_run: List<Addr, Option<TrailId>>,
+    /// The shortest ways that are known.
+    endings: BTreeMap<Addr, Found>,
+    faults: BTreeMap<(Span, &'static str), (Fault, Found)>,
+    traps: traps::Traps,
+    /// The work done so far, and how much of it had been done at the last find.
+    work: u64,
+    work_at_last_find: u64,
+    /// Since the last find. A walk counts as one.
+    idle_inputs: u64,
+    held: Held,
+}
+
+struct Found {
+    trail: Trail,
+    is_shortened: bool,
+}
+
+impl<'a> Guide<'a> {
+    pub fn new(question: &'a Question<'a>, analysis: Rc<Analysis>, budget: &Budget<'_>) -> Self {
+        let mut player = Player::new(question, analysis);
+        Self {
+            starts: question.starts.iter().map(|&start| player.start(start).to_vec()).collect(),
+            player,
+            archive: Archive::default(),
+            dice: Dice::default(),
+            tries: Tries::default(),
+            first_to_run: question.story.ops.0.iter().map(|_| None).collect(),
+            endings: BTreeMap::new(),
+            faults: BTreeMap::new(),
+            traps: traps::Traps::default(),
+            work: 0,
+            work_at_last_find: 0,
+            idle_inputs: 0,
+            held: budget.hold(0),
+        }
+    }
+
+    /// Walks until the budget or its patience runs out, or it `is_enough`.
+    pub fn explore(&mut self, budget: &Budget<'_>, is_enough: impl Fn(&Self) -> bool) {
+        while self.is_patient() && budget.check().is_ok() && self.bytes() < MOST_BYTES {
+            let began = budget.work();
+            let has_found = self.walk(budget);
+            self.work += budget.work() - began;
+            self.idle_inputs += 1;
+            self.held.resize(self.bytes());
+            if has_found {
+                (self.work_at_last_find, self.idle_inputs) = (self.work, 0);
+                if is_enough(self) {
+                    return;
+                }
+            }
+        }
+    }
+
+    fn is_patient(&self) -> bool {
+        self.idle_inputs < LEAST_IDLE_INPUTS
+            || self.work - self.work_at_last_find <= self.work_at_last_find.max(LEAST_IDLE_WORK)
+    }
+
+    fn bytes(&self) -> usize {
+        self.archive.bytes() + self.tries.bytes() + self.player.cursor.bytes() + self.player.analysis.live.bytes()
+    }
+
+    /// Whether it has found anything new.
+    fn walk(&mut self, budget: &Budget<'_>) -> bool {
+        let (mut here, length) = self.set_out();
+        let (manner, mut patience, mut has_found) = (Manner::pick(&mut self.dice), length * MOVES_IN_A_TURN, false);
+        // The moves since `here.trail`. They are kept only if they lead to something.
+        let mut steps = Vec::new();
+        self.open(&here.key, budget);
+        while patience > 0 && here.turn_steps < MOST_STEPS / 2 && !self.player.moves.is_empty() {
+            let (index, passes_one_by) = manner.choose(&self.player, &self.tries, &mut self.dice);
+            if passes_one_by {
+                self.archive.defer(&mut here, &mut steps);
+            }
+            let (step, landing) = self.make_a_move(index, budget);
+            self.idle_inputs += u64::from(step.is_input);
+            patience = patience.saturating_sub(if step.is_input && !matches!(landing, Landing::Same) {
+                MOVES_IN_A_TURN
+            } else {
+                1
+            });
+            here.turn_steps = self.player.steps + if step.is_input { 0 } else { here.turn_steps };
+            steps.push(step);
+            let is_new = self.record(&landing, &mut here.trail, &mut steps);
+            if is_new {
+                (patience, has_found) = (length * MOVES_IN_A_TURN, true);
+            }
+            match landing {
+                Landing::Same => _ = steps.pop(),
+                Landing::State(kind) => {
+                    here.key.clone_from(&self.player.key);
+                    self.archive.consider(&self.player, kind, is_new, (&mut here, &mut steps), &mut self.dice);
+                    self.open(&here.key, budget);
+                }
+                Landing::End | Landing::Fault(_) | Landing::Cut => return has_found,
+            }
+        }
+        has_found | self.suspect_a_trap(&here, &steps, budget)
+    }
+
+    /// Where the next walk begins, and after how many inputs with nothing new it ends.
+    fn set_out(&mut self) -> (Seed, u32) {
+        let seed = match self.dice.below(WALKS_FOR_EACH_FRESH) {
+            0 => None,
+            lot if lot % 2 == 1
+                && let Some(seed) = self.archive.take_deferred(&mut self.dice) =>
+            {
+                return (seed, WALK_LENGTHS[0]);
+            }
+            _ => self.archive.pick(&mut self.dice).cloned(),
+        };
+        if let Some(seed) = seed {
+            return (seed, WALK_LENGTHS[self.dice.below(WALK_LENGTHS.len())]);
+        }
+        let start = self.dice.below(self.starts.len());
+        (
+            Seed::at_start(self.starts[start].clone(), self.archive.trails.root(start)),
+            WALK_LENGTHS[WALK_LENGTHS.len() - 1],
+        )
+    }
+
+    fn make_a_move(&mut self, mut index: usize, budget: &Budget<'_>) -> (Step, Landing) {
+        let (mut step, mut listed) = (Step::of(&self.player, index), self.player.moves.len());
+        let mut landing = self.player.play(index, budget);
+        // How else Lua's draws might have gone is known only once it has run.
+        while self.player.moves.len() > listed && self.player.ran.is_empty() && matches!(landing, Landing::State(_)) {
+            index = listed + self.dice.below(self.player.moves.len() - listed + 1);
+            listed = self.player.moves.len();
+            if index == listed {
+                break;
+            }
+            step = Step { chosen: self.player.moves[index].clone(), ..step };
+            landing = self.player.play(index, budget);
+        }
+        self.tries.note(&step);
+        (step, landing)
+    }
+
+    /// Notes what the last of the steps has come to, and gives whether any of that is new.
+    fn record(&mut self, landing: &Landing, trail: &mut TrailId, steps: &mut Vec<Step>) -> bool {
+        let trails = &mut self.archive.trails;
+        let mut is_new = !self.player.ran.is_empty();
+        if is_new {
+            trails.extend(trail, steps);
+            self.player.ran.iter().for_each(|&at| self.first_to_run[at] = Some(*trail));
+        }
+        let is_shorter =
+            |known: Option<&Found>| known.is_none_or(|known| trails.inputs(*trail, steps) < known.trail.inputs());
+        let found = || Found { trail: trails.whole(*trail, steps), is_shortened: false };
+        match landing {
+            Landing::End | Landing::State(Kind::Ended) => {
+                let end = self.player.cursor.core.next;
+                if is_shorter(self.endings.get(&end)) {
+                    is_new |= self.endings.insert(end, found()).is_none();
+                }
+            }
+            Landing::Fault(fault) => {
+                let key = (fault.span, fault.code);
+                if is_shorter(self.faults.get(&key).map(|(_, known)| known)) {
+                    is_new |= self.faults.insert(key, ((**fault).clone(), found())).is_none();
+                }
+            }
+            Landing::State(_) | Landing::Same | Landing::Cut => {}
+        }
+        is_new
+    }
+
+    pub fn has_run(&self, at: Addr) -> bool {
+        self.first_to_run[at].is_some()
+    }
+
+    pub fn has_way_out(&self) -> bool {
+        let goals = self.player.question.goals;
+        if goals.is_empty() { !self.endings.is_empty() } else { goals.iter().any(|&goal| self.has_run(goal)) }
+    }
+
+    pub fn endings(&self) -> impl Iterator<Item = Addr> {
+        self.endings.keys().copied()
+    }
+
+    /// One for each place that is not `known`, the nearest first.
+    pub fn faults(&mut self, known: impl Fn(&Fault) -> bool, budget: &Budget<'_>) -> Vec<(Fault, Route)> {
+        let mut faults: Vec<_> = self
+            .faults
+            .values()
+            .filter(|(fault, _)| !known(fault))
+            .map(|(fault, found)| (fault.clone(), found.trail.clone()))
+            .collect();
+        faults.sort_by_key(|(_, trail)| trail.inputs());
+        faults.into_iter().map(|(fault, trail)| (fault, self.route(&trail, budget).unwrap_or_default())).collect()
+    }
+
+    pub fn traps(&mut self, budget: &Budget<'_>) -> Vec<(Fatal, Route)> {
+        let traps = self.traps.found();
+        traps.into_iter().filter_map(|(fatal, trail)| Some((fatal, self.route(&trail, budget)?))).collect()
+    }
+
+    /// Cuts down the ways to the faults, the endings and the traps, as far as the budget goes.
+    pub fn shorten_all(&mut self, budget: &Budget<'_>) {
+        let (mut faults, mut endings) = (std::mem::take(&mut self.faults), std::mem::take(&mut self.endings));
+        let to_faults = faults.iter_mut().map(|(&(span, code), (_, found))| (Target::Fault(span, code), found));
+        let to_endings = endings.iter_mut().map(|(&end, found)| (Target::Ending(end), found));
+        for (target, found) in to_faults.chain(to_endings).filter(|(_, found)| !found.is_shortened) {
+            self.shorten(&mut found.trail, target, budget);
+            found.is_shortened = budget.check().is_ok();
+        }
+        (self.faults, self.endings) = (faults, endings);
+        self.shorten_traps(budget);
+    }
+
+    /// A route whose last turn runs one of these instructions, or for an ending, ends there.
+    /// It is cut down within the first budget, and written out within the second.
+    pub fn route_to(&mut self, targets: &[Addr], to_shorten: &Budget<'_>, budget: &Budget<'_>) -> Option<Route> {
+        let ending = targets.iter().filter_map(|end| self.endings.get(end)).min_by_key(|found| found.trail.inputs());
+        let trail = match ending {
+            Some(found) => found.trail.clone(),
+            None => {
+                let mut trail = self.trail_to(targets)?;
+                self.shorten(&mut trail, Target::Runs(targets), to_shorten);
+                trail
+            }
+        };
+        self.route(&trail, budget)
+    }
+
+    fn trail_to(&self, targets: &[Addr]) -> Option<Trail> {
+        let (trails, firsts) = (&self.archive.trails, targets.iter().filter_map(|&at| self.first_to_run[at]));
+        firsts.min_by_key(|&first| trails.inputs(first, &[])).map(|first| trails.whole(first, &[]))
+    }
+}
