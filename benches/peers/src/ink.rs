@@ -161,7 +161,8 @@ fn measure(path: &Path) -> Result<Value, String> {
 
 fn compile_theirs(files: &Files) -> Result<String, CompilerError> {
     let read = |name: &str| {
-        let file = files.iter().find(|(own, _)| own.eq_ignore_ascii_case(name.replace('\\', "/").trim_start_matches("./")));
+        let file =
+            files.iter().find(|(own, _)| own.eq_ignore_ascii_case(name.replace('\\', "/").trim_start_matches("./")));
         file.map(|(_, text)| text.clone()).ok_or_else(|| CompilerError::unsupported_feature(format!("no file {name}")))
     };
     let options = CompilerOptions { count_all_visits: false, ..Default::default() };
@@ -171,7 +172,8 @@ fn compile_theirs(files: &Files) -> Result<String, CompilerError> {
 /// The story's files, in which an external without a fallback gives 0, draws come from [`GENERATOR`], and shuffles
 /// keep their order.
 fn without_game_or_chance(path: &Path) -> Result<Files, String> {
-    static EXTERNAL: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"(?m)^[ \t]*EXTERNAL\s+(\w+)\s*(\(.*?\))").unwrap());
+    static EXTERNAL: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"(?m)^[ \t]*EXTERNAL\s+(\w+)\s*(\(.*?\))").unwrap());
     static CHANCE: LazyLock<Regex> =
         LazyLock::new(|| Regex::new(r"\b(LIST_)?RANDOM\b|\{[ \t]*~|\{\s*shuffle[ a-z]*:").unwrap());
     let story = Story::open(path).map_err(|error| format!("raconte cannot compile it: {error}"))?;

@@ -30,7 +30,6 @@ impl Lowering<'_> {
         }
         self.note_names(&blocks);
         let originals = self.builder.story.ops.len();
-        self.dispatchers();
         while let Some((place, bindings, doors)) = self.copies.to_lower.pop() {
             if self.builder.story.ops.len() - originals > MOST_COPIED_INSTRUCTIONS {
                 let message = "This is given too many different variables by `ref`.";
@@ -38,6 +37,7 @@ impl Lowering<'_> {
             }
             self.copy_of(place, &bindings, doors);
         }
+        self.dispatchers();
         self.count_turns();
     }
 
