@@ -98,14 +98,18 @@ export class Panel {
   /** @param {Finding} finding */
   #row(finding) {
     const { walkthrough, args = [], severity } = finding;
-    const content = walkthrough
-      ? make(
-          "button",
-          { onclick: () => this.#walk(walkthrough, args) },
-          drawDiagnostic(finding),
-          make("b", {}, "Play to here"),
-        )
-      : make("div", {}, drawDiagnostic(finding));
+    // The page is no game, so it cannot skip or set a variable in the midst of play.
+    const needsGame = args.some((arg) => /^--game(=|$)/.test(arg));
+    const aside = needsGame ? [make("small", {}, "Only a game can lead here. Run raconte check for the way.")] : [];
+    const content =
+      walkthrough && !needsGame
+        ? make(
+            "button",
+            { onclick: () => this.#walk(walkthrough, args) },
+            drawDiagnostic(finding),
+            make("b", {}, "Play to here"),
+          )
+        : make("div", {}, drawDiagnostic(finding), ...aside);
     return make("li", { className: severity }, content);
   }
 }
