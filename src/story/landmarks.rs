@@ -30,6 +30,7 @@ pub(crate) enum Kind {
     Code = b'X',
     Call = b'C',
     Visit = b'V',
+    Thread = b'F',
     Menu = b'M',
     /// A prompt with no options of its own, which asks those that threads have offered.
     Gathering = b'G',
@@ -164,8 +165,11 @@ impl Landmark {
                 wordless(Kind::Gathering)
             });
         }
-        if effects.is_call() || matches!(effects.control, Control::Fork(_)) {
-            return Some(as_written(if let Control::Visit(_) = effects.control { Kind::Visit } else { Kind::Call }));
+        match effects.control {
+            Control::Call(_) => return Some(as_written(Kind::Call)),
+            Control::Visit(_) => return Some(as_written(Kind::Visit)),
+            Control::Fork(_) => return Some(as_written(Kind::Thread)),
+            _ => {}
         }
         Some(match effects.event? {
             EventKind::Line => of_line(Kind::Line, effects.shows?),
@@ -219,8 +223,8 @@ impl Sign {
     pub fn parse_all(outline: &str) -> Option<Vec<Sign>> {
         use Kind::*;
         let kinds = [
-            Line, Part, Break, Tag, Echo, Cue, Code, Call, Visit, Menu, Gathering, Option, End, Command, Text, Mark,
-            Counter, Other,
+            Line, Part, Break, Tag, Echo, Cue, Code, Call, Visit, Thread, Menu, Gathering, Option, End, Command, Text,
+            Mark, Counter, Other,
         ];
         let number = |digits: &str| if digits.is_empty() { Some(0) } else { u32::from_str_radix(digits, 16).ok() };
         let is_letter = |c: char| c.is_ascii_uppercase();

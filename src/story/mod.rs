@@ -57,7 +57,7 @@ pub use setting::Setting;
 pub(crate) use store::Store;
 pub(crate) use value::{DEEPEST_TABLE, LONGEST_STRING, MOST_TEXT, Trouble};
 pub use value::{Table, TableKey, Value};
-pub(crate) use variable::{Access, Counter, Holder, Mark, Mention, Opening, Pair, Scope, Thing, Variable};
+pub(crate) use variable::{Access, Counter, Holder, Mark, Mention, Opening, Pair, Scope, Thing, Typed, Variable};
 
 use crate::source::{Diagnostic, Fault, FileId, Place, Sources, Span};
 
@@ -179,6 +179,7 @@ pub(crate) struct Compiled {
     pub trusting: Vec<Span>,
     /// In the order of their blocks.
     pub counters: Vec<Counter>,
+    pub typed: Vec<Typed>,
     /// Hidden variables that change whenever something else does. A save that has only the other is older than they are.
     pub companions: Vec<(Slot, VarId)>,
     pub names: List<NameId, Arc<str>>,

@@ -112,6 +112,14 @@ pub(crate) struct Thing {
     pub mark: Option<Mark>,
 }
 
+/// A variable that only ever holds values of its first one's kind.
+#[derive(Clone, Debug)]
+pub(crate) struct Typed {
+    pub variable: VarId,
+    /// If it is of an enum, the names of its values. A save goes by these.
+    pub cases: Arc<[(String, Value)]>,
+}
+
 /// A hidden variable that belongs to a statement with no name, such as a sequence. A save knows it by that statement.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Counter {

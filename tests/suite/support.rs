@@ -93,8 +93,9 @@ pub fn raconte(folder: &Path, args: &[&str], input: &str) -> Ran {
     Ran { status: output.status.code().expect("no signal"), stdout: text(output.stdout), stderr: text(output.stderr) }
 }
 
-/// So many cases of a property test, the same ones in every run.
+/// So many cases of a property test, or as many as `RACONTE_CASES` says; the same ones in every run.
 pub fn seeded(cases: u32) -> proptest::test_runner::Config {
+    let cases = std::env::var("RACONTE_CASES").map_or(cases, |count| count.parse().unwrap());
     let rng_seed = proptest::test_runner::RngSeed::Fixed(1);
     proptest::test_runner::Config { cases, rng_seed, failure_persistence: None, ..Default::default() }
 }

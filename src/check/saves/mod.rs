@@ -35,6 +35,8 @@ use crate::story::{Addr, Compiled, Slot, Story, VarId};
 /// By when, as shares of the limits, the old release must have been listed; or else tours of it found, and followed.
 const LISTING_SHARE: f64 = 0.55;
 const TOURS_SHARES: [f64; 2] = [0.7, 0.8];
+/// With no proof to be had, the time is better spent on what follows the nearest saves.
+const MOST_LOADS_IF_UNLISTED: usize = 20_000;
 const MOST_NAMED_VARIABLES: usize = 5;
 
 /// The loads of all the prompts that were listed.
@@ -75,7 +77,10 @@ pub(super) fn compare<'q>(
         tours(&finding).iter().for_each(|tour| listing.follow(tour, &following));
     }
     let (analysis, slice) = listing.needs.analyses();
-    let prompts = explorer.prompts(0);
+    let mut prompts = explorer.prompts(0);
+    if !is_listed {
+        prompts.truncate(MOST_LOADS_IF_UNLISTED);
+    }
     let (listing, explorer) = (RefCell::new(listing), RefCell::new(explorer));
     let loads = Loads { listing: &listing, explorer: &explorer, prompts };
 

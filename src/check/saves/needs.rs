@@ -48,6 +48,9 @@ impl<'q> Needs<'q> {
         arriving.bring_from(new.story, &old.analyse(), forebears);
 
         let mut watched: HashSet<Slot> = heirs.lost.iter().copied().collect();
+        for typed in &new.story.typed {
+            typed.cases.iter().for_each(|(_, value)| arriving.bring(typed.variable, value));
+        }
         for &(slot, companion) in &new.story.companions {
             if let (Some(of_slot), false) =
                 (sources.get(&slot).cloned(), sources.contains_key(&Slot::Variable(companion)))
@@ -143,6 +146,8 @@ impl<'q> Needs<'q> {
         }
         let (slice, mut have_grown) = (&self.analyses.1, false);
         let lists_are_alike = has_same_lists(self.old.story, self.new.story);
+        let enums: HashSet<_> =
+            self.new.story.typed.iter().filter(|it| !it.cases.is_empty()).map(|it| it.variable).collect();
         let mut needed = HashSet::default();
         for [before, after] in &self.crossings[self.settled..] {
             _ = budget.spend(self.read.len() as u64);
@@ -161,6 +166,8 @@ impl<'q> Needs<'q> {
         for (slot, source) in needed {
             let Slot::Variable(variable) = source else { continue };
             let demand = match slot.variable().filter(|_| self.heirs.slots.get(&source) == Some(&slot)) {
+                // A case may have another value now.
+                Some(heir) if enums.contains(&heir) => Demand::exact(),
                 Some(heir) if lists_are_alike || !slice.demand(heir).asks_about_items() => slice.demand(heir).clone(),
                 Some(_) => Demand::exact(),
                 None => Demand::whether_set(),

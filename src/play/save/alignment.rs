@@ -152,6 +152,12 @@ impl Alignment {
         }
     }
 
+    /// Whether the same known statement is the last before an old landmark and before a new one.
+    pub fn follows_the_same(&self, old: usize, new: usize) -> bool {
+        let before = (0..old).rev().filter(|&index| self.old[index].words != 0).find_map(|index| self.same[index]);
+        before == (0..new).rev().find(|&index| self.new[index].words != 0 && self.origin[index].is_some())
+    }
+
     /// How many of the statements on either side of an old landmark still stand on that side of a new one.
     pub fn neighbours_in_common(&self, old: usize, new: usize) -> usize {
         let (mut before, mut after) = ((0..old).rev(), old + 1..self.old.len());

@@ -27,7 +27,7 @@ impl<'a> Loader<'a> {
             let lost = Halt::Lost { site: call.site, calls: &saved[..depth], locals: Some(&call.locals) };
             let Some(at) = found else { return Err(lost) };
             let keeps = self.story.effects(at).keeps;
-            let Some(kept) = self.kept(keeps, &call.locals, call.site, at.next())? else { return Err(lost) };
+            let Some(kept) = self.kept(keeps, &call.locals, at.next())? else { return Err(lost) };
             frames.calls.push(at);
             frames.kept.extend(kept);
         }
@@ -47,7 +47,7 @@ impl<'a> Loader<'a> {
         let (calls, locals) = own.map_or((&self.save.calls, &self.save.locals), |own| (&own.calls, &own.locals));
         let mut frames = self.calls(calls, None)?;
         let lost = Halt::Lost { site, calls, locals: Some(locals) };
-        frames.kept.extend(self.kept(keeps, locals, site, next)?.ok_or(lost)?);
+        frames.kept.extend(self.kept(keeps, locals, next)?.ok_or(lost)?);
         Ok((keeps.is_some() && frames != Frames::default()).then(|| Arc::new(frames)))
     }
 
@@ -55,7 +55,7 @@ impl<'a> Loader<'a> {
     pub fn call(&self, site: Site, callee: Option<BlockId>) -> Result<Option<Addr>, SaveError> {
         let Some((revision, old)) = self.revision(site) else { return Ok(None) };
         let (story, alignment) = (self.story, &revision.alignment);
-        expect(alignment.old[old].kind, &[Kind::Call, Kind::Visit])?;
+        expect(alignment.old[old].kind, &[Kind::Call, Kind::Visit, Kind::Thread])?;
 
         // A format's own calls of equally named routines differ only in where they lead.
         let is_hidden = |block: BlockId| story[block].kind == BlockKind::Hidden;
@@ -81,22 +81,16 @@ impl<'a> Loader<'a> {
     }
 
     /// The values of these locals, or `None` if play cannot go on at `next` without one that the save lacks.
-    fn kept(
-        &self,
-        keeps: Option<KeptId>,
-        saved: &Variables<'_>,
-        site: Site,
-        next: Addr,
-    ) -> Result<Option<Vec<Value>>, SaveError> {
+    fn kept(&self, keeps: Option<KeptId>, saved: &Variables<'_>, next: Addr) -> Result<Option<Vec<Value>>, SaveError> {
         let mut values = self.locals(saved)?;
         let locals = keeps.map_or(&[][..], |keeps| &self.story[keeps]);
-        Ok(locals.iter().map(|&local| values.remove(&local).or_else(|| self.unset_local(local, site, next))).collect())
+        Ok(locals.iter().map(|&local| values.remove(&local).or_else(|| self.unset_local(local, next))).collect())
     }
 
     /// The value for a local that the save lacks. An edit may have added it before `next`: then it must be a constant.
-    pub fn unset_local(&self, local: VarId, site: Site, next: Addr) -> Option<Value> {
+    pub fn unset_local(&self, local: VarId, next: Addr) -> Option<Value> {
         let story = self.story;
-        if !self.is_edited(site) || !is_needed(story, local, next) {
+        if !is_needed(story, local, next) {
             return Some(story[local].initial.clone());
         }
         let block = story.ops.within(story.ops_of(story.block_at(next)));

@@ -19,6 +19,7 @@ pub(crate) enum Loss {
     Skip(String),
     File(String),
     Variable(String),
+    Type(String),
     /// A place whose visits were counted.
     Visits(String),
     /// A visited place, of which the story now asks what was not kept.
@@ -53,12 +54,13 @@ impl fmt::Display for Loss {
             Loss::Place { back_to: None, .. } => write!(f, "{CHANGED} the room that you were in."),
             Loss::Answer => f.write_str("The last question has changed since it was answered, so it is asked again."),
             Loss::Option(text) => {
-                write!(f, "I can't tell what has become of the option \"{text}\", so it is left out.")
+                write!(f, "I can't find the option \"{text}\" here any more, so it is left out.")
             }
             Loss::Visits(place) => write!(f, "The story no longer has `{place}`, so the visits to it are forgotten."),
             Loss::Uncounted(place) => {
                 write!(f, "The story now asks how long ago `{place}` was seen, which the save doesn't say.")
             }
+            Loss::Type(name) => write!(f, "`{name}` can no longer hold its saved value, so it starts afresh."),
             Loss::Member(name) => write!(f, "The story no longer has `{name}`, which a variable held."),
             Loss::Skip(block) => write!(f, "The story no longer has `{block}`, so there is no skipping ahead to it."),
             Loss::File(file) => {

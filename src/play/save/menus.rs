@@ -37,11 +37,21 @@ fn menu_after(signs: &[Sign], index: usize) -> Option<usize> {
 }
 
 impl Revision<'_> {
+    /// Whether an edit has changed which threads are begun on the way to a prompt, which had the first index and has the other.
+    pub fn has_other_threads(&self, old: usize, new: usize) -> bool {
+        let threads = |signs: &[Sign]| {
+            let since_the_last_menu = signs.iter().rev().take_while(|sign| sign.kind != Kind::Menu);
+            since_the_last_menu.filter(|sign| sign.kind == Kind::Thread).copied().collect::<Vec<_>>()
+        };
+        threads(&self.alignment.old[..old]) != threads(&self.alignment.new[..new])
+    }
+
     /// Whether the line before the prompt with this old index, if there is one, is still the same.
     pub fn asks_the_same(&self, prompt: usize) -> bool {
         let Alignment { old, new, same, is_edited, .. } = &self.alignment;
         let today = same[prompt].and_then(|prompt| question_of(new, prompt));
-        !is_edited || question_of(old, prompt).map(|line| same[line]) == today.map(Some)
+        let has_its_threads = same[prompt].is_some_and(|new| !self.has_other_threads(prompt, new));
+        !is_edited || (has_its_threads && question_of(old, prompt).map(|line| same[line]) == today.map(Some))
     }
 }
 
@@ -61,7 +71,7 @@ impl Loader<'_> {
         new_run.clone().all(|new| collect(new) == collect(new_run.start)).then_some(new_run.start)
     }
 
-    /// The menu that follows the old question, or has at least half of the old options, if nothing speaks against it.
+    /// The menu that follows the old question, or has at least half of the old options in the old place, if nothing speaks against it.
     fn heir(&self, revision: &Revision<'_>, old: &Range<usize>, prompt: &SavedPrompt) -> Option<usize> {
         let (story, alignment) = (self.story, &revision.alignment);
         let question = question_of(&alignment.old, old.start).and_then(|line| alignment.same[line]);
@@ -97,8 +107,6 @@ impl Loader<'_> {
         if by_question.is_some() {
             return by_question.filter(|&after_question| after_question == menu);
         }
-        let asked_before = question_of(&alignment.new, menu).and_then(|line| alignment.origin[line]);
-        let asks_anothers = asked_before.is_some_and(|line| menu_after(&alignment.old, line) != Some(old.start));
-        (choices.len() * 2 >= options.len() && !asks_anothers).then_some(menu)
+        (choices.len() * 2 >= options.len() && alignment.follows_the_same(old.start, menu)).then_some(menu)
     }
 }

@@ -4,6 +4,7 @@
 //! up and reports as a [`Loss`].
 
 mod alignment;
+mod certain;
 mod format1;
 mod frames;
 mod halt;

@@ -1,14 +1,15 @@
 //! Gives a save its pending options back: as they were where nothing has changed, and else today's.
 
+use super::certain::certain_before;
 use super::halt::Halt;
 use super::loader::Loader;
 use super::loss::Loss;
 use super::menus::{choice_at, menu_at, source_hash};
 use super::rehearsal::Rehearsal;
-use super::schema::{SavedOption, SavedPrompt};
-use crate::machine::{Core, Offered};
+use super::schema::{SavedOption, SavedPrompt, Site};
+use crate::machine::{Core, Frames, Offered};
 use crate::play::state::State;
-use crate::story::{Addr, ChoiceId, Control, Kind, Subject, Text};
+use crate::story::{Addr, ChoiceId, Control, Kind, Scope, Subject, Text};
 
 impl<'a> Loader<'a> {
     /// A menu's own options as they were, if its source is unchanged. The menu now has the index `new`.
@@ -79,6 +80,16 @@ impl<'a> Loader<'a> {
         Ok(options)
     }
 
+    /// Whether one of these is gone, or stands under a condition in the prompt's own block, which has been edited.
+    pub fn are_in_doubt(&self, gathered: &[SavedOption<'_>], prompt: Site) -> Result<bool, Halt<'a>> {
+        for option in gathered.iter().filter(|option| self.is_edited(option.site)) {
+            if option.site.0 == prompt.0 || self.gathered_option(option)?.is_none() {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
     /// With whether it was reworded.
     fn gathered_option(&self, saved: &SavedOption<'_>) -> Result<Option<(Offered, bool)>, Halt<'a>> {
         let Some((revision, old)) = self.revision(saved.site) else { return Ok(None) };
@@ -106,6 +117,53 @@ impl<'a> Loader<'a> {
             rehearsal.step()?;
         }
         (!rehearsal.has_missed_the_game()).then_some(rehearsal.core.pending)
+    }
+
+    /// All of today's options at this prompt, those of its threads included; if that can be told without the game.
+    pub fn gather_anew(&self, ask: Addr, state: &State) -> Result<Option<Vec<Offered>>, Halt<'a>> {
+        let story = self.story;
+        let Some(menu) = menu_at(story, ask) else { return Ok(None) };
+        let certain = certain_before(story, menu.collect);
+        let gathers = |at: &Addr| {
+            matches!(story.effects(*at).control, Control::Fork(_)) || story.effects(*at).offered().is_some()
+        };
+        let earliest = certain.last().copied().unwrap_or(menu.collect);
+        let first = story.ops.within(earliest..menu.collect).map(|(at, _)| at).find(gathers);
+        // From where its arguments and its conditions are worked out, but not so early that the story's deeds are done again.
+        let mut before = certain.into_iter().skip_while(|&at| first.is_none_or(|first| at > first));
+        let nearest = before.next().unwrap_or(menu.collect);
+        let is_idle = |at: Addr| {
+            story.effects(at).variable().is_none_or(|id| !matches!(story[id].scope, Scope::Story | Scope::Hidden))
+        };
+        let next = before
+            .take_while(|&at| is_idle(at) && story.spans[at].start >= story.spans[nearest].start)
+            .last()
+            .unwrap_or(nearest);
+
+        let Frames { calls, kept } = self.calls(&self.save.calls, None)?;
+        let core = Core {
+            next,
+            calls,
+            kept,
+            store: state.core.store.clone(),
+            pairs: state.core.pairs.clone(),
+            ..Core::default()
+        };
+        self.rehearsed.borrow_mut().push(next);
+        let mut rehearsal = Rehearsal::new(story, core, state.random);
+        while rehearsal.step().is_some() {}
+        if rehearsal.core.next != ask || rehearsal.core.pending.is_empty() || rehearsal.has_missed_the_game() {
+            return Ok(None);
+        }
+        // A thread that an earlier block began has not been run again.
+        let threads_stay = |saved: &&SavedOption<'_>| {
+            let today = self.blocks[saved.site.0].as_ref().map(|revision| revision.block);
+            rehearsal.core.pending.iter().any(|option| Some(story.block_at(story[option.choice].target)) == today)
+        };
+        for saved in self.save.options.iter().filter(|saved| !threads_stay(saved)) {
+            self.lose(Loss::Option(saved.words.text.to_string()));
+        }
+        Ok(Some(rehearsal.core.pending))
     }
 
     /// Where the menu that has this choice is asked.

@@ -5,6 +5,7 @@ use super::loader::Loader;
 use super::loss::Loss;
 use super::menus::menu_at;
 use super::schema::{At, SavedCall, SavedDraft, SavedOutput, SavedPrompt, Site, Variables};
+use super::variables::own_name;
 use crate::machine::{Draft, Frames, Output, Start};
 use crate::play::SaveError;
 use crate::play::state::{Moment, State};
@@ -52,11 +53,11 @@ impl<'a> Loader<'a> {
             state.core.pending = self.gathered(&save.options, false, state)?;
             state.core.withheld = self.gathered(&save.withheld, false, state)?;
         }
-        if let Some(site) = save.at.site().filter(|&site| self.is_edited(site)) {
+        if let Some(site) = save.at.site() {
             let (next, saved) = (state.core.next, self.locals(&save.locals)?);
             for &local in story.landmarks(story.block_at(next)).locals.iter().filter(|local| !saved.contains_key(local))
             {
-                state.core.store.values[local] = self.unset_local(local, site, next).ok_or(self.lost_here(site))?;
+                state.core.store.values[local] = self.unset_local(local, next).ok_or(self.lost_here(site))?;
             }
         }
         Frames { calls: state.core.calls, kept: state.core.kept } =
@@ -92,6 +93,10 @@ impl<'a> Loader<'a> {
         let Some(menu) = menu_at(story, at) else { return Ok((at, Moment::Asking)) };
 
         let (gathered, own) = save.options.split_at(prompt.gathered.min(save.options.len()));
+        if revision.has_other_threads(old, new) || self.are_in_doubt(gathered, prompt.site)? {
+            state.core.pending = self.gather_anew(at, state)?.ok_or_else(lost)?;
+            return Ok((at, Moment::Asking));
+        }
         state.core.pending = self.gathered(gathered, true, state)?;
         if kind == Kind::Gathering {
             return if state.core.pending.is_empty() { Err(lost()) } else { Ok((at, Moment::Asking)) };
@@ -163,9 +168,12 @@ impl<'a> Loader<'a> {
                 Frames { calls: state.core.calls, kept: state.core.kept } = self.calls(calls, block)?;
                 let has_a_start = |&block: &BlockId| named.is_some() || !story.lines_of(block).is_empty();
                 let block = block.filter(has_a_start).ok_or_else(|| SaveError::PlaceGone(name.to_owned()))?;
-                for (local, value) in locals.map(|locals| self.locals(locals)).transpose()?.into_iter().flatten() {
-                    state.core.store.values[local] = value;
+                let locals = self.locals(locals.unwrap_or(&self.save.locals))?;
+                let parameters = story.signatures.get(&block).into_iter().flat_map(|signature| &signature.parameters);
+                for parameter in parameters.filter(|parameter| !locals.contains_key(parameter)) {
+                    self.lose(Loss::Unset(own_name(&story[*parameter].name).to_owned()));
                 }
+                locals.into_iter().for_each(|(local, value)| state.core.store.values[local] = value);
                 (state.core.next, state.moment) = (story[block].start, Moment::Starting(block));
                 Some(block)
             }

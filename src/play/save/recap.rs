@@ -3,8 +3,7 @@
 use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
 
-use foldhash::HashMap;
-
+use super::certain::{certain_after, certain_before};
 use super::loader::{Loader, Revision};
 use super::menus::menu_at;
 use super::rehearsal::Rehearsal;
@@ -30,17 +29,27 @@ impl Loader<'_> {
         let mut prompt = None;
         if let At::Prompt(saved) = &self.save.at {
             prompt = Some(if let Moment::Collecting(at) = state.moment { at } else { state.core.next });
-            if passages.last().is_none_or(|&(block, _)| block != Some(saved.site.0)) {
+            let leads_down_to_it = |&(block, lines): &(Option<usize>, &[&SavedLine<'_>])| {
+                block == Some(saved.site.0) && lines.last().and_then(|line| line.site?.1) < saved.site.1
+            };
+            if !passages.last().is_some_and(leads_down_to_it) {
                 passages.push((Some(saved.site.0), &[]));
             }
         }
 
-        let mut recap = VecDeque::new();
+        let mut recap = VecDeque::<Said>::new();
         for (number, &(block, passage)) in passages.iter().enumerate() {
             let is_edited = |revision: &&Revision<'_>| revision.alignment.is_edited || self.save.predates_an_edit;
             let is_last = number + 1 == passages.len();
             match block.and_then(|block| self.blocks[block].as_deref()).filter(is_edited) {
-                Some(revision) => recap.extend(self.retold(revision, passage, is_last, prompt, state)),
+                Some(revision) => {
+                    let mut lines = self.retold(revision, passage, is_last, prompt, state);
+                    // A line that follows a jump may have been glued to the one before it.
+                    if let Some(Said { finished: Some(before), .. }) = recap.back().filter(|_| passage.is_empty()) {
+                        lines.retain(|line| !before.text.contains(line.view(self.story).text()));
+                    }
+                    recap.extend(lines);
+                }
                 None => recap.extend(passage.iter().filter_map(|saved| Some(self.line(saved, state)?.1))),
             }
         }
@@ -53,7 +62,11 @@ impl Loader<'_> {
         let Some(site) = saved.site else { return Some((0, self.as_saved(None, saved))) };
         let (revision, old) = self.revision(site)?;
         let alignment = &revision.alignment;
-        let new = alignment.same[old].or(alignment.stand_in[old])?;
+        // What follows an option that is gone is another branch, which the player never picked.
+        let mut changed_before =
+            (0..old).rev().take_while(|&index| alignment.old[index].words == 0 || alignment.same[index].is_none());
+        let is_in_a_lost_branch = changed_before.any(|index| alignment.old[index].kind == Kind::Option);
+        let new = alignment.same[old].or(alignment.stand_in[old].filter(|_| !is_in_a_lost_branch))?;
         let landmark = &revision.today.all[new];
         let line = landmark.subject.line(self.story)?;
         let is_line = landmark.sign.kind == Kind::Line;
@@ -188,46 +201,4 @@ fn start_of_statement(story: &Compiled, at: Addr) -> Addr {
         start = before;
     }
     start
-}
-
-/// The instructions of the block that must have run just before this one, in the same turn.
-fn certain_before(story: &Compiled, at: Addr) -> Vec<Addr> {
-    let block = story.ops_of(story.block_at(at));
-    // The first and the last instruction that lead to each one.
-    let mut sources = HashMap::<Addr, (Addr, Addr)>::default();
-    for (from, _) in story.ops.within(block.clone()) {
-        story.for_each_successor(from, |to| sources.entry(to).or_insert((from, from)).1 = from);
-    }
-    let (mut certain, mut earliest) = (Vec::new(), at);
-    for (before, _) in story.ops.within(block.start..at).rev() {
-        let (first, last) = sources.get(&before.next()).copied().unwrap_or((before, before));
-        let effects = story.effects(before);
-        if last > at || effects.is_prompt() || effects.is_call() {
-            break;
-        }
-        earliest = earliest.min(first);
-        if earliest == before {
-            certain.push(before);
-        }
-    }
-    certain
-}
-
-/// The instructions of the block that must run from this one on, unless they lead to another prompt than this.
-fn certain_after(story: &Compiled, at: Addr, prompt: Option<Addr>) -> Vec<Addr> {
-    let end = story.ops_of(story.block_at(at)).end;
-    let (mut certain, mut farthest) = (Vec::new(), at);
-    for (next, _) in story.ops.within(at..end) {
-        if farthest <= next {
-            certain.push(next);
-        }
-        let effects = story.effects(next);
-        match effects.control {
-            _ if effects.is_prompt() && prompt != Some(next) => return Vec::new(),
-            Control::Next => {}
-            Control::Jump(to) | Control::Branch(_, to) if next < to && to < end => farthest = farthest.max(to),
-            _ => break,
-        }
-    }
-    certain
 }

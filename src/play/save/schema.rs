@@ -44,6 +44,9 @@ pub(super) struct Save<'a> {
     /// Those of the variables that a game or a script has made, and that the story did not name.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub foreign: Vec<Cow<'a, str>>,
+    /// The names of the values of those that are of an enum.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub cases: BTreeMap<Cow<'a, str>, Cow<'a, str>>,
     /// The formats' own variables.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub internal: Variables<'a>,

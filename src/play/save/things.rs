@@ -2,12 +2,16 @@
 
 use std::borrow::Cow;
 
+use super::alignment::Alignment;
 use super::loader::{Loader, Revision};
 use super::loss::Loss;
 use super::schema::{SavedMark, SavedThing};
 use crate::machine::Core;
 use crate::play::SaveError;
-use crate::story::{Kind, NameId, Sign, Slot, Subject, TELLING_LENGTH, ThingId};
+use crate::story::{Compiled, Control, Kind, NameId, Sign, Slot, Subject, TELLING_LENGTH, ThingId};
+
+/// How far apart a mark's condition, the mark and its old first line are sought.
+const MOST_GUARDED: usize = 32;
 
 type Pairs = Vec<(ThingId, NameId)>;
 
@@ -73,14 +77,19 @@ impl Loader<'_> {
     }
 
     pub fn mark(&self, saved: &SavedMark<'_>) -> Option<Subject> {
-        self.in_its_block(saved).or_else(|| self.moved(saved))
+        let is_in_its_block =
+            self.revision(saved.site).is_some_and(|(revision, old)| revision.alignment.same[old].is_some());
+        self.in_its_block(saved).or_else(|| self.moved(saved).filter(|_| !is_in_its_block))
     }
 
     fn in_its_block(&self, saved: &SavedMark<'_>) -> Option<Subject> {
         let (revision, old) = self.revision(saved.site)?;
         let is_unmoved = revision.alignment.same[old].is_some() || self.moved(saved).is_none();
-        let new = self.reworded(revision, old, &saved.words).or_else(|| with_its_option(revision, old));
-        let new = new.filter(|_| is_unmoved)?;
+        let new = self
+            .reworded(revision, old, &saved.words)
+            .or_else(|| with_its_option(revision, old))
+            .or_else(|| with_its_line(self.story, revision, old));
+        let new = new.filter(|&new| is_unmoved && !is_another_choice(&revision.alignment, old, new))?;
         let subject = revision.today.all[new].subject;
         (self.story.group_of(subject) == Some(&saved.kind)).then_some(subject)
     }
@@ -122,4 +131,44 @@ fn with_its_option(revision: &Revision<'_>, old: usize) -> Option<usize> {
     let new = (option + 1..alignment.new.len()).find(|&index| !is_own_step(&alignment.new[index]))?;
     let are_marks = alignment.old[old].kind == Kind::Mark && alignment.new[new].kind == Kind::Mark;
     (are_marks && today[new].span == today[option].span && alignment.origin[new].is_none()).then_some(new)
+}
+
+/// The new mark that guards the line which followed the old one. A mark is known by its first line, and may have another now.
+fn with_its_line(story: &Compiled, revision: &Revision<'_>, old: usize) -> Option<usize> {
+    let (alignment, today) = (&revision.alignment, &revision.today.all);
+    let line = old + 1 + alignment.old[old + 1..].iter().position(|sign| sign.kind != Kind::Other)?;
+    let line = alignment.same[line].filter(|_| alignment.old[line].kind == Kind::Line)?;
+    let new = (0..line).rev().take(MOST_GUARDED).find(|&index| today[index].sign.kind == Kind::Mark)?;
+    let Subject::Thing(thing) = today[new].subject else { return None };
+    let guards_it =
+        story.ops.within(story[revision.block].start.min(today[new].at)..today[new].at).rev().take(MOST_GUARDED).any(
+            |(at, _)| {
+                matches!(story.effects(at).control, Control::Branch(_, otherwise) if otherwise > today[line].at)
+                    && story.slots_read(at).contains(&Slot::Thing(thing))
+            },
+        );
+    (guards_it && alignment.old[old].kind == Kind::Mark && alignment.origin[new].is_none()).then_some(new)
+}
+
+/// The option that a mark belongs to, and the first line that picking it shows, if those stand around the mark.
+fn choice_around(signs: &[Sign], mark: usize) -> Option<(usize, usize)> {
+    let option = signs[..mark].iter().rposition(|sign| sign.kind != Kind::Call)?;
+    let line = mark
+        + 1
+        + signs[mark + 1..]
+            .iter()
+            .position(|sign| ![0, signs[option].words].contains(&sign.words) && sign.kind != Kind::Other)?;
+    ([option, mark, line].map(|index| signs[index].kind) == [Kind::Option, Kind::Mark, Kind::Line])
+        .then_some((option, line))
+}
+
+/// Whether the new mark's option shows something else than the old one's, and has other words or another place as well.
+fn is_another_choice(alignment: &Alignment, old: usize, new: usize) -> bool {
+    let (Some((was, showed)), Some((is, shows))) =
+        (choice_around(&alignment.old, old), choice_around(&alignment.new, new))
+    else {
+        return false;
+    };
+    let shows_another = alignment.same[showed].is_none() && alignment.origin[shows].is_none();
+    shows_another && (alignment.old[old].words != alignment.new[new].words || !alignment.follows_the_same(was, is))
 }

@@ -1,6 +1,6 @@
 //! Gives today's variables their saved values, and new ones their first.
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 
 use super::loader::Loader;
 use super::loss::Loss;
@@ -9,16 +9,26 @@ use crate::machine::Core;
 use crate::play::SaveError;
 use crate::play::state::State;
 use crate::source::FileId;
-use crate::story::{BlockId, BlockKind, Scope, Setup, Store, Value, VarId};
+use crate::story::{BlockId, BlockKind, Scope, Setup, Store, Typed, Value, VarId};
 
 impl Loader<'_> {
     pub fn variables(&self, state: &mut State) -> Result<(), SaveError> {
         let (story, store) = (self.story, &mut state.core.store);
         let saved = self.writers_variables(store)?;
+        self.types(store);
+        let here = self.save.at.site().map(|site| [self.block_name(site), "#"].concat());
         for (name, json) in self.save.internal.iter().chain(&self.save.locals) {
             match self.hidden_variable(name) {
                 Some(id) => store.values[id] = self.value(json, Some(id))?,
-                None if self.save.locals.contains_key(name) => {}
+                // A local of the block that play is in may have become a new variable of the whole story.
+                None if self.save.locals.contains_key(name) => {
+                    let is_here = here.as_ref().is_some_and(|block| name.starts_with(block));
+                    let heir =
+                        story.writers_variable(own_name(name)).filter(|_| is_here && !saved.contains(own_name(name)));
+                    if let Some(id) = heir {
+                        store.values[id] = self.value(json, None)?;
+                    }
+                }
                 None => self.names.place_gone(name).into_iter().for_each(|place| self.lose(Loss::Visits(place.into()))),
             }
         }
@@ -46,13 +56,35 @@ impl Loader<'_> {
             let name = self.names.variable(old);
             // A save may hold both names, and then the new one has the later value.
             if saved.insert(name) || name == old {
-                store.set(self.story, name, self.value(json, None)?);
+                match self.story.writers_variable(name) {
+                    Some(id) => store.values[id] = self.value(json, None)?,
+                    None => store.set(self.story, name, self.value(json, None)?),
+                }
             }
             if store.others.contains_key(name) && !foreign.contains(name) {
                 self.lose(Loss::Variable(name.to_owned()));
             }
         }
         Ok(saved)
+    }
+
+    /// Gives each enum the value that its saved case has today, and starts afresh what no longer fits its type.
+    fn types(&self, store: &mut Store) {
+        let saved: HashMap<&str, &str> =
+            self.save.cases.iter().map(|(name, case)| (self.names.variable(name), &**case)).collect();
+        for Typed { variable, cases } in &self.story.typed {
+            let (variable, value) = (&self.story[*variable], &mut store.values[*variable]);
+            let fitting = match saved.get(&*variable.name) {
+                Some(case) if !cases.is_empty() => cases.iter().find(|(own, _)| own == case).map(|(_, value)| value),
+                _ => Some(&*value).filter(|value| {
+                    value.as_str().is_some() == variable.initial.as_str().is_some() || **value == Value::Null
+                }),
+            };
+            *value = fitting.cloned().unwrap_or_else(|| {
+                self.lose(Loss::Type(variable.name.to_string()));
+                variable.initial.clone()
+            });
+        }
     }
 
     pub fn hidden_variable(&self, name: &str) -> Option<VarId> {
@@ -93,4 +125,9 @@ impl Loader<'_> {
             state.core.store.values[id] = value;
         }
     }
+}
+
+/// What the writer calls a local, which is the last word of its full name.
+pub(super) fn own_name(local: &str) -> &str {
+    local.rsplit(['#', ' ']).next().unwrap_or(local)
 }

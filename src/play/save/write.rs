@@ -18,7 +18,9 @@ use crate::machine::{Core, Draft, Frames, Offered, Output, Random, Said};
 use crate::play::input::Answer;
 use crate::play::state::{Moment, State};
 use crate::source::FileId;
-use crate::story::{Addr, BlockId, Compiled, KeptId, Landmarks, LineId, NameId, Scope, Subject, ThingId, Value, VarId};
+use crate::story::{
+    Addr, BlockId, Compiled, KeptId, Landmarks, LineId, NameId, Scope, Subject, ThingId, Typed, Value, VarId,
+};
 
 /// Gathers the files and the blocks that a save names.
 struct Writer<'a> {
@@ -54,6 +56,12 @@ pub(super) fn save_of<'a>(story: &'a Compiled, state: &'a State) -> Save<'a> {
         skips_to: flow.skips_to.map(|block| writer.path(block)),
         variables: variables(story, core),
         foreign: core.store.others.keys().map(|name| Cow::from(&**name)).collect(),
+        cases: (story.typed.iter())
+            .filter_map(|Typed { variable, cases }| {
+                let (case, _) = cases.iter().find(|(_, value)| *value == core.store.values[*variable])?;
+                Some((Cow::from(&*story[*variable].name), case.into()))
+            })
+            .collect(),
         internal: writer.named(changed(story, core, Scope::Hidden)),
         locals: writer.current_locals(flow),
         things: writer.things(core),
@@ -217,7 +225,7 @@ impl<'a> Writer<'a> {
     /// All those of the block that play is in, so that a load can tell a new one; and any other that has been set.
     fn current_locals(&mut self, core: &Core) -> Variables<'a> {
         let (story, values) = (self.story, &core.store.values);
-        let is_under_way = values.len() > 0 && !story.kept.0.is_empty();
+        let is_under_way = values.len() > 0;
         let own = if is_under_way { &story.landmarks(story.block_at(core.next)).locals[..] } else { &[] };
         self.named(own.iter().map(|&local| (local, &values[local])).chain(changed(story, core, Scope::Local)))
     }

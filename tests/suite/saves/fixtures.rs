@@ -14,7 +14,7 @@ fn every_kept_save_opens_whole() {
     let versions = fs::read_dir(folder).unwrap().map(|version| version.unwrap().path());
     let cases: Vec<_> =
         versions.flat_map(|version| fs::read_dir(version).unwrap()).map(|case| case.unwrap().path()).collect();
-    assert!(cases.len() >= 6);
+    assert!(cases.len() >= 14);
     for case in cases {
         let mut play = raconte::Playthrough::new(&raconte::Story::open(&case).unwrap());
         assert_eq!(play.restore(&fs::read_to_string(case.join("save.json")).unwrap()), Ok(vec![]), "{case:?}");

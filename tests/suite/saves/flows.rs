@@ -7,9 +7,9 @@ use super::script::script;
 use super::walks::walk;
 use crate::support::{seeded, story};
 
-const MARKET: &str = "LIST goods = pear, (plum), fig
+pub const MARKET: &str = "LIST goods = pear, (plum), fig
 VAR next = -> square
-VAR nothing = ()
+VAR nothing = (fig)
 -> square
 == square
 ~ temp day = square
@@ -46,7 +46,7 @@ It costs {price}.
 ~ return 0
 ";
 
-const INN: &str = "title: Start\n---\n<<declare $gold = 2>>\nAda: You have [b]{$gold}[/b] coins. #mood:calm\n\
+pub const INN: &str = "title: Start\n---\n<<declare $gold = 2>>\nAda: You have [b]{$gold}[/b] coins. #mood:calm\n\
                    => Rain.\n=> Sun.\n<<detour Bar>>\n<<ring {$gold}>>\n<<jump Start>>\n===\n\
                    title: Bar\n---\n<<once>>\nWelcome in.\n<<endonce>>\nWhat will it be?\n\
                    -> Ale for [i]{$gold}[/i] <<if $gold > 0>>\n    <<set $gold -= 1>>\n\
@@ -168,4 +168,79 @@ fn a_node_may_move_to_another_file() {
     let mut play = raconte::Playthrough::new(&compiled(&[project, ("start.yarn", start), ("bar.yarn", bar)]));
     assert_eq!(play.restore(&save), Ok(vec![]));
     assert_eq!(crate::support::turn(&mut play), ["1) Ale for 2", "2) Nothing"]);
+}
+
+#[test]
+fn threads_that_come_and_go_bring_and_take_their_options() {
+    let source = "VAR g = 0\n-> a\n== a\n~ g++\nHub.\n<- side\n+ [Leave] -> END\n== side\n+ [Buy] -> a\n== more(n)\n+ [Sing {n}] Sung {n}. -> END";
+    assert_eq!(
+        ink(source, &[], &[("<- side", "{g == 1:\n<- more(g + 1)\n}\n<- side")], &["1"]),
+        "Hub. / 1) Sing 2 / 2) Buy / 3) Leave / Sung 2. / [end]"
+    );
+    assert_eq!(
+        ink(source, &[], &[("<- side\n", "")], &[]),
+        "! I can't find the option \"Buy\" here any more, so it is left out. / Hub. / 1) Leave"
+    );
+}
+
+#[test]
+fn a_local_that_changes_its_kind_or_its_name_is_kept_or_named() {
+    let source = "-> a(1)\n== a(x)\n~ temp n = 5\nWell?\n+ [Go] {n} {x}\n-> END";
+    let global = [("-> a(1)", "VAR n = 0\n-> a(1)"), ("temp n", "n")];
+    assert_eq!(ink(source, &[], &global, &["1"]), "Well? / 1) Go / 5 1 / [end]");
+    assert!(ink(source, &[], &[("a(x)", "a(w)"), ("{x}", "{w}")], &[]).contains("! The story now sets `w` earlier on"));
+}
+
+#[test]
+fn a_sequence_that_had_stopped_goes_on_with_what_is_added() {
+    let shown = ink("-> a\n== a\n{One|Two}\n+ [Again] -> a", &["1", "1"], &[("Two", "Two|Three")], &["1"]);
+    assert!(shown.ends_with("1) Again / Three / 1) Again"), "{shown}");
+}
+
+#[test]
+fn a_yarn_story_keeps_its_visits_and_its_spent_blocks() {
+    let edits = [("Welcome in.", "Ah, it is you.\nWelcome in."), ("Visit {", "{visited_count(\"Start\")} and {")];
+    let shown = after("inn.yarn", INN, &["Nothing"], &edits, &["Nothing"]);
+    assert!(!shown.contains("Welcome") && !shown.starts_with('!'), "{shown}");
+    assert!(shown.contains("/ 1 and 1. /"), "{shown}");
+}
+
+#[test]
+fn the_same_options_in_another_place_are_another_menu() {
+    let (door, bomb) = ("Open the door?\n++ [Yes] Opened.\n++ [No]\n", "Light the bomb?\n++ [Yes] Boom.\n++ [No]\n");
+    let source = format!("-> a\n== a\nHub.\n+ [Door]\n{door}+ [Bomb]\nBoom.\n- -> END");
+    let shown = ink(&source, &["1"], &[(door, "Opened.\n"), ("Boom.\n", bomb)], &[]);
+    assert!(shown.starts_with('!') && shown.ends_with("Hub. / 1) Door / 2) Bomb"), "{shown}");
+}
+
+#[test]
+fn a_choice_that_does_something_else_is_fresh_and_is_not_told_as_picked() {
+    let source = "-> a\n== a\nWell?\n* [Trust the captain] You trust him.\n+ [Wait]\n- -> a";
+    let shown = ink(source, &["1"], &[("Trust the captain] You trust", "Do not trust the captain] You shoot")], &[]);
+    assert!(
+        shown.starts_with('!') && shown.ends_with("it. / Well? / 1) Do not trust the captain / 2) Wait"),
+        "{shown}"
+    );
+
+    let source = "-> a\n== a\nWho?\n+ [Ann]\nAnn nods.\n** [Ask about the murder] No.\n++ [Bye]\n+ [Bob]\nBob nods.\n++ [Leave]\n- -> a";
+    let moved = [("** [Ask about the murder] No.\n", ""), ("++ [Leave]", "** [Ask about the murder] Yes.\n++ [Leave]")];
+    assert!(ink(source, &["1", "1"], &moved, &["2"]).ends_with("1) Ask about the murder / 2) Leave"));
+}
+
+#[test]
+fn options_under_a_condition_are_todays() {
+    let source = "VAR g = 1\n-> a\n== a\nHub.\n{g:\n+ [A] -> END\n}\n+ [B] -> END";
+    assert_eq!(ink(source, &[], &[("{g:", "{not g:")], &[]), "Hub. / 1) B");
+}
+
+#[test]
+fn an_enum_is_saved_by_name_and_a_type_is_kept_to() {
+    let source = "title: Start\n---\n<<enum F>>\n<<case Apple>>\n<<case Pear>>\n<<endenum>>\n<<declare $f = F.Apple>>\n\
+                  <<declare $k = \"b\">>\n<<set $f to F.Pear>>\nWhich fruit was it?\n-> Go\n{$f == F.Pear} {$k}\n===";
+    let shown = |edit| after("s.yarn", source, &[], &[edit], &["1"]);
+    assert_eq!(
+        shown(("<<case Apple>>", "<<case Fig>>\n<<case Apple>>")),
+        "Which fruit was it? / 1) Go / True b / [end]"
+    );
+    assert!(shown(("\"b\"", "2")).starts_with("! `k` can no longer hold its saved value"));
 }

@@ -2,8 +2,9 @@
 
 use proptest::prelude::*;
 use proptest::sample::Index;
-use raconte::{Playthrough, SaveError, intfic};
+use raconte::{Event, Playthrough, SaveError, intfic};
 
+use super::flows::{INN, MARKET};
 use super::model::model;
 use super::round_trips::make_move;
 use crate::support::{seeded, story, turn};
@@ -83,6 +84,30 @@ proptest! {
                 turn(&mut play);
                 make_move(&mut play, pick);
             },
+        }
+    }
+}
+
+/// Sites, frames and lengths are numbers.
+#[test]
+fn a_save_with_any_digit_changed_is_refused_whole_or_plays_on() {
+    for story in [story("market.ink", MARKET), story("inn.yarn", INN)] {
+        let mut play = Playthrough::with_seed(&story, 1);
+        for event in 0..12 {
+            if let Event::Options(_) = play.next_event().unwrap() {
+                play.choose(event % 2).unwrap();
+            }
+            let save = play.save();
+            let is_alone =
+                |&at: &usize| matches!(save.as_bytes()[at - 1..], [b'[' | b',' | b':', _, b',' | b']' | b'}', ..]);
+            for at in save.match_indices(|c: char| c.is_ascii_digit()).map(|(at, _)| at).filter(is_alone) {
+                let mut tampered = Playthrough::with_seed(&story, 1);
+                let (before, digit) = (tampered.save(), ((at + event) % 10).to_string());
+                match tampered.restore(&[&save[..at], &digit, &save[at + 1..]].concat()) {
+                    Ok(_) => assert!(!turn(&mut tampered).is_empty()),
+                    Err(_) => assert_eq!(tampered.save(), before),
+                }
+            }
         }
     }
 }

@@ -251,7 +251,7 @@ fn an_error_or_a_broken_rule_that_only_old_saves_lead_to_is_found() {
         "{found:?}"
     );
     let found = after(&[richer, ("[Walk] ->", "[Walk]\n~ gold -= 3\n->")], "[check]\nnever = ['gold < 0']");
-    assert!(matches!(&found[..], [rule] if rule.starts_with("broken-rule after []")), "{found:?}");
+    assert!(matches!(&found[..], [rule] if rule.starts_with("broken-rule after") && rule.contains("-2")), "{found:?}");
 }
 
 #[test]

@@ -7,6 +7,7 @@ use proptest::sample::Index;
 use proptest::test_runner::TestRunner;
 use raconte::{Playthrough, SaveError};
 
+use super::evidence::{resumed, saved};
 use super::script::{Choice, Format, Kind, Player, Script, Step, script, words};
 use crate::support::{seeded, turn};
 
@@ -236,4 +237,45 @@ fn a_load_is_right_or_says_what_it_could_not_keep() {
     outcome.unwrap();
     // To give up on every save would keep the rule too.
     assert!(silent.get() * 3 > config.cases * 2, "only {} loads kept everything", silent.get());
+}
+
+/// A world in which `talk` runs each of these actions in turn: an id, the number in its condition, and what it then says.
+fn world(actions: &[(usize, u8, String)]) -> String {
+    let action = |(_, bound, text): &(usize, u8, String)| {
+        let condition = if *bound > 0 { format!("less_than: gold, {bound}\n") } else { String::new() };
+        format!("action(talk):\n{condition}visit: g.yack\nsucceed: {text}\n")
+    };
+    format!(
+        "var(gold,0)\nroom(gate):\ndescription: The gate is shut.\n{}",
+        actions.iter().map(action).collect::<String>()
+    )
+}
+
+proptest! {
+    #![proptest_config(seeded(150))]
+
+    #[test]
+    fn a_visit_returns_into_its_own_action_or_says_so(
+        actions in prop::collection::vec((0..3u8, any::<bool>()), 1..5),
+        edit in prop::sample::select(&[Edit::Delete, Edit::Swap, Edit::Replace, Edit::Copy][..]),
+        [within, one, other] in any::<[Index; 3]>(),
+    ) {
+        let text = |id: usize, is_common: bool| if is_common { "Fine.".to_owned() } else { words(id) };
+        let old: Vec<_> = actions.iter().zip(0..).map(|(&(bound, is_common), id)| (id, bound, text(id, is_common))).collect();
+        let (within, one, other, mut new) = (within.get(&old), one.index(old.len()), other.index(old.len()), old.clone());
+        match edit {
+            Edit::Delete => drop(new.remove(one)),
+            Edit::Swap => new.swap(one, other),
+            Edit::Replace => new[one] = (9, 9, words(9)),
+            _ => new.insert(other, (9, old[one].1, old[one].2.clone())),
+        }
+        let guard = ("g.yack", ":start\nparrot NO\n1 \"Bye\" -> exit");
+        let save = saved(&[("s.tagd", &world(&old)), guard], &[vec!["talk"], vec!["1"; within.0]].concat());
+        let new_world = world(&new) + "action(wave):\nvisit: g.yack";
+        let shown = resumed(&save, &[("s.tagd", &new_world), guard], &["1"]);
+        if !shown.starts_with('!') {
+            prop_assert!(new.iter().any(|action| (action.1, &action.2) == (within.1, &within.2)), "{}", shown);
+            prop_assert!(shown.split_once("1) Bye / ").unwrap().1.starts_with(&within.2), "{}", shown);
+        }
+    }
 }

@@ -76,11 +76,10 @@ impl<'a> Lowering<'a> {
         for (index, content) in sequence.alternatives.iter().enumerate() {
             self.builder.at = sequence.span;
             let is_last = index + 1 == count;
-            // The last one has no test, so that it takes a save from when there were more.
+            // The last one has no test, so that it takes a save from when there were more. It counts too, for when there are.
             let test = (!is_last || sequence.ending == Ending::Once).then(|| self.holds(position, index));
             self.branch(test, is_last, &mut meeting, |this| {
                 match sequence.ending {
-                    Ending::Stopping if is_last => {}
                     Ending::Cycle if is_last => this.set(position, 0),
                     _ => this.set(position, index as i64 + 1),
                 }

@@ -1,4 +1,4 @@
-//! Counts the visits that the story reads. A visit counts once its node is left, by whatever way.
+//! Counts visits, also those that only a later release may ask an old save about. A visit counts once its node is left, by whatever way.
 //!
 //! A jump out of a detour leaves each node that waits for it too. So a counted node also counts its pending detours.
 
@@ -10,6 +10,9 @@ use super::{Known, Lowering};
 use crate::formats::yarn::syntax::{Action, Node, walk};
 use crate::source::names::nfc;
 use crate::story::{Addr, Binary, BlockKind, Builder, ExprId, Op, VarId};
+
+/// Every undo point holds every count, so in a larger story only those that it reads are kept.
+const MOST_COUNTED_UNREAD: usize = 1000;
 
 #[derive(Default)]
 pub(super) struct Visits {
@@ -34,12 +37,13 @@ fn has(node: &Node<'_>, is_it: fn(&Action<'_>) -> bool) -> bool {
 impl Visits {
     pub fn new(known: Known<'_, '_>, builder: &mut Builder) -> Self {
         let (mut visits, unit) = (Self::default(), builder.unit().file);
+        let counts_all = known.typed.reads_any_visits || known.titles.groups.len() <= MOST_COUNTED_UNREAD;
         for node in known.titles.groups.iter().flatten() {
             for name in [Some(nfc(node.title)), full_name(node).map(|name| nfc(&name).into_owned().into())]
                 .into_iter()
                 .flatten()
             {
-                if !node.is_tracked.unwrap_or(known.typed.reads_any_visits || known.typed.visited.contains(&*name)) {
+                if !node.is_tracked.unwrap_or(counts_all || known.typed.visited.contains(&*name)) {
                     continue;
                 }
                 let path = format!("{}#{name}", builder.story.sources[unit].name);

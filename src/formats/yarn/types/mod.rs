@@ -413,6 +413,9 @@ impl<'a> Inference<'_, 'a> {
         // The game knows what its functions give, so a variable that takes one's answer needs no type of its own.
         let answers: HashSet<_> = self.functions.values().map(|&(_, result)| self.slots.root(result)).collect();
         let excused: HashSet<_> = self.excused.iter().map(|&slot| self.slots.root(slot)).collect();
+        let cases: Vec<std::sync::Arc<[_]>> = (self.declarations.enums.iter())
+            .map(|it| it.cases.iter().map(|(&name, value)| (name.to_owned(), value.clone())).collect())
+            .collect();
         for (id, Use { slot, first, is_read, .. }) in std::mem::take(&mut self.variables) {
             let name = self.builder.story[id].name.clone();
             if self.builder.story[id].scope != Scope::Story || self.declarations.smart(&name).is_some() {
@@ -423,6 +426,10 @@ impl<'a> Inference<'_, 'a> {
                 .variable(&name)
                 .and_then(|it| it.value.literal().or(typed.values.get(&it.value.root().span)));
             let found = self.slots.get(slot);
+            if let Some(of) = found {
+                let cases = if let Type::Enum(index) = of { cases[index].clone() } else { Default::default() };
+                self.builder.story.typed.push(crate::story::Typed { variable: id, cases });
+            }
             let variable = &mut self.builder.story.variables[id];
             variable.may_be_the_games = true;
             if let Some(value) = declared {
