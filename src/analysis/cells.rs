@@ -14,6 +14,7 @@ pub(super) type Cell = usize;
 pub(super) struct Cells {
     web_read: HashMap<(Addr, VarId), Cell>,
     web_written: HashMap<Addr, Cell>,
+    routines: Routines,
     /// The webs that play may read straight from a start, with nothing in them.
     pub unset: Vec<Cell>,
     /// The instructions that are sure to overwrite each cell.
@@ -33,13 +34,16 @@ impl Cells {
         }
         let of_temporaries: Vec<_> =
             reads.iter().copied().filter(|&(_, id)| story[id].scope == Scope::Temporary).collect();
-        let Webs { of_reads: webs, writes: reached_writes, unset } = join_reads(story, flow, entries, &of_temporaries);
+        let routines = Routines::new(story, flow);
+        let Webs { of_reads: webs, writes: reached_writes, unset } =
+            join_reads(story, flow, &routines, entries, &of_temporaries);
 
         let cell = |read: usize| story.variables.len() + webs.find(read);
         let count = story.variables.len() + of_temporaries.len();
         let mut cells = Self {
             web_read: of_temporaries.iter().enumerate().map(|(index, &read)| (read, cell(index))).collect(),
             web_written: reached_writes.into_iter().map(|(at, read)| (at, cell(read))).collect(),
+            routines,
             unset: unset.into_iter().map(cell).collect(),
             writers: vec![Vec::new(); count],
             readers: vec![Vec::new(); count],
@@ -68,18 +72,27 @@ impl Cells {
     /// Whether play may come from a start to a read of the variable without setting it.
     pub fn may_be_read_unset(&self, story: &Compiled, flow: &Flow, entries: &HashSet<Addr>, variable: VarId) -> bool {
         let (mut pending, mut seen) = (self.readers[variable.index()].clone(), HashSet::default());
+        let setters: HashSet<usize> = self.writers[variable.index()].iter().map(|&at| self.routines.of(at)).collect();
         while let Some(at) = pending.pop() {
             if entries.contains(&at) || seen.len() > MOST_STEPS_BACK {
                 return true;
             }
-            for &before in flow.predecessors(at) {
+            for before in flow.predecessors(at) {
+                let effects = story.effects(*before);
                 // What the ended call has kept comes back, whatever was set since.
-                if story.effects(before).control == Control::ReturnTo(at) {
+                if effects.control == Control::ReturnTo(at) {
                     return true;
                 }
-                if story.effects(before).variable() != Some(variable) && seen.insert(before) {
-                    pending.push(before);
-                }
+                // A routine may set the variable for its caller, as it does its result.
+                let is_kept = effects.keeps.is_some_and(|locals| story[locals].contains(&variable));
+                let earlier = match effects.control {
+                    Control::Call(to) if to != at && !is_kept && setters.contains(&self.routines.of(to)) => {
+                        self.routines.returns(self.routines.of(to))
+                    }
+                    _ if effects.variable() == Some(variable) => &[],
+                    _ => std::slice::from_ref(before),
+                };
+                pending.extend(earlier.iter().filter(|&&at| seen.insert(at)));
             }
         }
         false
@@ -99,12 +112,13 @@ struct Webs {
 }
 
 /// Walks back from each read to its writes, and joins the reads whose walks meet.
-fn join_reads(story: &Compiled, flow: &Flow, entries: &HashSet<Addr>, reads: &[(Addr, VarId)]) -> Webs {
-    let routines = routines(story, flow);
-    let mut returns: HashMap<usize, Vec<Addr>> = HashMap::default();
-    for (at, _) in story.all_effects().filter(|(_, effects)| effects.control == Control::Return) {
-        returns.entry(routines.find(at.index())).or_default().push(at);
-    }
+fn join_reads(
+    story: &Compiled,
+    flow: &Flow,
+    routines: &Routines,
+    entries: &HashSet<Addr>,
+    reads: &[(Addr, VarId)],
+) -> Webs {
     let (mut webs, mut unset) = (UnionFind::new(reads.len()), Vec::new());
     let (mut walked, mut writes, mut entered) = (HashMap::default(), HashMap::default(), HashMap::default());
     for (read, &(at, variable)) in reads.iter().enumerate() {
@@ -126,10 +140,10 @@ fn join_reads(story: &Compiled, flow: &Flow, entries: &HashSet<Addr>, reads: &[(
                 } else if let Control::Call(to) = effects.control
                     && to != at
                 {
-                    let routine = routines.find(to.index());
+                    let routine = routines.of(to);
                     match entered.insert((routine, variable), read) {
                         Some(other) => _ = webs.union(read, other),
-                        None => pending.extend(returns.get(&routine).into_iter().flatten()),
+                        None => pending.extend(routines.returns(routine)),
                     }
                 } else if !is_answered && effects.control != Control::End {
                     // No temporary outlasts a prompt or an ending.
@@ -141,13 +155,32 @@ fn join_reads(story: &Compiled, flow: &Flow, entries: &HashSet<Addr>, reads: &[(
     Webs { of_reads: webs, writes, unset }
 }
 
-/// Joins the instructions that lead to one another without entering a call.
-fn routines(story: &Compiled, flow: &Flow) -> UnionFind<usize> {
-    let mut routines = UnionFind::new(story.ops.len() + 1);
-    for (at, effects) in story.all_effects() {
-        for &to in flow.successors(at).iter().filter(|&&to| !effects.is_call() || to == at.next()) {
-            routines.union(at.index(), to.index());
+/// A routine is the instructions that lead to one another without entering a call.
+struct Routines {
+    members: UnionFind<usize>,
+    returns: HashMap<usize, Vec<Addr>>,
+}
+
+impl Routines {
+    fn new(story: &Compiled, flow: &Flow) -> Self {
+        let mut members = UnionFind::new(story.ops.len() + 1);
+        for (at, effects) in story.all_effects() {
+            for &to in flow.successors(at).iter().filter(|&&to| !effects.is_call() || to == at.next()) {
+                members.union(at.index(), to.index());
+            }
         }
+        let mut returns: HashMap<usize, Vec<Addr>> = HashMap::default();
+        for (at, _) in story.all_effects().filter(|(_, effects)| effects.control == Control::Return) {
+            returns.entry(members.find_mut(at.index())).or_default().push(at);
+        }
+        Self { members, returns }
     }
-    routines
+
+    fn of(&self, at: Addr) -> usize {
+        self.members.find(at.index())
+    }
+
+    fn returns(&self, routine: usize) -> &[Addr] {
+        self.returns.get(&routine).map_or(&[], Vec::as_slice)
+    }
 }

@@ -9,6 +9,7 @@
 //! | [`ranges`] | forwards: the [values](ValueSet) that each cell may have |
 //! | [`dependence`] | backwards: [how much](Demand) of each cell's value play depends on, and the [`slice`] that it needs |
 //! | [`live`] | backwards: where play depends on it |
+//! | [`frames`] | the pending calls that it does not depend on |
 //!
 //! Two things are taken on trust: a number from the game is below a billion, and no number or text is added to so often
 //! that it outgrows its limit.
@@ -20,6 +21,7 @@ mod demand;
 mod dependence;
 mod failures;
 mod flow;
+mod frames;
 mod game;
 mod interval;
 mod live;
@@ -40,6 +42,7 @@ use self::cells::Cells;
 pub(crate) use self::demand::{Demand, Extent, Test};
 use self::dependence::Dependence;
 pub(crate) use self::flow::Flow;
+pub(crate) use self::frames::Frame;
 use self::game::Game;
 pub(crate) use self::interval::Interval;
 pub(crate) use self::live::Live;

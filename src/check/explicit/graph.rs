@@ -32,12 +32,19 @@ pub(super) struct Node {
 pub(super) struct Graph {
     pub nodes: Vec<Node>,
     keys: Vec<u8>,
-    table: HashTable<NodeId>,
+    /// Each state with its key's hash, so that the table can grow without a look at any key.
+    table: HashTable<(u32, NodeId)>,
     hasher: RandomState,
     /// For each edge but those from parents: where it comes from, and the previous edge into the same state.
     edges: Vec<(NodeId, u32)>,
 }
 
+/// The table takes a bucket from the lowest bits, and a tag from the highest.
+fn widened(hash: u32) -> u64 {
+    u64::from(hash) << 32 | u64::from(hash)
+}
+
+#[inline]
 fn key_of<'a>(keys: &'a [u8], nodes: &[Node], id: NodeId) -> &'a [u8] {
     let start = id.checked_sub(1).map_or(0, |before| nodes[before as usize].end);
     &keys[start as usize..nodes[id as usize].end as usize]
@@ -52,11 +59,12 @@ impl Graph {
     #[inline]
     pub fn add(&mut self, key: &[u8], from: Option<NodeId>) -> (NodeId, bool) {
         let Self { nodes, keys, table, hasher, edges } = self;
-        let is_it = |&id: &NodeId| key_of(keys, nodes, id) == key;
-        let id = match table.entry(hasher.hash_one(key), is_it, |&id| hasher.hash_one(key_of(keys, nodes, id))) {
-            Entry::Occupied(known) => *known.get(),
+        let hash = hasher.hash_one(key) as u32;
+        let is_it = |&(own, id): &(u32, NodeId)| own == hash && key_of(keys, nodes, id) == key;
+        let id = match table.entry(widened(hash), is_it, |&(hash, _)| widened(hash)) {
+            Entry::Occupied(known) => known.get().1,
             Entry::Vacant(free) => {
-                let id = *free.insert(nodes.len() as NodeId).get();
+                let id = free.insert((hash, nodes.len() as NodeId)).get().1;
                 keys.extend_from_slice(key);
                 let (end, parent, kind) = (keys.len() as u32, from.unwrap_or(NONE), Kind::of(key));
                 nodes.push(Node {
@@ -81,7 +89,8 @@ impl Graph {
     }
 
     pub fn find(&self, key: &[u8]) -> Option<NodeId> {
-        self.table.find(self.hasher.hash_one(key), |&id| self.key(id) == key).copied()
+        let hash = self.hasher.hash_one(key) as u32;
+        self.table.find(widened(hash), |&(own, id)| own == hash && self.key(id) == key).map(|&(_, id)| id)
     }
 
     pub fn parent(&self, id: NodeId) -> Option<NodeId> {

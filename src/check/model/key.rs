@@ -21,6 +21,7 @@ pub(crate) enum Kind {
 }
 
 impl Kind {
+    #[inline]
     pub fn of(key: &[u8]) -> Kind {
         [Kind::Start, Kind::Fork, Kind::Pause, Kind::Skipped, Kind::Prompt, Kind::Ended][usize::from(key[0] % HAS_WON)]
     }

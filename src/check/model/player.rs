@@ -17,8 +17,9 @@ use crate::story::{Addr, BlockId, Compiled, Control, Language, List, Outside, Pu
 
 /// A long move looks at the budget, and for an endless loop, once in so many steps.
 const STEPS_BETWEEN_LOOKS: u64 = 256;
-/// What a move and a run of Lua cost, in instructions.
-const WORK_OF_A_MOVE: u64 = 12;
+/// What a move, packing a pending call, and a run of Lua cost, in instructions.
+const WORK_OF_A_MOVE: u64 = 8;
+const WORK_OF_A_FRAME: u64 = 4;
 const WORK_OF_LUA: u64 = 5000;
 
 /// Where a move has led.
@@ -151,6 +152,7 @@ impl<'a> Player<'a> {
             }
             Landing::State(kind) => {
                 self.cursor.pack(kind, &mut self.key);
+                _ = budget.spend(WORK_OF_A_FRAME * self.cursor.core.calls.len() as u64 + self.key.len() as u64 / 2);
                 landing
             }
             Landing::Same | Landing::End | Landing::Fault(_) | Landing::Cut => landing,
@@ -255,6 +257,9 @@ impl<'a> Player<'a> {
             if count % STEPS_BETWEEN_LOOKS == 0 || (!plan.is_plain && budget.check().is_err()) {
                 budget.spend(STEPS_BETWEEN_LOOKS).map_err(|_| Halt::At(Landing::Cut))?;
                 self.cursor.pack(Kind::Fork, &mut self.key);
+                // A key leaves some calls out, but a recursion that goes ever deeper fails in its own way.
+                self.key.extend(self.cursor.core.calls.len().to_le_bytes());
+                _ = budget.spend(self.key.len() as u64);
                 if let Some(at) = watch.look(&self.key, self.steps + count) {
                     break Landing::Fault(Box::new(endless(story, at)));
                 }

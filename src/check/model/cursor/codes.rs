@@ -4,7 +4,7 @@ use std::hash::Hash;
 
 use foldhash::HashMap;
 
-use crate::analysis::Analysis;
+use crate::analysis::{Analysis, Frame};
 use crate::check::model::fold::{self, Fold};
 use crate::check::model::key::{put, take, unzigzag, zigzag};
 use crate::machine::Output;
@@ -58,6 +58,7 @@ pub(super) struct Codes {
     variables: List<VarId, (Fold, Code)>,
     pub(super) values: Interned<Value>,
     pub(super) outputs: Interned<Output>,
+    pub(super) frames: List<Addr, Frame>,
     /// The places that play may go on from, in the state that is being packed.
     pub(super) continuations: Vec<Addr>,
 }
@@ -65,7 +66,13 @@ pub(super) struct Codes {
 impl Codes {
     pub fn new(story: &Compiled, analysis: &Analysis) -> Self {
         let (values, outputs) = (Interned::default(), Interned::default());
-        let mut codes = Self { variables: List::default(), values, outputs, continuations: Vec::new() };
+        let mut codes = Self {
+            variables: List::default(),
+            values,
+            outputs,
+            frames: analysis.frames(story),
+            continuations: Vec::new(),
+        };
         for (id, variable) in story.variables.iter() {
             // A temporary has a demand for each of its webs.
             let fold = if variable.scope == Scope::Temporary { Fold::NONE } else { Fold::new(analysis.demand(id)) };

@@ -2,20 +2,20 @@
 
 use super::codes::{Code, Codes};
 use super::{Cursor, members};
-use crate::analysis::Analysis;
+use crate::analysis::{Analysis, Frame};
 use crate::check::model::key::{
     FRAMES_AS_BEFORE, HAS_CALLS, HAS_RARITIES, HAS_THREADS, HAS_WON, KINDS_OF_FRAMES, Kind, NO_FRAMES, OWN_FRAMES,
 };
 use crate::check::model::key::{put, zigzag};
 use crate::machine::{Core, Frames, Offered};
-use crate::story::{Addr, Compiled, Control, KeptId, NameId, Scope, Slot, Value, VarId};
+use crate::story::{Addr, Compiled, Control, KeptId, List, NameId, Scope, Slot, Value, VarId};
 
 impl Cursor<'_> {
     pub fn pack(&mut self, kind: Kind, key: &mut Vec<u8>) {
         let Self { story, core, codes, .. } = self;
         let analysis = &*self.analysis;
-        continuations(story, core, kind, &mut codes.continuations);
-        let has_calls = !core.calls.is_empty();
+        continuations(story, &codes.frames, core, kind, &mut codes.continuations);
+        let has_calls = dead_calls(&codes.frames, &core.calls) < core.calls.len();
         let has_threads = kind != Kind::Prompt && !(core.threads.is_empty() && core.withheld.is_empty());
         let has_rarities = core.skips_to.is_some()
             || core.output.is_capturing()
@@ -71,20 +71,21 @@ impl Cursor<'_> {
     pub fn continuations_of(&mut self, key: &[u8]) -> Vec<Addr> {
         let mut places = Vec::new();
         self.unpack(key);
-        continuations(self.story, &self.core, Kind::of(key), &mut places);
+        continuations(self.story, &self.codes.frames, &self.core, Kind::of(key), &mut places);
         places
     }
 }
 
 #[inline]
-pub(crate) fn continuations(story: &Compiled, core: &Core, kind: Kind, places: &mut Vec<Addr>) {
+pub(crate) fn continuations(story: &Compiled, frames: &List<Addr, Frame>, core: &Core, kind: Kind, places: &mut Vec<Addr>) {
     places.clear();
     match story.effects(core.next).control {
         // Here only the options that are on offer count.
         Control::Menu(menu) if kind == Kind::Prompt => places.extend(story[menu].otherwise),
         _ => places.push(core.next),
     }
-    let mut add_returns = |calls: &[Addr]| places.extend(calls.iter().map(|call| call.next()));
+    let mut add_returns =
+        |calls: &[Addr]| places.extend(calls[dead_calls(frames, calls)..].iter().map(|call| call.next()));
     add_returns(&core.calls);
     let options = || core.pending.iter().chain(&core.withheld);
     let mut last = &core.calls;
@@ -107,6 +108,12 @@ pub(crate) fn continuations(story: &Compiled, core: &Core, kind: Kind, places: &
 /// The locals whose values a stack holds, in order.
 pub(crate) fn kept_locals(story: &Compiled, calls: &[Addr], own: Option<KeptId>) -> impl Iterator<Item = KeptId> {
     calls.iter().filter_map(|&call| story.effects(call).keeps).chain(own)
+}
+
+/// How many of the oldest calls play cannot come back to.
+#[inline]
+fn dead_calls(frames: &List<Addr, Frame>, calls: &[Addr]) -> usize {
+    calls.iter().rposition(|&call| frames[call] == Frame::Dead).map_or(0, |last| last + 1)
 }
 
 struct Packer<'p> {
@@ -145,14 +152,24 @@ impl Packer<'_> {
     }
 
     fn frames(&mut self, calls: &[Addr], kept: &[Value], own: Option<KeptId>) {
-        let story = self.story;
-        put(self.key, calls.len() as u64);
-        calls.iter().for_each(|call| put(self.key, call.0.into()));
-        let locals = kept_locals(story, calls, own).flat_map(|locals| &story[locals]);
-        for (&local, value) in locals.zip(kept) {
-            let code = self.kept_code(local, value);
-            self.key.push(code.tag);
-            code.put_rest(self.key);
+        let (story, dead) = (self.story, dead_calls(&self.codes.frames, calls));
+        let is_needed = |frames: &List<Addr, Frame>, depth: usize| {
+            depth >= dead && !(depth > dead && frames[calls[depth]] == Frame::Tail && calls[depth - 1] == calls[depth])
+        };
+        let needed = (0..calls.len()).filter(|&depth| is_needed(&self.codes.frames, depth));
+        put(self.key, needed.clone().count() as u64);
+        needed.for_each(|depth| put(self.key, calls[depth].0.into()));
+
+        let mut values = kept.iter();
+        for (depth, locals) in calls.iter().map(|&call| story.effects(call).keeps).chain([own]).enumerate() {
+            let is_packed = depth == calls.len() || is_needed(&self.codes.frames, depth);
+            for (&local, value) in
+                locals.iter().flat_map(|&locals| &story[locals]).zip(&mut values).filter(|_| is_packed)
+            {
+                let code = self.kept_code(local, value);
+                self.key.push(code.tag);
+                code.put_rest(self.key);
+            }
         }
     }
 

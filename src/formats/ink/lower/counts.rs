@@ -59,7 +59,11 @@ impl<'a> Lowering<'a> {
         for age in self.places.iter().filter_map(|place| place.age).collect::<Vec<_>>() {
             let (turns, none) = (self.builder.read(age), self.builder.constant(0));
             let is_visited = self.builder.binary(Binary::GreaterOrEqual, turns, none);
-            self.when(is_visited, |this| this.count_up(age));
+            // One instruction and no branch, so that an age which nothing will ask for is dead to the checker.
+            let one = self.builder.constant(1);
+            let older = self.builder.binary(Binary::Add, turns, one);
+            let aged = self.builder.expr(Expr::If(is_visited, older, turns));
+            self.emit(Op::Set(age, aged));
         }
         self.emit(Op::Return);
         self.emit(Op::End);

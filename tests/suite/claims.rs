@@ -1,0 +1,140 @@
+//! `check` explores whatever a player or a game can really do, and each walkthrough that it gives can be played.
+
+use raconte::check::{Checker, Report};
+use raconte::{Compiler, Story};
+
+use crate::support::{folder, raconte, story};
+
+fn checked(name: &str, source: &str) -> Report {
+    Checker::new(&story(name, source)).work_limit(2_000_000).check().unwrap()
+}
+
+/// Each finding's code, with the flags of its walkthrough.
+fn found(report: &Report) -> Vec<String> {
+    let flags = |finding: &raconte::check::Finding| finding.walkthrough.clone().map_or(Vec::new(), |way| way.args);
+    report.findings.iter().map(|it| [vec![it.diagnostic.code.to_owned()], flags(it)].concat().join(" ")).collect()
+}
+
+fn assert_faultless(name: &str, source: &str) -> Report {
+    let report = checked(name, source);
+    assert!(report.complete && report.findings.is_empty(), "{:?}", report.findings);
+    report
+}
+
+#[test]
+fn a_skip_is_a_move() {
+    let before = ":start\noverride skip\nada: \"Long speech.\" -> exit\n:skip\n";
+    assert_eq!(found(&checked("a.yack", &format!("{before}1 \"Again\" -> skip"))), ["trap --game 1:skip"]);
+    assert_eq!(found(&checked("a.yack", &format!("{before}!x = 1 / 0"))), ["runtime-error --game 1:skip"]);
+}
+
+#[test]
+#[cfg(feature = "lua")]
+fn a_seed_of_lua_decides_the_draws() {
+    let source = r#"<Scene name="s"><Narrative name="a"><Choice><Option text="Roll"/></Choice>
+        <Func>math.randomseed(42); userdata.r = math.random(6)</Func><Goto next="a" if="userdata.r ~= 6"/>
+        </Narrative></Scene>"#;
+    assert_eq!(found(&checked("a.xml", source)), ["no-ending"]);
+}
+
+#[test]
+fn a_seed_of_ink_leaves_open_what_hangs_on_a_draw() {
+    let before = "- (top)\n+ [Roll]\n- ~ SEED_RANDOM(42)\n";
+    assert_eq!(found(&checked("a.ink", &format!("{before}{{RANDOM(1, 6) < 6: -> top}}\n-> END"))), ["incomplete"]);
+    assert_faultless("a.ink", &format!("{before}You roll {{RANDOM(1, 6)}}.\n-> END"));
+}
+
+#[test]
+fn the_game_may_give_a_fraction() {
+    let source = ":start\n-> exit [g.health <= 0]\n-> exit [g.health >= 1]\n:hurt\n1 \"Groan\" -> hurt";
+    assert_eq!(found(&checked("a.yack", source)), ["trap --set g.health=0.5"]);
+}
+
+#[test]
+fn the_game_may_change_its_variables_whenever_it_has_control() {
+    for control in ["!openDoor()", "waitwhile g.busy", "pause 1", "!bag[0] = 1"] {
+        assert_faultless("a.yack", &format!(":start\n1 \"Pull\" -> pull\n2 \"Go\" -> exit [g.open]\n:pull\n{control}\n-> start"));
+    }
+    let twice = story("a.yack", ":start\nada: \"Changed.\" [was && !g.open]\n!was = g.open");
+    assert_eq!(found(&Checker::new(&twice).repeat().check().unwrap()), [""; 0]);
+}
+
+#[test]
+fn a_change_in_mid_play_is_replayed_by_its_flag() {
+    let source = ":start\n-> exit [g.open]\n!knock()\n!x = 1 / 0 [g.open]";
+    assert_eq!(found(&checked("a.yack", source)), ["runtime-error --game 1:g.open=true"]);
+    let folder = folder(&[("a.yack", source)]);
+    let play = |act| raconte(&folder, &["play", "a.yack", "--game", act], "");
+    assert!(play("1:g.open=true").stderr.contains("divides by zero"));
+    assert!(!play("2:g.open=true").stderr.contains("divides by zero"));
+    assert!(play("g.open").stderr.contains("N:NAME=VALUE"));
+}
+
+#[test]
+fn two_values_of_the_game_are_equal_or_not() {
+    assert_faultless("a.yack", ":start\na: \"Here.\" [room == Bank]\na: \"Away.\" [room != Bank && Bank == 3]");
+    assert_faultless("a.yack", ":start\na: \"Between.\" [1 < g.a && g.a < g.b && g.b < g.c && g.c < 2]");
+    let report = checked("a.yack", ":start\na: \"Both.\" [room == Bank && Bank == Inn && room != Inn]");
+    assert_eq!((report.complete, found(&report)), (true, vec!["never-shown".to_owned()]));
+}
+
+#[test]
+fn the_project_says_what_else_the_game_writes() {
+    let source = ":start\n!hired = 1\n!tell()\na: \"Two.\" [hired == 2]\na: \"Three.\" [hired == 3]";
+    let sources = [("a.yack", source), ("raconte.toml", "[game.writes]\nhired = [2]")];
+    let report = Checker::new(&Story::from_sources(sources).unwrap()).check().unwrap();
+    assert_eq!((report.complete, report.lines_shown, report.lines), (true, 1, 2));
+}
+
+#[test]
+fn a_player_may_type_a_huge_number() {
+    let source = "var(n, 1)\nroom(a):\ndescription: A.\naction(name):\nsucceed: How many? #(_write_to=n)#\n\
+                  action(w):\nsucceed: That costs @(100 * n)@. #(_game_over=1)#";
+    assert_eq!(found(&checked("a.tagd", source))[0], "runtime-error");
+}
+
+#[test]
+fn a_chosen_start_is_the_only_one() {
+    let source = ":start\nada: \"Hello.\" -> exit\n:orphan\nada: \"Nobody comes here.\"";
+    assert_faultless("a.yack", source);
+    let folder = folder(&[("a.yack", source)]);
+    let chosen = Compiler::open(folder.path().join("a.yack")).start("start").compile().unwrap();
+    assert_eq!(found(&Checker::new(&chosen).check().unwrap()), ["never-shown"]);
+}
+
+#[test]
+fn with_no_option_at_its_top_a_game_picks_the_knots() {
+    let knots = "=== gift\n~ happy = true\n-> END\n=== talk\n{happy: Thanks.}\n-> END";
+    assert_faultless("a.ink", &format!("VAR happy = false\n{knots}"));
+    let played = checked("a.ink", &format!("VAR happy = false\n* Hello. -> END\n{knots}"));
+    assert!(found(&played).contains(&"never-shown".to_owned()));
+    let with_arguments = checked("a.ink", "=== greet(mood)\n{mood > 1: Hello.}\n-> END");
+    assert!(!found(&with_arguments).contains(&"never-shown".to_owned()) && !with_arguments.complete);
+}
+
+#[test]
+fn a_fallback_is_one_of_the_games_answers() {
+    let source = "EXTERNAL gold()\n* Pay.\n- {10 / (gold() <= 3)}\n-> END\n=== function gold()\n~ return 0";
+    let story = story("a.ink", source);
+    assert_eq!(found(&Checker::new(&story).check().unwrap()), ["runtime-error --game 1:return 4"]);
+    assert_eq!(found(&Checker::new(&story).fallbacks().check().unwrap()), [""; 0]);
+}
+
+#[test]
+fn a_recursion_that_chance_or_the_player_ends_is_settled() {
+    let ties = "* Roll.\n- {roll(1) > 1: Won.|Lost.}\n-> END\n=== function roll(bonus)\n~ temp die = RANDOM(1, 3)\n\
+                {die == 2:\n~ return roll(bonus)\n}\n~ return die * bonus";
+    assert_faultless("a.ink", ties);
+    assert_faultless("a.ink", "-> hall\n=== hall\n+ Again. -> hall -> END\n+ Leave. -> END");
+    let endless = checked("a.ink", "* Go.\n- {fall()}\n-> END\n=== function fall()\n~ return fall()");
+    assert_eq!(found(&endless)[0], "runtime-error");
+}
+
+#[test]
+fn what_is_only_printed_makes_no_states() {
+    let source = "VAR gold = 0\nVAR bag = ()\nLIST things = a, b, c, d, e, f, g, h\n- (top)\n{show(gold * 3)} {bag}\n\
+                  + [Earn.]\n~ gold += RANDOM(1, 9)\n~ bag += LIST_RANDOM(LIST_ALL(a))\n-> top\n+ [Go.] -> END\n\
+                  === function show(x)\nYou have {x}.";
+    let report = assert_faultless("a.ink", source);
+    assert!(report.states < 10.0, "{}", report.states);
+}
