@@ -15,6 +15,8 @@ pub(crate) struct Border {
     /// What a save must keep apart, however little the story itself makes of it, and where.
     pub(super) demands: BTreeMap<VarId, Demand>,
     pub reads: BTreeSet<(Addr, Slot)>,
+    /// Whether every pending call must be kept, since the other release may come back to it.
+    pub keeps_calls: bool,
 }
 
 impl Border {

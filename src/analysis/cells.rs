@@ -85,12 +85,16 @@ impl Cells {
                 }
                 // A routine may set the variable for its caller, as it does its result.
                 let is_kept = effects.keeps.is_some_and(|locals| story[locals].contains(&variable));
-                let earlier = match effects.control {
-                    Control::Call(to) if to != at && !is_kept && setters.contains(&self.routines.of(to)) => {
-                        self.routines.returns(self.routines.of(to))
-                    }
-                    _ if effects.variable() == Some(variable) => &[],
-                    _ => std::slice::from_ref(before),
+                let earlier = if let Control::Call(to) = effects.control
+                    && to != at
+                    && !is_kept
+                    && setters.contains(&self.routines.of(to))
+                {
+                    self.routines.returns(self.routines.of(to))
+                } else if effects.variable() == Some(variable) {
+                    &[]
+                } else {
+                    std::slice::from_ref(before)
                 };
                 pending.extend(earlier.iter().filter(|&&at| seen.insert(at)));
             }

@@ -307,7 +307,16 @@ impl Demand {
             Test::Below(threshold) => vec![Test::Below(moved(threshold))],
             Test::AtMost(threshold) => vec![Test::AtMost(moved(threshold))],
             Test::Equals(threshold) => vec![Test::Equals(moved(threshold))],
-            _ => Vec::new(),
+            Test::IsTrue
+            | Test::IsNull
+            | Test::IsFlag
+            | Test::IsList
+            | Test::Holds(..)
+            | Test::Items
+            | Test::Origins
+            | Test::IsText(_)
+            | Test::IsSpelt(_)
+            | Test::IsPlainNumber => Vec::new(),
         });
         let shift = Interval::new(n, n);
         demand.exact_within = self.exact_within - shift;
@@ -341,7 +350,15 @@ impl Demand {
             Test::AtMost(Threshold(n)) => vec![below(n.floor() + 1.0)],
             Test::Equals(Threshold(n)) => vec![below(n.ceil()), below(n.floor() + 1.0)],
             Test::IsPlainNumber => vec![Test::IsPlainNumber],
-            _ => Vec::new(),
+            Test::IsTrue
+            | Test::IsNull
+            | Test::IsFlag
+            | Test::IsList
+            | Test::Holds(..)
+            | Test::Items
+            | Test::Origins
+            | Test::IsText(_)
+            | Test::IsSpelt(_) => Vec::new(),
         });
         demand.exact_within = self.exact_within + Interval::new(-1, 1);
         demand

@@ -182,7 +182,7 @@ impl<'a> Solver<'a> {
         for operand in story.operands(at) {
             match operand {
                 Operand::Condition(expr) => walk.expr(expr, &Demand::truth()),
-                Operand::Whole(variable) => walk.variable(variable, &Demand::exact()),
+                Operand::Whole(variable) => walk.variable(variable, &of_whole(story, facts, at, variable)),
                 Operand::Holder(thing, variable) => self.holders.push((at, thing, variable)),
                 Operand::Shown(_)
                 | Operand::Stored(_)
@@ -245,8 +245,11 @@ impl<'a> Solver<'a> {
 
     fn tell_writers(&mut self, cell: Cell) {
         let (story, facts, demand) = (self.story, self.facts, &self.found.demands.of_cells[cell]);
-        // An exact cell hands on no tests, which ends any circle that shifts them.
-        let demand = if demand.extent == Extent::Exact { Demand::exact() } else { demand.clone() };
+        // An exact cell hands on no thresholds, which ends any circle that shifts them.
+        let demand = match demand.extent == Extent::Exact {
+            true => Demand { extent: Extent::Exact, ..Demand::of(demand.tests.get(&Test::IsList).cloned()) },
+            false => demand.clone(),
+        };
         // A text is a text, and true, whatever its parts.
         let needs_words = demand.extent != Extent::Tests || demand.tests.iter().any(|test| *test != Test::IsTrue);
         for &at in facts.cells.writers[cell].iter().filter(|&&at| facts.is_reachable[at]) {
@@ -294,6 +297,16 @@ impl<'a> Solver<'a> {
             }
         }
     }
+}
+
+/// A switch asks only which of its names a value is. That is worth spelling out where the game gives the value.
+fn of_whole(story: &Compiled, facts: &Facts, at: Addr, variable: VarId) -> Demand {
+    if let Control::Switch(_, table) = story.effects(at).control
+        && facts.values[facts.cells.read(at, variable)].is_open
+    {
+        return Demand::of(story[table].keys().map(|&name| Test::IsText(story[name].clone())));
+    }
+    Demand::exact()
 }
 
 /// Captures nest in the code as they do in play.

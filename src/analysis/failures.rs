@@ -91,6 +91,12 @@ impl Failures<'_, '_, '_> {
     fn in_binary(&mut self, whole: ExprId, operator: Binary, a: ExprId, b: ExprId) -> bool {
         let (left, right) = (self.values(a), self.values(b));
         let are_lists = left.is_always_a_list() && right.is_always_a_list();
+        // The game is taken to give a list where it meets one.
+        for (operand, own, other) in [(a, &left, &right), (b, &right, &left)] {
+            if own.is_open && other.is_always_a_list() && operator != Binary::List(ListBinary::Replacing) {
+                self.needs_list(operand);
+            }
+        }
         let moves_a_list = left.is_always_a_list() && right.is_always_an_integer();
         match operator {
             Binary::Equivalent if !are_lists && (left.may_be_a_list() || right.may_be_a_list()) => {

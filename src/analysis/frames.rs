@@ -26,10 +26,15 @@ impl Analysis {
     /// What is needed of the frame of each instruction, if that is a call.
     pub fn frames(&self, story: &Compiled) -> List<Addr, Frame> {
         let returns = self.may_return(story);
-        let frame = |at: Addr, control| match control {
-            Control::Call(routine) if returns.as_ref().is_some_and(|returns| !returns[routine]) => Frame::Dead,
-            Control::Call(_) if self.is_tail_call(story, at) => Frame::Tail,
-            _ => Frame::Needed,
+        let frame = |at: Addr, control| {
+            let (Control::Call(routine), false) = (control, self.border.keeps_calls) else { return Frame::Needed };
+            if returns.as_ref().is_some_and(|returns| returns.0.get(routine.index()) == Some(&false)) {
+                Frame::Dead
+            } else if self.is_tail_call(story, at) {
+                Frame::Tail
+            } else {
+                Frame::Needed
+            }
         };
         story.all_effects().map(|(at, effects)| frame(at, effects.control)).collect()
     }

@@ -19,8 +19,12 @@ pub(crate) struct Game {
 
 impl Game {
     pub(super) fn new(story: &Compiled, aim: &Aim<'_>) -> Self {
-        let mut owns: List<VarId, bool> =
-            story.variables.0.iter().map(|it| aim.has_game && it.may_be_the_games).collect();
+        let mut owns: List<VarId, bool> = story
+            .variables
+            .0
+            .iter()
+            .map(|it| aim.has_game && it.may_be_the_games && (it.is_typed || it.initial == Value::Null))
+            .collect();
         for (_, effects) in story.all_effects() {
             let lua = effects.script().map(|script| &story[script]).filter(|script| script.language == Language::Lua);
             for &variable in effects.variable().iter().chain(lua.iter().flat_map(|it| it.variables.iter().flatten())) {

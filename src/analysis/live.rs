@@ -138,13 +138,17 @@ fn forgotten_between(
     from: Addr,
     to: Addr,
 ) -> impl Iterator<Item = GroupId> {
-    let sure_successor = |&at: &Addr| match story.effects(at) {
-        effects if effects.event.is_some() || matches!(effects.write, Write::SkipsTo(Some(_))) => None,
-        effects => match effects.control {
-            Control::Jump(to) | Control::Call(to) | Control::Visit(to) => Some(to),
-            Control::Next => Some(at.next()),
-            _ => foregone.get(&at).copied(),
-        },
+    let sure_successor = |&at: &Addr| {
+        let effects = story.effects(at);
+        if effects.event.is_some() || matches!(effects.write, Write::SkipsTo(Some(_))) {
+            None
+        } else if let Control::Jump(to) | Control::Call(to) | Control::Visit(to) = effects.control {
+            Some(to)
+        } else if effects.control == Control::Next {
+            Some(at.next())
+        } else {
+            foregone.get(&at).copied()
+        }
     };
     let steps_over = story.effects(from).is_call() && to == from.next();
     let sure_to_run = std::iter::successors(Some(from), sure_successor).take(if steps_over { OPENING } else { 1 });

@@ -58,6 +58,10 @@ pub(super) fn binary(
             exactly()
         }
         Binary::Single(_) if [left, right].iter().any(|it| it.numbers.is_bounded() && it.may_be_rounded()) => exactly(),
+        // Rounding keeps the order of numbers, but not their remainders.
+        Binary::Narrow(_) | Binary::Single(_) if demand.period.is_some() && may_round(left, operator, right) => {
+            exactly()
+        }
         Binary::Narrow(operator) | Binary::Single(operator) => of_numbers(operator),
         Binary::Less => comparison(left, operator, Binary::Greater, right),
         Binary::Greater => comparison(left, operator, Binary::Less, right),
@@ -68,6 +72,11 @@ pub(super) fn binary(
         }
         Binary::List(operator) => on_lists(operator, left, right, demand),
     }
+}
+
+fn may_round(left: &ValueSet, operator: Binary, right: &ValueSet) -> bool {
+    let result = left.binary(operator, right, true);
+    result.may_hold(Kinds::FLOAT) && result.may_be_rounded()
 }
 
 fn exactly() -> (Demand, Demand) {

@@ -9,7 +9,7 @@ const MOST_LISTED: usize = 16;
 /// To be added to more often than this is endless counting, whose overflow is not sought.
 const MOST_ADDITIONS: f64 = 1e6;
 /// The same, in 32 bits.
-const MOST_NARROW_ADDITIONS: f64 = 1e3;
+const MOST_NARROW_ADDITIONS: f64 = 1e5;
 /// How large a number from the game is taken to be.
 const GAMES_SIZE: f64 = 1e9;
 /// From these sizes on, a result may not fit 64 bits, an integer of 32 bits, or a float of 32 bits.

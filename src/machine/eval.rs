@@ -58,7 +58,15 @@ fn operand<'a>(story: &'a Compiled, core: &'a Core, expr: ExprId, room: &'a mut 
     Ok(match &story[expr] {
         Expr::Constant(constant) => constant,
         Expr::Variable(variable) => &core.store.values[*variable],
-        _ => room.insert(evaluate(story, core, expr)?),
+        Expr::Has(_)
+        | Expr::OptionCount
+        | Expr::Unary(..)
+        | Expr::Binary(..)
+        | Expr::All(_)
+        | Expr::Any(_)
+        | Expr::If(..)
+        | Expr::Case(..)
+        | Expr::Apply(..) => room.insert(evaluate(story, core, expr)?),
     })
 }
 

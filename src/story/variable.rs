@@ -13,6 +13,8 @@ pub(crate) struct Variable {
     pub initial: Value,
     /// Whether the game that embeds the story may be expected to set it, if the story never does.
     pub may_be_the_games: bool,
+    /// Whether its first value only stands for its type. Any other first value shows that the story has set it.
+    pub is_typed: bool,
 }
 
 impl Variable {

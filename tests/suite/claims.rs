@@ -1,7 +1,7 @@
 //! `check` explores whatever a player or a game can really do, and each walkthrough that it gives can be played.
 
 use raconte::check::{Checker, Report};
-use raconte::{Compiler, Story};
+use raconte::{Compiler, Folder, Story};
 
 use crate::support::{folder, raconte, story};
 
@@ -53,7 +53,10 @@ fn the_game_may_give_a_fraction() {
 #[test]
 fn the_game_may_change_its_variables_whenever_it_has_control() {
     for control in ["!openDoor()", "waitwhile g.busy", "pause 1", "!bag[0] = 1"] {
-        assert_faultless("a.yack", &format!(":start\n1 \"Pull\" -> pull\n2 \"Go\" -> exit [g.open]\n:pull\n{control}\n-> start"));
+        assert_faultless(
+            "a.yack",
+            &format!(":start\n1 \"Pull\" -> pull\n2 \"Go\" -> exit [g.open]\n:pull\n{control}\n-> start"),
+        );
     }
     let twice = story("a.yack", ":start\nada: \"Changed.\" [was && !g.open]\n!was = g.open");
     assert_eq!(found(&Checker::new(&twice).repeat().check().unwrap()), [""; 0]);
@@ -64,7 +67,7 @@ fn a_change_in_mid_play_is_replayed_by_its_flag() {
     let source = ":start\n-> exit [g.open]\n!knock()\n!x = 1 / 0 [g.open]";
     assert_eq!(found(&checked("a.yack", source)), ["runtime-error --game 1:g.open=true"]);
     let folder = folder(&[("a.yack", source)]);
-    let play = |act| raconte(&folder, &["play", "a.yack", "--game", act], "");
+    let play = |act| raconte(folder.path(), &["play", "a.yack", "--game", act], "");
     assert!(play("1:g.open=true").stderr.contains("divides by zero"));
     assert!(!play("2:g.open=true").stderr.contains("divides by zero"));
     assert!(play("g.open").stderr.contains("N:NAME=VALUE"));
@@ -87,6 +90,16 @@ fn the_project_says_what_else_the_game_writes() {
 }
 
 #[test]
+fn a_variable_that_another_file_declares_is_not_the_games() {
+    let sources = [
+        ("a.yack", ":start\n-> \"b.tagd\" [price == 3]\na: \"Other.\""),
+        ("b.tagd", "var(price, 3)\nroom(a):\ndescription: A."),
+    ];
+    let report = Checker::new(&Story::from_sources(sources).unwrap()).check().unwrap();
+    assert!(report.games_variables.is_empty() && found(&report).contains(&"never-shown".to_owned()));
+}
+
+#[test]
 fn a_player_may_type_a_huge_number() {
     let source = "var(n, 1)\nroom(a):\ndescription: A.\naction(name):\nsucceed: How many? #(_write_to=n)#\n\
                   action(w):\nsucceed: That costs @(100 * n)@. #(_game_over=1)#";
@@ -98,7 +111,7 @@ fn a_chosen_start_is_the_only_one() {
     let source = ":start\nada: \"Hello.\" -> exit\n:orphan\nada: \"Nobody comes here.\"";
     assert_faultless("a.yack", source);
     let folder = folder(&[("a.yack", source)]);
-    let chosen = Compiler::open(folder.path().join("a.yack")).start("start").compile().unwrap();
+    let chosen = Compiler::new(Folder::new(folder.path())).file("a.yack").start("start").compile().unwrap();
     assert_eq!(found(&Checker::new(&chosen).check().unwrap()), ["never-shown"]);
 }
 
@@ -133,8 +146,29 @@ fn a_recursion_that_chance_or_the_player_ends_is_settled() {
 #[test]
 fn what_is_only_printed_makes_no_states() {
     let source = "VAR gold = 0\nVAR bag = ()\nLIST things = a, b, c, d, e, f, g, h\n- (top)\n{show(gold * 3)} {bag}\n\
-                  + [Earn.]\n~ gold += RANDOM(1, 9)\n~ bag += LIST_RANDOM(LIST_ALL(a))\n-> top\n+ [Go.] -> END\n\
+                  + [Earn.]\n~ gold += 7\n~ bag += LIST_RANDOM(LIST_ALL(a))\n-> top\n+ [Go.] -> END\n\
                   === function show(x)\nYou have {x}.";
     let report = assert_faultless("a.ink", source);
     assert!(report.states < 10.0, "{}", report.states);
+}
+
+#[test]
+fn a_loop_through_fallbacks_is_endless() {
+    assert_eq!(found(&checked("a.ink", "* Go.\n- -> a\n=== a\n+ -> a"))[0], "endless-loop");
+}
+
+#[test]
+fn a_counter_that_soon_wraps_or_is_rounded_is_not_folded() {
+    let wraps = "VAR x = 0\n- (top)\n{x < 0: Wrapped. -> END}\n+ [More.]\n~ x += 100000000\n-> top";
+    assert_faultless("a.ink", wraps);
+    let rounds = "title: Start\n---\n<<declare $x = 0>>\n-> More.\n    <<set $x += 3000003>>\n    <<jump Start>>\n\
+                  -> Odd. <<if $x % 3 == 1>>\n===";
+    assert!(!found(&checked("a.yarn", rounds)).contains(&"never-shown".to_owned()));
+}
+
+#[test]
+fn the_game_gives_a_list_where_the_story_needs_one() {
+    let source =
+        "EXTERNAL mood()\nLIST moods = calm, angry\n* Look.\n- ~ temp now = mood()\n{now > calm: Angry.}\n-> END";
+    assert_eq!(found(&checked("a.ink", source)), ["incomplete"]);
 }

@@ -3,6 +3,7 @@
 mod asking;
 mod check;
 mod deep;
+mod claims;
 mod docs;
 mod embedding;
 mod findings;

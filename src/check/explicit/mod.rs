@@ -3,6 +3,8 @@
 //! States within a turn cost no input, so they come before the next prompt. States that the host has skipped to come last
 //! of all, so a route skips only where it must.
 
+#![warn(clippy::wildcard_enum_match_arm)]
+
 mod graph;
 mod routes;
 mod states;
@@ -21,7 +23,7 @@ use super::survey::Question;
 use crate::analysis::Analysis;
 use crate::machine::MOST_STEPS;
 use crate::source::{Fault, Span};
-use crate::story::{Addr, List, Outside};
+use crate::story::{Addr, List, Outside, Write};
 
 /// One move: how many states were tried before its own, that state, and its index there. Nearer ones sort first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -226,6 +228,14 @@ impl<'a> Explorer<'a> {
                 return analysis.is_reachable.clone();
             }
             sources.extend(self.player.cursor.continuations_of(self.graph.key(id)));
+        }
+        // A label to skip to gets the benefit of the doubt, even if no event comes at which a host could skip.
+        for (_, effects) in story.all_effects().filter(|&(at, _)| self.player.reached[at]) {
+            if let Write::SkipsTo(Some(block)) = effects.write
+                && !self.player.reached[story[block].start]
+            {
+                sources.insert(story[block].start);
+            }
         }
         let ahead = analysis.might_run(story, sources);
         let behind = analysis.with_what_is_passed(story, &self.player.reached);

@@ -205,7 +205,7 @@ impl Explorer<'_> {
         None
     }
 
-    /// The writer's variables that take the most values, the worst first.
+    /// The writer's variables whose different values take the most room, the worst first.
     pub fn culprits(&mut self) -> Vec<VarId> {
         let mut values: HashMap<VarId, HashSet<Value>> = HashMap::default();
         for id in self.sampled() {
@@ -216,7 +216,8 @@ impl Explorer<'_> {
             }
         }
         let mut culprits: Vec<VarId> = values.keys().copied().collect();
-        culprits.sort_by_key(|variable| (std::cmp::Reverse(values[variable].len()), *variable));
+        let size = |value: &Value| 1 + value.as_str().map_or(0, str::len);
+        culprits.sort_by_cached_key(|id| (std::cmp::Reverse(values[id].iter().map(size).sum::<usize>()), *id));
         culprits
     }
 

@@ -136,27 +136,25 @@ impl<'a> Moves<'a> {
         if has_fallback {
             self.all.push(Move::GiveAll(Vec::new()));
         }
-        match story.effects(at).write {
-            Write::Variable(variable, Origin::Game) => {
-                let outcomes = self.of_the_game(
-                    cursor,
-                    Asked::Call(at),
-                    analysis.demand_on_stored(at, variable),
-                    story.default_answer(at),
-                );
-                self.add(at, &outcomes, Move::Give);
+        let write = story.effects(at).write;
+        if let Write::Variable(variable, Origin::Game) = write {
+            let demand = analysis.demand_on_stored(at, variable);
+            let outcomes = self.of_the_game(cursor, Asked::Call(at), demand, story.default_answer(at));
+            self.add(at, &outcomes, Move::Give);
+        } else if let Write::Variable(variable, Origin::Draw(draw)) = write
+            && let Ok(chance) = chance(story, &cursor.core, draw)
+        {
+            if self.draws.get(&at).is_none_or(|(known, _)| *known != chance) {
+                let outcomes = Outcomes::of_draw(chance.clone(), analysis.demand_on_stored(at, variable));
+                self.draws.insert(at, (chance, Rc::new(outcomes)));
             }
-            Write::Variable(variable, Origin::Draw(draw)) if let Ok(chance) = chance(story, &cursor.core, draw) => {
-                if self.draws.get(&at).is_none_or(|(known, _)| *known != chance) {
-                    let outcomes = Outcomes::of_draw(chance.clone(), analysis.demand_on_stored(at, variable));
-                    self.draws.insert(at, (chance, Rc::new(outcomes)));
-                }
-                self.add(at, &self.draws[&at].1.clone(), Move::Give);
-            }
-            // A statement that the game answers, in place of its fallback.
-            _ if has_fallback => self.all.push(Move::Give(Value::Null)),
+            self.add(at, &self.draws[&at].1.clone(), Move::Give);
+        } else if has_fallback {
+            // The game runs the statement itself.
+            self.all.push(Move::Give(Value::Null));
+        } else {
             // Lua, or a draw that fails.
-            _ => self.all.push(Move::GiveAll(Vec::new())),
+            self.all.push(Move::GiveAll(Vec::new()));
         }
     }
 

@@ -226,6 +226,7 @@ impl<'a> Player<'a> {
         budget.spend(WORK_OF_A_MOVE).map_err(|_| Halt::At(Landing::Cut))?;
         let landing = loop {
             let at = self.next_in_slice();
+            watch.comes_to(at);
             let plan = self.plans[at];
             let is_given = is_given && count == 0;
             if !plan.is_plain && !is_given && (count == last_step || self.must_fork(at)) {
@@ -245,7 +246,6 @@ impl<'a> Player<'a> {
             count += 1;
             let core = &mut self.cursor.core;
             match stop {
-                Ok(None) if core.next <= at => watch.furthest_jump = watch.furthest_jump.max(Some(at)),
                 Ok(None) => {}
                 Ok(Some(Stop::Prompt)) => break Landing::State(Kind::Prompt),
                 Ok(Some(Stop::End)) if self.question.repeats => break Landing::State(Kind::Ended),
@@ -406,12 +406,21 @@ impl<'a> Player<'a> {
 #[derive(Default)]
 struct LoopWatch {
     looks: u64,
+    last: Option<Addr>,
     earlier: Vec<u8>,
     /// The furthest jump back since `earlier`, which names the loop wherever it was entered.
     furthest_jump: Option<Addr>,
 }
 
 impl LoopWatch {
+    #[inline]
+    fn comes_to(&mut self, at: Addr) {
+        if Some(at) <= self.last {
+            self.furthest_jump = self.furthest_jump.max(self.last);
+        }
+        self.last = Some(at);
+    }
+
     /// Where the move goes round for ever, if it does.
     fn look(&mut self, key: &[u8], steps: u64) -> Option<Addr> {
         if self.earlier == *key || (steps > MOST_STEPS && self.furthest_jump.is_some()) {

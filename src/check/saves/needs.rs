@@ -113,6 +113,7 @@ impl<'q> Needs<'q> {
                 border.reads.extend(self.watched.iter().map(|&slot| (after, slot)));
             }
         }
+        border.keeps_calls = true;
         self.old.slice(&self.old.analyse_with(&border), |_| true)
     }
 

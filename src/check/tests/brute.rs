@@ -46,6 +46,8 @@ pub struct Truth {
     /// If not, `reached`, `faults`, `endings` and `nearest_way_out` are only what was seen, and the rest means nothing.
     pub is_whole: bool,
     pub may_skip: bool,
+    /// Whether play names a label to skip to that it never comes to. Nothing is claimed about what follows one.
+    pub has_idle_override: bool,
     pub reached: BTreeSet<Addr>,
     pub faults: BTreeSet<Span>,
     pub endings: BTreeSet<Addr>,
@@ -94,6 +96,9 @@ pub fn explore(question: &Question<'_>) -> Truth {
         tried += 1;
     }
     brute.truth.is_whole = tried == brute.states.len();
+    let reached = &brute.truth.reached;
+    let is_idle = |&at: &Addr| matches!(story[at], Op::SkipsTo(Some(block)) if !reached.contains(&story[block].start));
+    brute.truth.has_idle_override = reached.iter().any(is_idle);
     brute.judge(roots)
 }
 

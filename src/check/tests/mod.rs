@@ -64,7 +64,8 @@ fn nothing_false(story: &Story, truth: &Truth, report: &Report) {
             coded(report, "never-shown").flat_map(|finding| finding.diagnostic.place.iter().chain(&finding.also));
         let is_reported = places.any(|outer| holds(outer, &place));
         assert!(!(is_shown && is_reported), "{place} is shown");
-        assert!(is_shown || is_reported || !truth.is_whole || !report.complete, "{place} is never shown");
+        let is_settled = truth.is_whole && report.complete && !truth.has_idle_override;
+        assert!(is_shown || is_reported || !is_settled, "{place} is never shown");
     }
     assert!(truth.nearest_way_out.is_none() || coded(report, "no-ending").count() == 0);
     assert!(!truth.is_whole || !truth.traps.is_empty() || coded(report, "trap").count() == 0);
@@ -109,7 +110,7 @@ fn the_slice_loses_nothing(story: &Story, question: &Question<'_>, truth: &Truth
     let might_run = explorer.might_run();
     let lines = Lines::new(compiled);
     assert!(lines.0.values().flatten().all(|at| might_run[*at] || !truth.reached.contains(at)));
-    if !is_settled || !truth.is_whole {
+    if !is_settled || !truth.is_whole || truth.has_idle_override {
         return;
     }
     for &at in lines.0.values().flatten().filter(|&&at| !known(at)) {

@@ -166,7 +166,8 @@ impl Builder {
             self.report(Fault::error(self.at, message).hint("Use some of them for more than one thing."));
         }
         let name = Arc::<str>::from(name);
-        let variable = Variable { name: name.clone(), scope, initial: Value::Null, may_be_the_games: false };
+        let variable =
+            Variable { name: name.clone(), scope, initial: Value::Null, may_be_the_games: false, is_typed: false };
         let id = self.story.variables.push(variable);
         self.story.variable_ids.insert(name, id);
         id

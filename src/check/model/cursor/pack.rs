@@ -10,11 +10,14 @@ use crate::check::model::key::{put, zigzag};
 use crate::machine::{Core, Frames, Offered};
 use crate::story::{Addr, Compiled, Control, KeptId, List, NameId, Scope, Slot, Value, VarId};
 
+/// For each of so many calls, it is asked what is live after that very call. Asking for all would be quadratic.
+const FRAMES_TOLD_APART: usize = 32;
+
 impl Cursor<'_> {
     pub fn pack(&mut self, kind: Kind, key: &mut Vec<u8>) {
         let Self { story, core, codes, .. } = self;
         let analysis = &*self.analysis;
-        continuations(story, &codes.frames, core, kind, &mut codes.continuations);
+        continuations(story, core, kind, &mut codes.continuations);
         let has_calls = dead_calls(&codes.frames, &core.calls) < core.calls.len();
         let has_threads = kind != Kind::Prompt && !(core.threads.is_empty() && core.withheld.is_empty());
         let has_rarities = core.skips_to.is_some()
@@ -30,7 +33,8 @@ impl Cursor<'_> {
         let mut packer = Packer { story, analysis, codes, key };
         packer.options(&core.pending);
         if has_calls {
-            packer.frames(&core.calls, &core.kept, None);
+            let is_alone = core.pending.is_empty() && core.withheld.is_empty() && core.threads.is_empty();
+            packer.frames(&core.calls, &core.kept, None, is_alone && core.skips_to.is_none());
         }
         if has_threads {
             packer.threads(core);
@@ -71,21 +75,23 @@ impl Cursor<'_> {
     pub fn continuations_of(&mut self, key: &[u8]) -> Vec<Addr> {
         let mut places = Vec::new();
         self.unpack(key);
-        continuations(self.story, &self.codes.frames, &self.core, Kind::of(key), &mut places);
+        continuations(self.story, &self.core, Kind::of(key), &mut places);
         places
     }
 }
 
 #[inline]
-pub(crate) fn continuations(story: &Compiled, frames: &List<Addr, Frame>, core: &Core, kind: Kind, places: &mut Vec<Addr>) {
+pub(crate) fn continuations(story: &Compiled, core: &Core, kind: Kind, places: &mut Vec<Addr>) {
     places.clear();
-    match story.effects(core.next).control {
+    if kind == Kind::Prompt
+        && let Control::Menu(menu) = story.effects(core.next).control
+    {
         // Here only the options that are on offer count.
-        Control::Menu(menu) if kind == Kind::Prompt => places.extend(story[menu].otherwise),
-        _ => places.push(core.next),
+        places.extend(story[menu].otherwise);
+    } else {
+        places.push(core.next);
     }
-    let mut add_returns =
-        |calls: &[Addr]| places.extend(calls[dead_calls(frames, calls)..].iter().map(|call| call.next()));
+    let mut add_returns = |calls: &[Addr]| places.extend(calls.iter().map(|call| call.next()));
     add_returns(&core.calls);
     let options = || core.pending.iter().chain(&core.withheld);
     let mut last = &core.calls;
@@ -145,13 +151,14 @@ impl Packer<'_> {
                 put(self.key, step + FRAMES_AS_BEFORE);
             } else {
                 put(self.key, step + OWN_FRAMES);
-                self.frames(&frames.calls, &frames.kept, own);
+                self.frames(&frames.calls, &frames.kept, own, false);
                 last_frames = Some((frames, own));
             }
         }
     }
 
-    fn frames(&mut self, calls: &[Addr], kept: &[Value], own: Option<KeptId>) {
+    /// `is_alone` says that play can go on only by returning through these calls.
+    fn frames(&mut self, calls: &[Addr], kept: &[Value], own: Option<KeptId>, is_alone: bool) {
         let (story, dead) = (self.story, dead_calls(&self.codes.frames, calls));
         let is_needed = |frames: &List<Addr, Frame>, depth: usize| {
             depth >= dead && !(depth > dead && frames[calls[depth]] == Frame::Tail && calls[depth - 1] == calls[depth])
@@ -166,18 +173,16 @@ impl Packer<'_> {
             for (&local, value) in
                 locals.iter().flat_map(|&locals| &story[locals]).zip(&mut values).filter(|_| is_packed)
             {
-                let code = self.kept_code(local, value);
+                // A kept value comes back only once its call has returned.
+                let is_read_after = |call: &Addr| self.analysis.live.has(call.next(), Slot::Variable(local));
+                let is_live = match is_alone && depth < FRAMES_TOLD_APART {
+                    true => calls[..=depth].iter().any(is_read_after),
+                    false => self.is_live(Slot::Variable(local)),
+                };
+                let code = if is_live { self.codes.encode(story, self.analysis, local, value) } else { Code::FIRST };
                 self.key.push(code.tag);
                 code.put_rest(self.key);
             }
-        }
-    }
-
-    fn kept_code(&mut self, local: VarId, value: &Value) -> Code {
-        if self.is_live(Slot::Variable(local)) {
-            self.codes.encode(self.story, self.analysis, local, value)
-        } else {
-            Code::FIRST
         }
     }
 
@@ -188,7 +193,7 @@ impl Packer<'_> {
             let none = Frames::default();
             let Frames { calls, kept } = frames.as_deref().unwrap_or(&none);
             put(self.key, fork.0.into());
-            self.frames(calls, kept, self.story.effects(*fork).keeps);
+            self.frames(calls, kept, self.story.effects(*fork).keeps, false);
         }
     }
 

@@ -431,7 +431,7 @@ impl<'a> Inference<'_, 'a> {
                 self.builder.story.typed.push(crate::story::Typed { variable: id, cases });
             }
             let variable = &mut self.builder.story.variables[id];
-            variable.may_be_the_games = true;
+            (variable.may_be_the_games, variable.is_typed) = (true, true);
             if let Some(value) = declared {
                 variable.initial = value.clone();
             } else if variable.initial != Value::Null {
