@@ -2,8 +2,8 @@
 
 mod asking;
 mod check;
-mod deep;
 mod claims;
+mod deep;
 mod docs;
 mod embedding;
 mod findings;
