@@ -145,8 +145,13 @@ fn compare(story: &Story, asked: Asked) -> [bool; 3] {
         if truth.is_whole && report.complete {
             nothing_missed(story, &truth, &report);
             let solved = checker(story, asked, method).solve().ok().map(|walkthrough| turns(&walkthrough));
-            let may_be_longer = starts.len() > 1 || truth.may_skip;
-            assert!(solved == truth.nearest_way_out || (may_be_longer && solved > truth.nearest_way_out));
+            assert_eq!(solved.is_some(), truth.nearest_way_out.is_some());
+            // A skip is no input, and the story's own start is preferred to a nearer one.
+            assert!(
+                solved == truth.nearest_way_out
+                    || truth.may_skip
+                    || (starts.len() > 1 && solved > truth.nearest_way_out)
+            );
         }
         truth.is_whole && report.complete
     });
@@ -186,12 +191,12 @@ fn intfic() {
 
 #[test]
 fn yack() {
-    agrees_with_brute_force(&["yack"], 0);
+    agrees_with_brute_force(&["yack"], 25);
 }
 
 #[test]
 fn several_conversations() {
-    agrees_with_brute_force(&["yack", "2.yack"], 0);
+    agrees_with_brute_force(&["yack", "2.yack"], 25);
 }
 
 #[test]
@@ -218,12 +223,12 @@ fn scenario() {
 
 #[test]
 fn ink() {
-    agrees_with_brute_force(&["ink"], 0);
+    agrees_with_brute_force(&["ink"], 75);
 }
 
 #[test]
 fn yarn() {
-    agrees_with_brute_force(&["yarn"], 0);
+    agrees_with_brute_force(&["yarn"], 80);
 }
 
 #[test]
