@@ -13,7 +13,10 @@ const TIME_LIMIT: Duration = Duration::from_secs(60);
 const MEMORY_LIMIT: usize = 1 << 30;
 
 fn main() {
-    println!("{:10}{:>6}{:>8}{:>10}{:>9}{:>6}{:>12}", "", "size", "flawed", "states", "seconds", "MiB", "way out");
+    println!(
+        "{:10}{:>6}{:>8}{:>10}{:>9}{:>6}{:>6}{:>12}",
+        "", "size", "flawed", "states", "seconds", "work", "MiB", "way out"
+    );
     let asked: Vec<String> = std::env::args().skip(1).filter(|arg| !arg.starts_with('-')).collect();
     for shape in SHAPES {
         let sizes = asked.iter().filter_map(|arg| arg.strip_prefix(shape.name));
@@ -26,9 +29,9 @@ fn main() {
 
 fn measure(shape: &Shape, size: usize, flawed: bool) {
     let story = Story::from_sources([(shape.file, &*(shape.write)(size, flawed))]).unwrap();
-    let (began, mut bytes) = (Instant::now(), 0);
+    let (began, mut bytes, mut work) = (Instant::now(), 0, 0);
     let checker = Checker::new(&story).time_limit(TIME_LIMIT).memory_limit(MEMORY_LIMIT).on_progress(|progress| {
-        bytes = progress.bytes.max(bytes);
+        (bytes, work) = (progress.bytes.max(bytes), progress.work / 1_000_000);
         true
     });
     let report = checker.check().unwrap();
@@ -40,5 +43,5 @@ fn measure(shape: &Shape, size: usize, flawed: bool) {
     let way_out = way_out.map_or("none".to_owned(), |inputs| format!("{inputs} inputs"));
     let (name, states, mebibytes, note) =
         (shape.name, report.states, bytes >> 20, if report.complete { "" } else { "  incomplete" });
-    println!("{name:10}{size:6}{flawed:>8}{states:10.1e}{seconds:9.1}{mebibytes:6}{way_out:>12}{note}");
+    println!("{name:10}{size:6}{flawed:>8}{states:10.1e}{seconds:9.1}{work:6}{mebibytes:6}{way_out:>12}{note}");
 }

@@ -118,6 +118,6 @@ pub(super) struct Survey<'q> {
 
 pub(super) trait Routes {
     /// A route whose last turn runs one of these instructions (for an ending: ends there).
-    /// It is a shortest one under a million states, and otherwise at most a small factor longer.
+    /// It is a shortest one unless that takes long to find, or takes a counter far past its tests and back.
     fn to(&mut self, story: &Compiled, targets: &[Addr], budget: &Budget<'_>) -> Option<Route>;
 }

@@ -52,6 +52,8 @@ mod traps;
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
+use foldhash::HashSet;
+
 use self::capacity::Capacity;
 use self::cuts::Cuts;
 use self::encoding::Layout;
@@ -59,12 +61,12 @@ use self::field::Field;
 use self::graph::EventKind;
 use self::order::Order;
 use self::round::Round;
-use self::sets::Sets;
+use self::sets::{MOST_BITS, Sets};
 use self::state::Context;
 use super::limits::Budget;
 use super::survey::{Question, Survey};
 use crate::analysis::Analysis;
-use crate::story::{Language, List, VarId, Write};
+use crate::story::{Holder, Language, List, VarId, Write};
 
 /// A text or a fraction that is worked out from its own last value would be new in every round.
 const MOST_NEW_SYMBOL_ROUNDS: usize = 8;
@@ -145,13 +147,35 @@ impl Search<'_> {
     fn round(&self) -> Option<Round> {
         let Search { question, analysis, sets, .. } = *self;
         let layout_of = |fields: BTreeSet<Field>| Layout::new(&self.capacities, self.order.sorted(fields));
-        let variables = question.story.variables.iter().map(|(id, _)| id).filter(|&id| analysis.demand(id).matters());
-        let layout = layout_of(variables.map(Field::Variable).collect())?;
+        let layout = layout_of(self.likely_fields()?)?;
         let context = Context::new(question, analysis, &self.cuts, sets, layout, self.unrolling);
         let nodes = build::find_nodes(&context)?;
         let context = context.with_layout(layout_of(nodes.values().flat_map(build::varying).collect())?);
         let graph = build::build(&context, &nodes).ok()?;
         Some(Round::explore(graph, context.layout, question.goals, sets))
+    }
+
+    /// The variables and pairs that matter. Finding the nodes works on their diagrams too, so they need their order from
+    /// the first. `None` if there are too many.
+    fn likely_fields(&self) -> Option<BTreeSet<Field>> {
+        let (story, analysis) = (self.question.story, self.analysis);
+        let variables = story.variables.iter().map(|(id, _)| id).filter(|&id| analysis.demand(id).matters());
+        let (mut fields, mut seen): (BTreeSet<_>, _) = (variables.map(Field::Variable).collect(), HashSet::default());
+        for (_, effects) in story.all_effects() {
+            let Write::Put(pair) = effects.write else { continue };
+            if !analysis.thing_matters(pair.thing) || !seen.insert(pair) {
+                continue;
+            }
+            let names = match pair.holder {
+                Holder::Named(name) => vec![name],
+                Holder::In(id) => self.capacities[id].symbols.iter().map(|symbol| symbol.name(story)).collect(),
+            };
+            fields.extend(names.into_iter().map(|name| Field::Pair(pair.thing, name)));
+            if fields.len() > MOST_BITS {
+                return None;
+            }
+        }
+        Some(fields)
     }
 
     /// Makes room for what play has outgrown. It tells whether there is more now.

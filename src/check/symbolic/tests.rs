@@ -40,36 +40,36 @@ fn lengths(traps: &[(Fatal, Route)]) -> BTreeMap<Option<Fatal>, usize> {
     lengths.into_iter().rev().collect()
 }
 
-/// Whether both searches settled the story.
-fn compare(story: &Story, goal: Option<&str>, repeats: bool, knows_lines: bool) -> bool {
+/// If both searches settle the story: whether the routes on sets are as short as the listing's.
+fn compare(story: &Story, goal: Option<&str>, repeats: bool, knows_lines: bool) -> Option<bool> {
     let story = &*story.compiled;
     let (starts, goals) = (targets::starts(story), goal.map_or(Vec::new(), |goal| targets::find(story, goal).unwrap()));
     let question = Question { story, starts: &starts, goals: &goals, repeats, has_game: true, saves: None };
     let analysis = question.slice(&question.analyse(), |at| knows_lines && at.0 % 3 > 0);
     let mut listing = Explorer::new(&question, analysis.clone(), &Budget::of_work(600_000));
     if !listing.explore(&Budget::of_work(600_000), Until::default()) || !listing.doubts.is_empty() {
-        return false;
+        return None;
     }
     let budget = Budget::of_work(2_400_000);
-    let Some(mut survey) = search(&question, analysis, &budget, &budget.overtime()) else { return false };
+    let mut survey = search(&question, analysis, &budget, &budget.overtime())?;
     for (at, &is_reached) in listing.reached().iter() {
         assert!(if is_reached { survey.might_run[at] } else { !survey.reached[at] });
     }
     let (found, all) = (lengths(&survey.traps), lengths(&listing.traps()));
     assert!(found.keys().all(|input| all.contains_key(input)));
-    if survey.complete {
-        assert_eq!(&survey.reached, listing.reached());
-        assert_eq!(survey.endings, listing.endings());
-        assert_eq!(places(&survey.faults), places(&listing.faults()));
-        assert_eq!(found, all);
-        for &ending in &survey.endings {
-            assert_eq!(
-                survey.routes.to(story, &[ending], &budget.overtime()).as_ref().map(turns),
-                listing.route_to(&[ending]).as_ref().map(turns)
-            );
-        }
+    if !survey.complete {
+        return None;
     }
-    survey.complete
+    assert_eq!(&survey.reached, listing.reached());
+    assert_eq!(survey.endings, listing.endings());
+    assert_eq!(places(&survey.faults), places(&listing.faults()));
+    assert!(found.keys().eq(all.keys()));
+    let mut are_shortest = found == all;
+    for &ending in &survey.endings {
+        let route = survey.routes.to(story, &[ending], &budget.overtime()).unwrap();
+        are_shortest &= turns(&route) == turns(&listing.route_to(&[ending]).unwrap());
+    }
+    Some(are_shortest)
 }
 
 #[test]
@@ -84,8 +84,11 @@ fn agrees_with_the_listing_in_every_format() {
             let (sources, goal, repeats) =
                 (stories::sources(formats, seed), (seed % 3 == 0).then_some("p2"), seed % 4 == 1);
             match std::panic::catch_unwind(|| compare(&stories::compile(&sources), goal, repeats, seed % 2 == 0)) {
-                Ok(is_settled) => settled += u64::from(is_settled),
-                Err(_) => disagreements.push(format!("seed {seed}, goal {goal:?}, repeats {repeats}: {sources:?}")),
+                Ok(None) => {}
+                Ok(Some(true)) => settled += 1,
+                Ok(Some(false)) | Err(_) => {
+                    disagreements.push(format!("seed {seed}, goal {goal:?}, repeats {repeats}: {sources:?}"))
+                }
             }
         }
         assert!(settled * 4 >= cases, "only {settled} of {cases} stories in {formats:?} were settled");
@@ -164,7 +167,7 @@ fn follows_options_that_recursive_threads_offer() {
                   + {left == ed} [Leave] -> END\n+ [Wait] -> hall\n\
                   == offer(rest)\n~ temp one = LIST_MIN(rest)\n{not one: -> DONE}\n<- offer(rest - one)\n\
                   + [Dismiss {one}]\n~ left -= one\n-> hall\n";
-    assert!(compare(&Story::from_sources([("hall.ink", source)]).unwrap(), None, false, false));
+    assert_eq!(compare(&Story::from_sources([("hall.ink", source)]).unwrap(), None, false, false), Some(true));
 }
 
 /// Two scores that go both ways, under random conditions. A third variable limits the turns, so that they can be listed.
@@ -186,8 +189,9 @@ fn scores(seed: u64) -> String {
 #[test]
 fn rays_agree_with_the_listing() {
     let cases = std::env::var("RACONTE_CASES").map_or(CASES / 2, |cases| cases.parse().unwrap());
-    let settles =
-        |&seed: &u64| compare(&Story::from_sources([("scores.ink", &*scores(seed))]).unwrap(), None, false, false);
+    let settles = |&seed: &u64| {
+        compare(&Story::from_sources([("scores.ink", &*scores(seed))]).unwrap(), None, false, false).is_some()
+    };
     assert!((0..cases).filter(settles).count() as u64 * 4 >= cases * 3);
 }
 

@@ -234,5 +234,5 @@ fn yarn() {
 #[test]
 #[cfg(feature = "lua")]
 fn mixed() {
-    agrees_with_brute_force(&FORMATS, 0);
+    agrees_with_brute_force(&FORMATS, 40);
 }
