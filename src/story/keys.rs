@@ -29,6 +29,8 @@ pub(crate) struct Keys {
     pub lines: List<LineId, Key>,
     /// The hashes of the writer's own lines, sorted.
     pub known: Vec<u32>,
+    /// Those of the lines that are too short to be a sign of this story.
+    pub common: Vec<u32>,
     pub sample: Vec<u32>,
     /// By `FILE#NAME`. There are several only where a label is defined twice.
     blocks: HashMap<String, Vec<BlockId>>,
@@ -78,9 +80,10 @@ impl Keys {
         let mut known: Vec<u32> = ranked.iter().map(|&(_, hash)| hash).collect();
         let sample = known.iter().copied().take(SAMPLE).collect();
         known.sort_unstable();
+        let common = ranked.iter().filter(|&&(is_short, _)| is_short).map(|&(_, hash)| hash).collect();
 
         let landmarks = story.blocks.iter().map(|_| OnceLock::new()).collect();
-        Self { lines, known, sample, blocks, landmarks, kept: OnceLock::new(), files: OnceLock::new() }
+        Self { lines, known, common, sample, blocks, landmarks, kept: OnceLock::new(), files: OnceLock::new() }
     }
 }
 

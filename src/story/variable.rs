@@ -136,6 +136,6 @@ pub(crate) struct Counter {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Mark {
     pub block: BlockId,
-    /// The name that the line jumps to, or empty.
+    /// The name that the line jumps to, or empty; or in brackets, a name that the line has to itself.
     pub leads_to: Str,
 }

@@ -43,7 +43,8 @@ pub struct Args {
     story_args: StoryArgs,
 }
 
-pub fn run(args: Args) -> Outcome {
+pub fn run(mut args: Args) -> Outcome {
+    args.load = args.load.take().map(|path| play::save_file(&args.stories, &path));
     let story = translated(args.story_args.compiler(&args.stories)?, args.lang.as_deref())?.compile()?;
     if let Some(folder) = &args.all {
         return write_all(&args, &story, folder);

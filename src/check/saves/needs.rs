@@ -52,6 +52,15 @@ impl<'q> Needs<'q> {
             typed.cases.iter().for_each(|(_, value)| arriving.bring(typed.variable, value));
         }
         for &(slot, companion) in &new.story.companions {
+            if let (Slot::Thing(_), Some(counts)) = (slot, sources.get(&Slot::Variable(companion)).cloned()) {
+                // The loader speaks up about a count without its mark, which takes two that were not a pair.
+                let marks = sources.get(&slot).cloned().unwrap_or_default();
+                let were_a_pair = |&(mark, count): &(Slot, _)| marks == [mark] && counts == [Slot::Variable(count)];
+                if !old.story.companions.iter().any(were_a_pair) {
+                    watched.extend(counts.iter().chain(&marks));
+                }
+                continue;
+            }
             if let (Some(of_slot), false) =
                 (sources.get(&slot).cloned(), sources.contains_key(&Slot::Variable(companion)))
             {

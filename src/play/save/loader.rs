@@ -6,12 +6,12 @@ use std::rc::Rc;
 use foldhash::HashMap;
 
 use super::alignment::Alignment;
+use super::likeness::reads_alike;
 use super::loss::Loss;
 use super::names::Names;
 use super::only;
 use super::schema::{Save, Site};
 use crate::play::SaveError;
-use crate::source::names::simplify;
 use crate::story::{Addr, BlockId, Compiled, Kind, Landmarks, Sign};
 
 /// Among more lines that are new and lead the same way, none is sought as the rewording of an old one.
@@ -133,6 +133,9 @@ impl<'a> Loader<'a> {
             links
         });
         let name = &story[revision.today.all[new].leads_to];
+        if name.starts_with('(') {
+            return true;
+        }
         let target =
             story.unit(story[revision.block].unit).filter(|_| !name.is_empty()).and_then(|unit| unit.block(name));
         target.is_some_and(|target| target != revision.block && target != story.start && links.get(&target) == Some(&1))
@@ -152,33 +155,4 @@ impl<'a> Revision<'a> {
         }
         Self { block, today, alignment, unmatched }
     }
-}
-
-/// Whether one text is the other with words added, or with slips of the finger mended. Changing a word is more than that:
-/// "Take the red key" is not "Take the blue key".
-pub(super) fn reads_alike(one: &str, other: &str) -> bool {
-    if shares_alternatives(one, other) {
-        return true;
-    }
-    let words = |text: &str| -> Vec<String> {
-        text.split(|c: char| c.is_whitespace() || c == '|').map(simplify).filter(|word| !word.is_empty()).collect()
-    };
-    let mut texts = [words(one), words(other)];
-    texts.sort_by_key(Vec::len);
-    let [shorter, longer] = texts;
-    let is_slip = |one: &String, other: &String| {
-        let length = one.chars().count().max(other.chars().count());
-        (5..100).contains(&length) && !one.contains(char::is_numeric) && strsim::osa_distance(one, other) <= length / 5
-    };
-    let mut rest = longer.iter();
-    let is_within = shorter.iter().all(|word| rest.any(|other| word == other || is_slip(word, other)));
-    !shorter.is_empty() && longer.len() <= 4 * shorter.len() && is_within
-}
-
-/// Whether both are lists of alternatives, of which at least half are the same.
-fn shares_alternatives(one: &str, other: &str) -> bool {
-    let [one, other] =
-        [one, other].map(|text| text.split('|').map(simplify).filter(|it| !it.is_empty()).collect::<Vec<_>>());
-    let shared = one.iter().filter(|alternative| other.contains(alternative)).count();
-    one.len() > 1 && shared * 2 >= one.len().max(other.len())
 }

@@ -24,6 +24,8 @@ pub(crate) enum Loss {
     Visits(String),
     /// A visited place, of which the story now asks what was not kept.
     Uncounted(String),
+    /// A label that was visited, and now stands on a choice that is not spent.
+    Label(String),
     /// An item of a list, or a place, that a variable held.
     Member(String),
     /// The story now sets the variable before the saved place, to a value that cannot be worked out.
@@ -61,6 +63,9 @@ impl fmt::Display for Loss {
                 write!(f, "The story now asks how long ago `{place}` was seen, which the save doesn't say.")
             }
             Loss::Type(name) => write!(f, "`{name}` can no longer hold its saved value, so it starts afresh."),
+            Loss::Label(place) => {
+                write!(f, "`{place}` counts as visited, though it may have stood for another choice then.")
+            }
             Loss::Member(name) => write!(f, "The story no longer has `{name}`, which a variable held."),
             Loss::Skip(block) => write!(f, "The story no longer has `{block}`, so there is no skipping ahead to it."),
             Loss::File(file) => {

@@ -8,6 +8,7 @@ mod certain;
 mod format1;
 mod frames;
 mod halt;
+mod likeness;
 mod loader;
 mod loss;
 mod menus;

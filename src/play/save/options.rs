@@ -2,7 +2,7 @@
 
 use super::certain::certain_before;
 use super::halt::Halt;
-use super::loader::Loader;
+use super::loader::{Loader, Revision};
 use super::loss::Loss;
 use super::menus::{choice_at, menu_at, source_hash};
 use super::rehearsal::Rehearsal;
@@ -88,6 +88,16 @@ impl<'a> Loader<'a> {
             }
         }
         Ok(false)
+    }
+
+    /// Whether an option that belongs to no menu has been added on the way to the prompt that now has this index.
+    pub fn gathers_more(&self, revision: &Revision<'_>, prompt: usize) -> bool {
+        let before = (0..prompt).rev().take_while(|&index| revision.alignment.new[index].kind != Kind::Menu);
+        let mut added = before.filter(|&index| revision.alignment.origin[index].is_none());
+        added.any(|index| match revision.today.all[index].subject {
+            Subject::Choice(choice) => self.story[choice].keeps.is_some() && self.prompt_of(choice).is_none(),
+            _ => false,
+        })
     }
 
     /// With whether it was reworded.

@@ -93,7 +93,10 @@ impl<'a> Loader<'a> {
         let Some(menu) = menu_at(story, at) else { return Ok((at, Moment::Asking)) };
 
         let (gathered, own) = save.options.split_at(prompt.gathered.min(save.options.len()));
-        if revision.has_other_threads(old, new) || self.are_in_doubt(gathered, prompt.site)? {
+        if revision.has_other_threads(old, new)
+            || self.gathers_more(revision, new)
+            || self.are_in_doubt(gathered, prompt.site)?
+        {
             state.core.pending = self.gather_anew(at, state)?.ok_or_else(lost)?;
             return Ok((at, Moment::Asking));
         }

@@ -70,7 +70,7 @@ impl Loader<'_> {
     /// All but the recap and an answer; and whether play goes on where it was.
     pub(super) fn state(&self) -> Result<(State, bool), SaveError> {
         let (story, save) = (self.story, self.save);
-        if kinship(story, &save.sample) == 0.0 {
+        if self.is_another_storys() {
             return Err(SaveError::OtherStory(save.story.to_string()));
         }
         let random =
@@ -94,6 +94,16 @@ impl Loader<'_> {
             }
         }
         Ok((state, is_in_place))
+    }
+
+    /// A few short lines, such as "Yes" and "No", are enough only with the same main file.
+    fn is_another_storys(&self) -> bool {
+        let (keys, save) = (self.story.keys(), self.save);
+        let is_telling =
+            |hash: &u32| keys.known.binary_search(hash).is_ok() && keys.common.binary_search(hash).is_err();
+        let is_listed = || self.story.project.renamed.iter().any(|(old, _)| **old == *save.story);
+        let is_named = self.story.file_called(&save.story).is_some() || is_listed();
+        !save.sample.iter().any(is_telling) && kinship(self.story, &save.sample) <= if is_named { 0.0 } else { 0.5 }
     }
 
     /// An answer that is yet to be acted on holds only for the same question and the same options.

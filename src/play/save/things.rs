@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use super::alignment::Alignment;
+use super::likeness::position_among;
 use super::loader::{Loader, Revision};
 use super::loss::Loss;
 use super::schema::{SavedMark, SavedThing};
@@ -38,7 +39,9 @@ impl Loader<'_> {
                     self.put(thing, &saved.just_spent, &mut just_spent);
                 }
                 (Some(Subject::Counter(variable)), Some(count)) => {
-                    core.store.values[variable] = self.value(count, Some(variable))?;
+                    let count = self.value(count, Some(variable))?;
+                    let words = self.story.words_of(Subject::Counter(variable));
+                    core.store.values[variable] = position_among(&saved.words, &words, &count).unwrap_or(count);
                 }
                 // Its menu has changed, so the mark would be released anyway.
                 (_, None) if saved.holders == saved.just_spent => {}
@@ -53,20 +56,23 @@ impl Loader<'_> {
         Ok(just_spent)
     }
 
-    /// A spent mark has been come to once. How long ago anything happened, there is no telling.
+    /// A spent mark has been come to once, and an unspent one never. How long ago anything happened, there is no telling.
     fn companions(&self, core: &mut Core) {
         let (story, values) = (self.story, &mut core.store.values);
         for &(slot, variable) in &story.companions {
+            let name = &story[variable].name[1..];
+            let place = || name.rsplit_once('#').map_or(name, |(place, _)| place).to_owned();
+            let is_set = values[variable] != story[variable].initial;
             match slot {
-                _ if values[variable] != story[variable].initial => {}
-                Slot::Thing(thing) if core.pairs.binary_search(&(thing, NameId::NONE)).is_ok() => {
-                    values[variable] = 1.into()
+                Slot::Thing(thing) => match (core.pairs.binary_search(&(thing, NameId::NONE)).is_ok(), is_set) {
+                    (true, false) => values[variable] = 1.into(),
+                    (false, true) => self.lose(Loss::Label(place())),
+                    _ => {}
+                },
+                Slot::Variable(other) if !is_set && values[other] != story[other].initial => {
+                    self.lose(Loss::Uncounted(place()))
                 }
-                Slot::Variable(other) if values[other] != story[other].initial => {
-                    let name = &story[variable].name[1..];
-                    self.lose(Loss::Uncounted(name.rsplit_once('#').map_or(name, |(place, _)| place).to_owned()));
-                }
-                Slot::Thing(_) | Slot::Variable(_) => {}
+                Slot::Variable(_) => {}
             }
         }
     }

@@ -231,6 +231,9 @@ fn a_choice_that_does_something_else_is_fresh_and_is_not_told_as_picked() {
 fn options_under_a_condition_are_todays() {
     let source = "VAR g = 1\n-> a\n== a\nHub.\n{g:\n+ [A] -> END\n}\n+ [B] -> END";
     assert_eq!(ink(source, &[], &[("{g:", "{not g:")], &[]), "Hub. / 1) B");
+    assert_eq!(ink(source, &[], &[("Hub.", "Hub.\n{g:\n+ [New] -> END\n}")], &[]), "Hub. / 1) New / 2) A / 3) B");
+    let plain = source.replace("{g:\n+ [A] -> END\n}\n", "");
+    assert_eq!(ink(&plain, &[], &[("Hub.", "Hub.\n{g:\n+ [New] -> END\n}")], &[]), "Hub. / 1) New / 2) B");
 }
 
 #[test]
@@ -243,4 +246,20 @@ fn an_enum_is_saved_by_name_and_a_type_is_kept_to() {
         "Which fruit was it? / 1) Go / True b / [end]"
     );
     assert!(shown(("\"b\"", "2")).starts_with("! `k` can no longer hold its saved value"));
+}
+
+#[test]
+fn a_label_is_evidence_but_takes_no_mark_along() {
+    let source = "-> a\n== a\nWell?\n* (k) [Take the key] -> a\n* [Kick the cat] -> a\n+ [Wait] {k} -> END";
+    assert_eq!(ink(source, &["1"], &[("Take the key", "Pocket it")], &[]), "Well? / 1) Kick the cat / 2) Wait");
+    let moved = ink(source, &["1"], &[("(k) ", ""), ("[Kick", "(k) [Kick")], &[]);
+    assert!(moved.starts_with("! `s.ink#a.k` counts as visited") && !moved.contains("Take"), "{moved}");
+}
+
+#[test]
+fn a_sequence_goes_on_after_the_alternative_that_it_showed_last() {
+    let source = "-> a\n== a\n{Apple|Bread|Cheese|Dates}\n+ [Again] -> a";
+    for edit in [("Apple|", ""), ("Apple", "Figs|Apple"), ("Bread|", "")] {
+        assert!(ink(source, &["1"], &[edit], &["1"]).ends_with("Again / Cheese / 1) Again"), "{edit:?}");
+    }
 }

@@ -111,3 +111,11 @@ fn a_save_with_any_digit_changed_is_refused_whole_or_plays_on() {
         }
     }
 }
+
+#[test]
+fn a_few_short_lines_do_not_make_two_stories_one() {
+    let mut play = Playthrough::new(&story("a.ink", "Hello there.\n+ [Yes] A\n+ [No]\n- -> END"));
+    turn(&mut play);
+    let mut other = Playthrough::new(&story("b.ink", "Utterly other.\n+ [Yes] B\n+ [No]\n- -> END"));
+    assert_eq!(other.restore(&play.save()), Err(SaveError::OtherStory("a.ink".into())));
+}

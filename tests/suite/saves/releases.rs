@@ -290,6 +290,9 @@ fn the_program_checks_a_release_and_a_save() {
 
     run("play old --save polite.json", "1\n");
     run("play old --save rude.json", "2\n");
+    run("play new", "2\n/save mine\n");
+    assert!(run("check new --load mine", "").stdout.contains("This player is stuck"));
+    assert!(run("play new --load mine", "").stdout.starts_with("The road runs north"));
     let stuck = run("check new --load rude.json", "");
     assert!(stuck.status == 1 && stuck.stdout.contains("This player is stuck"), "{}", stuck.stdout);
     assert_eq!(run("solve new --load rude.json", "").status, 1);

@@ -63,7 +63,8 @@ enum Form {
     Github,
 }
 
-pub fn run(args: Args) -> Outcome {
+pub fn run(mut args: Args) -> Outcome {
+    args.load = args.load.take().map(|path| crate::play::save_file(&args.stories, &path));
     let compiled = match args.story_args.compiler(&args.stories) {
         Ok(compiler) => compiler.rules(&args.never).compile(),
         Err(Failure::Diagnostics(_)) if let Err(error) = Compiler::for_paths(&args.stories) => Err(error),

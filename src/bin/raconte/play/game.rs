@@ -69,9 +69,10 @@ impl<'a> Game<'a> {
         let words = &Words::of(&story);
         mention_warnings(&story, &args.story, console, words);
         let saves = Saves::new(data_folder, here, &self.main_file, words);
-        let way = args.to.as_deref().map(|target| way_to(target, &story, args.load.as_deref())).transpose()?;
+        let load = args.load.as_deref().map(|path| saves.file_or_named(path));
+        let way = args.to.as_deref().map(|target| way_to(target, &story, load.as_deref())).transpose()?;
         let mut session = Session::new(&mut self.play, console, saves, self.recorder.as_mut(), words);
-        match &args.load {
+        match &load {
             Some(path) => session.start_from(path, args.save.as_deref())?,
             None if args.resume => session.resume()?,
             None => session.start_afresh()?,

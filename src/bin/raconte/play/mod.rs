@@ -13,14 +13,16 @@ mod session;
 mod terminal;
 pub mod words;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 pub use args::Args;
 use console::{Console, Plain};
 use game::Game;
 use json::Json;
+use raconte::Compiler;
 pub use replay::{record, replay};
+use saves::Saves;
 use terminal::Terminal;
 pub use words::Words;
 use words::fill;
@@ -52,4 +54,11 @@ fn play(mut game: Game<'_>, console: &mut dyn Console) -> Result<(), Failure> {
         let _ = console.remark(&fill(Words::of(game.play.story()).recorded, &[("path", &recorder.path().display())]));
     }
     console.first_failure(played, recorded)
+}
+
+/// The file that `--load` means, which may be one that `/save NAME` wrote.
+pub fn save_file(stories: &[PathBuf], path: &Path) -> PathBuf {
+    let main_file = Compiler::for_paths(stories).ok().and_then(|compiler| compiler.main_file()).unwrap_or_default();
+    Saves::new(saves::data_folder().as_deref(), Path::new(""), &main_file, &Words::new(|_, english| english))
+        .file_or_named(path)
 }

@@ -83,6 +83,12 @@ impl<'a> Saves<'a> {
         if slot.exists() { Ok(slot) } else { Err(self.explain_missing(name)) }
     }
 
+    /// The file that `--load` means: the one at this path, or if there is none, the save of this name.
+    pub fn file_or_named(&self, path: &Path) -> PathBuf {
+        let named = path.file_name().filter(|_| !path.exists()).and_then(|name| self.slot(name.to_str()?).ok());
+        named.filter(|slot| slot.exists()).unwrap_or_else(|| path.to_owned())
+    }
+
     fn explain_missing(&self, name: &str) -> String {
         let (words, names) = (self.words, self.names());
         let missing = fill(if name.is_empty() { words.which_save } else { words.no_such_save }, &[("name", &name)]);

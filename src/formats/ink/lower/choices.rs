@@ -111,14 +111,15 @@ impl<'a> Lowering<'a> {
         }
     }
 
-    /// A save knows the choice by its label; without one, by its words and where it leads.
+    /// A save knows the choice by its words, and by its label or else where it leads.
     fn mark(&mut self, choice: &syntax::Choice, leads_to: Str) -> Pair {
         if let Some(&thing) = self.made.marks.get(&choice.span) {
             return thing.into();
         }
-        let words = || self.span_of(choice.start.iter().chain(&choice.only_offered));
-        let name = choice.label.map(|label| self.script.places[label].name).or_else(words);
-        let name = self.builder.str(name.map_or("", |name| self.text(name).trim()));
+        let words = self.span_of(choice.start.iter().chain(&choice.only_offered));
+        let name = self.builder.str(words.map_or("", |words| self.text(words).trim()));
+        let label = choice.label.map(|label| format!("({})", self.text(self.script.places[label].name)));
+        let leads_to = label.map_or(leads_to, |label| self.builder.str(&label));
         let mark = Some(Mark { block: self.flow.block, leads_to });
         let thing = self.builder.story.things.push(Thing { group: self.marks, name, unit: self.main.id, mark });
         let visits = choice.label.and_then(|label| self.places[label].visits);

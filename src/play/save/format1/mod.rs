@@ -13,7 +13,7 @@ use foldhash::HashMap;
 
 use self::shape::{At, Line, Mark, Offer, Point, Rank, Save, Text, Thing};
 use self::variables::{is_barred, may_be_foreign, with_nulls};
-use super::loader::reads_alike;
+use super::likeness::reads_alike;
 use super::menus::{choice_at, menu_at, source_hash};
 use super::names::Names;
 use super::only;
