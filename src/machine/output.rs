@@ -178,14 +178,13 @@ impl Output {
             return Err(Trouble::TooMuchText);
         }
         draft.tags.push(tidy(tag).into_owned());
-        if draft.glue == Glue::Fresh {
-            draft.glue = Glue::Stuck;
-        }
-        // A capture keeps its tags apart, so the blanks before one can still be taken back.
-        let settled = draft.settled;
+        // A capture keeps its tags apart, so they stop neither its glue nor the taking back of its blanks.
+        let (settled, glue) = (draft.settled, draft.glue);
         self.settle();
         if let Some(capture) = self.captures.last_mut() {
             capture.settled = settled;
+        } else if glue == Glue::Fresh {
+            self.line.glue = Glue::Stuck;
         }
         Ok(())
     }

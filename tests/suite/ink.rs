@@ -151,3 +151,12 @@ fn a_source_line_is_one_entry_to_translate() {
     let story = raconte::Compiler::new(files).file("a.ink").translation("fr.po", &po).compile().unwrap();
     assert_eq!(played(&story, &["1"]), "Tu as l'air las, Ada.\n1) « Bien. »\n> 1\n« Bien », mentis-je.\n[end]");
 }
+
+#[test]
+fn an_options_tag_comes_before_those_of_its_functions() {
+    let mut play = Playthrough::new(&story("a.ink", "* Go # own[] {f()}\n== function f\n# printed"));
+    turn(&mut play);
+    play.choose(0).unwrap();
+    let Ok(raconte::Event::Line(line)) = play.next_event() else { panic!("the choice is echoed") };
+    assert_eq!(line.tags(), ["own", "printed"]);
+}

@@ -85,12 +85,12 @@ impl<'a> Lowering<'a> {
         let (mut parts, mut tags) = (Vec::with_capacity(start.len() + rest.len()), Vec::new());
         for content in [start, rest] {
             let (words, own_tags) = content.split_at(content.iter().position(is_tag).unwrap_or(content.len()));
-            // A tag that is put off could no longer come between glue and the words after it.
-            if !own_tags.is_empty() && !rest.is_empty() {
-                self.only_words(words)?;
-            }
             parts.extend(words);
             tags.extend(self.constant_tags(own_tags)?);
+        }
+        // A tag can be put off past words, but not past glue or a function, which may have tags too.
+        if start.iter().any(is_tag) && !rest.is_empty() {
+            self.only_words(parts.iter().copied())?;
         }
         (!parts.iter().any(|part| interrupts(part))).then_some((parts, tags))
     }

@@ -1,0 +1,4 @@
+* One <> # tag[{two()}] -> END
+=== function two
+and
+two
