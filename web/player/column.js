@@ -20,6 +20,12 @@ export class Column {
   /** @param {import("./media.js").Media} media */
   constructor(media) {
     this.#media = media;
+    // When a phone is turned, the lines break anew, and the same distance from the top is another place in the story.
+    let width = innerWidth;
+    addEventListener("resize", () => {
+      if (innerWidth !== width) this.reveal("instant");
+      width = innerWidth;
+    });
   }
 
   /**

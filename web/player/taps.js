@@ -5,7 +5,9 @@ const QUICK = 400;
 /** In pixels. */
 const NEAR = 48;
 /** What cannot be taken for a mere wish to go on. */
-const ANSWERS = "#prompt button, .chip, #save-list button";
+const ANSWERS = "#prompt button, .chip, #save-list button, #restart, .close";
+/** What may be tapped again and again, but not straight after an answer: Undo can lie under a dialog's cross. */
+const STEPS = "#stage, #column, #more, #undo";
 
 export class Taps {
   #last = { time: -Infinity, x: 0, y: 0, wasAnswer: false };
@@ -26,10 +28,11 @@ export class Taps {
     // A click that comes from the keyboard has no count.
     if (event.detail === 0 || !(target instanceof Element)) return;
     const isAnswer = target.closest(ANSWERS) !== null;
-    if (!isAnswer && !target.closest("#stage, #column, #more")) return;
+    if (!isAnswer && !target.closest(STEPS)) return;
     const last = this.#last;
     const isRepeat = time - last.time < QUICK && Math.hypot(x - last.x, y - last.y) < NEAR;
-    const isSlip = isAnswer ? isRepeat || time - this.#appeared < QUICK : isRepeat && last.wasAnswer;
+    const isSudden = time - this.#appeared < QUICK && target.closest("main") !== null;
+    const isSlip = isAnswer ? isRepeat || isSudden : isRepeat && last.wasAnswer;
     this.#last = { time, x, y, wasAnswer: isAnswer && !isSlip };
     if (isSlip) event.stopPropagation();
   }

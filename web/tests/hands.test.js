@@ -40,6 +40,31 @@ test("a double tap answers one prompt", async (t) => {
   assert.equal(await message(page), "One.");
 });
 
+test("one Undo takes back a double tap on Restart, and a double tap on a cross undoes nothing", async (t) => {
+  const page = await visit(t, browser, exported(house), sideways);
+  await pick(page, 1);
+  const before = await log(page);
+  await doubleTap(page.locator("#restart"));
+  await page.locator("#undo").dispatchEvent("click");
+  assert.deepEqual(await log(page), before);
+
+  await page.locator("#open-saves").dispatchEvent("click");
+  await hesitate(page);
+  await page.evaluate(() => {
+    const taps = ["#saves .close", "#undo"].map((name) => [name, new MouseEvent("click", { detail: 1 })]);
+    for (const [name, tap] of taps) document.querySelector(name).dispatchEvent(tap);
+  });
+  assert.deepEqual([await log(page), await page.locator("dialog[open]").count()], [before, 0]);
+});
+
+test("the options stay in sight when the phone is turned", async (t) => {
+  const story = { "a.ink": `- (top) ${"Some words. ".repeat(12)}\n+ [On] -> top` };
+  const page = await visit(t, browser, exported(story), sideways);
+  await pick(page, ...Array(20).fill(1));
+  await page.setViewportSize(phone.viewport);
+  await eventually(() => isInSight(page.locator(".option")), true);
+});
+
 test("a tap that hurries a line does not pick the option that appears under it", async (t) => {
   const story = scene(`<Snippet>${"Slowly. ".repeat(900)}</Snippet>${choice("m")}</Narrative><Narrative name="m">`);
   const page = await visit(t, browser, exported(story), { ...phone, reducedMotion: "no-preference" });
