@@ -104,6 +104,7 @@ fn listed(project: &Source, settings: &Json, builder: &mut Builder, files: &dyn 
 
 /// The pattern from the story's folder on, in small letters. Only `*` and `?` are special in it.
 fn glob(project: &Source, pattern: &str) -> Option<String> {
-    let path = resolve(&project.name, pattern)?.to_lowercase();
+    let below = if pattern.ends_with(['/', '\\']) { "**" } else { "" };
+    let path = resolve(&project.name, &(pattern.replace("**.", "**/*.") + below))?.to_lowercase();
     Some(path.chars().flat_map(|c| ["[]{}!".contains(c).then_some('\\'), Some(c)]).flatten().collect())
 }

@@ -17,6 +17,9 @@ fn what_is_the_games_brings_no_finding() {
         node("-> Go\n<<think>>\n<<jump {$next}>>") + "title: End\n---\nBye.\n===",
         node("Hi.")
             + "title: Shop\n---\n-> Buy\n    <<jump Buy>>\n-> Leave\n===\ntitle: Buy\n---\nSold.\n<<jump Shop>>\n===",
+        node(
+            "<<enum E>>\n<<case A>>\n<<case B>>\n<<endenum>>\n<<if $e != .A and $e != .B>>\n<<set $n to 1 / 0>>\n<<endif>>",
+        ),
         node("<<once>>\nFirst.\n<<else>>\nAgain.\n<<endonce>>\n=> A <<once>>\n=> B"),
     ] {
         assert_eq!(findings(&source), [""; 0], "{source}");

@@ -12,6 +12,7 @@ fn a_folder_is_its_project_or_all_its_scripts() {
     assert_eq!(played(&Story::open(folder(&scripts).path()).unwrap(), &[]), "Far.\n[end]");
     for project in [
         r#"{"sourceFiles": ["./*.yarn", "..\\shared\\**\\*.yarn"]}"#,
+        r#"{"sourceFiles": ["**.yarn", "../shared/"]}"#,
         r#"{"sourceFiles": ["../**/*.yarn"], "excludeFiles": ["../X*"]}"#,
     ] {
         let home = folder(&[

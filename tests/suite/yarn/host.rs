@@ -61,3 +61,18 @@ fn a_detour_that_the_game_cuts_short_counts_no_visit() {
         assert_eq!(turn(&mut play), [count, "[end]"]);
     }
 }
+
+#[test]
+fn a_saved_case_is_known_by_its_name() {
+    let release = |cases: &[&str]| {
+        let cases: String = cases.iter().map(|case| format!("<<case {case}>>\n")).collect();
+        let rest = "<<set $food to .Pear>>\nA line that both releases have.\n-> Eat\n{$food == .Pear}";
+        Playthrough::new(&story("a.yarn", &node(&format!("<<enum Food>>\n{cases}<<endenum>>\n{rest}"))))
+    };
+    let (mut old, mut new) = (release(&["Apple", "Pear"]), release(&["Fig", "Apple", "Pear"]));
+    turn(&mut old);
+    assert!(new.restore(&old.save()).unwrap().is_empty());
+    turn(&mut new);
+    new.choose(0).unwrap();
+    assert_eq!(turn(&mut new), ["True", "[end]"]);
+}

@@ -8,13 +8,16 @@ use crate::formats::yarn::syntax::{Expression, Kind, Operator, Term};
 use crate::source::names::{did_you_mean, nfc};
 use crate::source::{Fault, Span};
 use crate::story::{
-    Access, Arithmetic, Binary, Draw, Expr, ExprId, Function, HostCall, Note, Op, Promise, Unary, Value,
+    Access, Arithmetic, Binary, Draw, Expr, ExprId, Function, HostCall, Note, Op, Promise, Unary, Value, VarId,
 };
 
 /// Smart variables and `has_any_content` within each other. Lowering recurses on them.
 const DEEPEST_EXPANSION: usize = 32;
 /// One that draws or asks the game is lowered anew at each use, so a few lines could stand for ever so many terms.
 const MOST_EXPANDED_TERMS: usize = 1_000_000;
+
+/// A value from the game is held to the cases of an enum that has up to so many, since each read compares it with all.
+const MOST_CASES: usize = 64;
 
 /// An expression that is written in one place and used in others.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -74,7 +77,7 @@ impl<'a> Lowering<'_, 'a> {
                     } else {
                         self.variable(name)
                     };
-                    self.builder.read(variable)
+                    self.read(variable)
                 }
             },
             Kind::Not => self.builder.unary(Unary::Not, operands[0].0),
@@ -93,6 +96,18 @@ impl<'a> Lowering<'_, 'a> {
                 _ => self.ask_the_game(name, operands, span),
             },
         }
+    }
+
+    /// What the game puts in an enum's variable counts as the first case if it is none, so the checker tries only cases.
+    fn read(&mut self, variable: VarId) -> ExprId {
+        let value = self.builder.read(variable);
+        let is_the_games = !self.known.typed.own_variables.contains(&variable);
+        let cases = self.known.typed.cases.get(&variable).filter(|cases| is_the_games && (1..=MOST_CASES).contains(&cases.len()));
+        let Some(cases) = cases.cloned() else { return value };
+        let cases: Vec<_> = cases.iter().map(|(_, case)| self.builder.constant(case.clone())).collect();
+        let matches = cases.iter().map(|&case| self.builder.binary(Binary::Equal, value, case)).collect();
+        let is_a_case = self.builder.expr(Expr::Any(matches));
+        self.builder.expr(Expr::If(is_a_case, value, cases[0]))
     }
 
     fn operation(&mut self, operator: Operator, left: ExprId, right: ExprId) -> ExprId {

@@ -267,16 +267,19 @@ impl<'a> Cursor<'a> {
             "detour" => Action::Detour(self.target()?),
             "return" if self.sees(">>") => Action::Return,
             "stop" if self.sees(">>") => Action::Stop,
-            "wait" => {
-                let seconds = if self.eat("{") { self.braced() } else { self.expression() };
-                let is_computed = self.source.text[..self.source.span(self.rest).start as usize].ends_with('}');
-                let is_time = |it: &Expression<'_>| {
-                    is_computed || matches!(it.literal(), Some(Value::Integer(_) | Value::Float(_)))
-                };
-                return Ok(seconds.ok().filter(|seconds| is_time(seconds) && self.sees(">>")).map(Action::Wait));
-            }
+            "wait" => return Ok(self.seconds().filter(|_| self.sees(">>")).map(Action::Wait)),
             _ => return Ok(None),
         }))
+    }
+
+    /// A value in braces, or a number as a game would read it, such as `.5`.
+    fn seconds(&mut self) -> Option<Expression<'a>> {
+        if self.eat("{") {
+            return self.braced().ok();
+        }
+        let written = self.take_while(|c| c.is_ascii_digit() || c == '.');
+        let kind = Kind::Literal(Value::single(written.parse().ok()?).ok()?);
+        Some(Expression(vec![Term { span: self.source.span(written), kind }]))
     }
 
     fn assignment(&mut self) -> Parsed<Action<'a>> {

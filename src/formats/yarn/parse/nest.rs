@@ -57,6 +57,8 @@ impl<'a> Nesting<'_, 'a> {
             body.extend(self.action(next, least).map(|action| Statement { span, action }));
         }
         self.depth -= 1;
+        // The whole story is held at once, and most bodies are short.
+        body.shrink_to_fit();
         body
     }
 
@@ -121,6 +123,7 @@ impl<'a> Nesting<'_, 'a> {
                 Fault::warning(next.span, "This is indented under an option, but is played whichever is picked.");
             self.faults.push(fault.hint("Indent all of the option's lines alike, blank lines and comments too."));
         }
+        items.shrink_to_fit();
         items
     }
 

@@ -1,6 +1,7 @@
 //! A story's enums and declared variables. They hold throughout it, wherever they stand.
 
 use std::borrow::Cow;
+use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
 
@@ -28,6 +29,8 @@ pub(in crate::formats::yarn) struct Enum<'a> {
     pub name: &'a str,
     /// With their raw values.
     pub cases: HashMap<&'a str, Value>,
+    /// The same, as they are written.
+    pub in_order: Arc<[(String, Value)]>,
     first: Value,
     has_raw_values: bool,
 }
@@ -112,8 +115,14 @@ impl<'n, 'a> Declarations<'n, 'a> {
         let raw = |case: &Case<'_>, index: usize| {
             case.raw.as_ref().and_then(Expression::literal).cloned().unwrap_or(Value::Integer(index as i64))
         };
-        let mut new =
-            Enum { name, cases: HashMap::default(), first: raw(first, 0), has_raw_values: first.raw.is_some() };
+        let in_order = cases.iter().enumerate().map(|(index, case)| (case.name.to_owned(), raw(case, index))).collect();
+        let mut new = Enum {
+            name,
+            cases: HashMap::default(),
+            in_order,
+            first: raw(first, 0),
+            has_raw_values: first.raw.is_some(),
+        };
         let mut taken = HashSet::default();
         for (index, case) in cases.iter().enumerate() {
             let value = raw(case, index);
