@@ -102,7 +102,12 @@ impl<'a> Lowering<'_, 'a> {
     fn read(&mut self, variable: VarId) -> ExprId {
         let value = self.builder.read(variable);
         let is_the_games = !self.known.typed.own_variables.contains(&variable);
-        let cases = self.known.typed.cases.get(&variable).filter(|cases| is_the_games && (1..=MOST_CASES).contains(&cases.len()));
+        let cases = self
+            .known
+            .typed
+            .cases
+            .get(&variable)
+            .filter(|cases| is_the_games && (1..=MOST_CASES).contains(&cases.len()));
         let Some(cases) = cases.cloned() else { return value };
         let cases: Vec<_> = cases.iter().map(|(_, case)| self.builder.constant(case.clone())).collect();
         let matches = cases.iter().map(|&case| self.builder.binary(Binary::Equal, value, case)).collect();

@@ -105,10 +105,15 @@ impl Inference<'_, '_> {
             let declared = self
                 .declarations
                 .variable(&name)
-                .and_then(|it| it.value.literal().or(typed.values.get(&it.value.root().span))).cloned();
+                .and_then(|it| it.value.literal().or(typed.values.get(&it.value.root().span)))
+                .cloned();
             let found = self.slots.get(slot);
             if let Some(of) = found {
-                let cases = if let Type::Enum(index) = of { self.declarations.enums[index].in_order.clone() } else { Default::default() };
+                let cases = if let Type::Enum(index) = of {
+                    self.declarations.enums[index].in_order.clone()
+                } else {
+                    Default::default()
+                };
                 typed.cases.insert(id, cases.clone());
                 self.builder.story.typed.push(crate::story::Typed { variable: id, cases });
             }
