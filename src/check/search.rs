@@ -137,7 +137,9 @@ impl<'q, 'l> Search<'q, 'l> {
             Need::WayOut => self.has_way_out(),
             Need::Lines => self.unseen(|at| self.has_run(at)) == 0,
         };
-        has_all || self.is_complete() || self.stopped == Some(Stopped::Asked)
+        // A method that has begun makes at least one move, and Lua's may be long.
+        let is_late = || matches!(self.budget.poll(), Err(Stopped::Time | Stopped::Asked));
+        has_all || self.is_complete() || is_late()
     }
 
     /// How many instructions that show something might run, and are not `known` to.

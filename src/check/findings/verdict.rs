@@ -113,7 +113,7 @@ fn sampled(story: &Compiled, here: Span, doubts: &[Addr]) -> String {
 
 fn cut_short(search: &mut Search<'_, '_>) -> Fault {
     let story = search.question.story;
-    let (why, remedy) = match search.stopped.or(search.budget.poll().err()) {
+    let (why, remedy) = match search.budget.poll().err().or(search.stopped) {
         Some(Stopped::Asked) => ("I was stopped", "Let it run for longer"),
         Some(Stopped::Time) => ("The time ran out", "Allow more with `--time`"),
         Some(Stopped::Work) => ("The work that I may do ran out", "Allow more with `--work`"),
