@@ -39,15 +39,16 @@ pub(super) fn lower(Format(format): Format, builder: &mut Builder, loader: &Load
     }
 }
 
-/// Gives the errors within rules their code, and moves those of the project file's rules there.
+/// Makes each fault within a rule an error, since a rule with a slip in it would be proved for no good reason.
+/// Those of the project file's rules are moved there.
 pub(super) fn blame(rules: &[Entry], project: &Project, diagnostics: &mut [Diagnostic]) {
     for (index, rule) in rules.iter().enumerate() {
         let is_within = |found: &&mut Diagnostic| found.place.as_ref().is_some_and(|place| place.file == name(index));
-        for found in diagnostics.iter_mut().filter(is_within).filter(|found| found.severity == Severity::Error) {
+        for found in diagnostics.iter_mut().filter(is_within) {
             if rule.span != Default::default() {
                 *found = project.error(rule, &*found.message, found.hint.clone().unwrap_or_default());
             }
-            found.code = Rule::BAD;
+            (found.code, found.severity) = (Rule::BAD, Severity::Error);
         }
     }
 }

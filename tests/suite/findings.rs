@@ -166,3 +166,15 @@ fn reasons_speak_of_visits_sequences_and_functions() {
         assert!(found == ("never-shown", line) && words.contains(reason), "{found:?} {words}");
     }
 }
+
+#[test]
+fn a_slip_is_found_beside_a_declared_name() {
+    let source = "title: Start\n---\n<<declare $has_key = false>>\n<<set $has_kye = true>>\n<<if $has_key>>\nOpen.\n<<endif>>\n===\n";
+    assert_eq!(only(&checked("s.yarn", source)).0, ("misspelt", 4));
+}
+
+#[test]
+fn a_loose_end_that_play_runs_into_is_told_once() {
+    let report = checked("s.ink", "* [Stop] -> END\n* [On] -> a\n=== a\nHi.");
+    assert_eq!(only(&report).0, ("runtime-error", 4));
+}

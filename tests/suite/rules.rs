@@ -111,3 +111,10 @@ fn a_rule_of_an_ink_story_is_in_ink() {
     let ran = raconte(folder(&[("s.ink", source)]).path(), &["check", "s.ink", "--never", "glod < 0"], "");
     assert!(ran.status == 2 && ran.stderr.contains("Did you mean `gold`?"), "{}", ran.stderr);
 }
+
+#[test]
+fn a_rule_with_a_misspelt_node_is_not_proved() {
+    let folder = folder(&[("s.yarn", "title: Start\n---\nHi.\n===\n")]);
+    let ran = raconte(folder.path(), &["check", "s.yarn", "--never", "visited(\"Strat\")"], "");
+    assert_eq!(ran.status, 2, "{}", ran.stdout);
+}

@@ -52,5 +52,9 @@ impl Teller<'_, '_, '_> {
             }
             self.findings[index].walkthrough.get_or_insert(walkthrough);
         }
+        // A warning of compiling may have foretold an error, in the same words.
+        let words = |finding: &Finding| (finding.diagnostic.place.clone(), finding.diagnostic.message.clone());
+        let played: HashSet<_> = self.findings.iter().filter(|found| found.walkthrough.is_some()).map(words).collect();
+        self.findings.retain(|found| found.walkthrough.is_some() || !played.contains(&words(found)));
     }
 }

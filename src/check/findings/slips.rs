@@ -24,7 +24,7 @@ struct Uses {
 }
 
 /// One that passes for the game's, beside one of nearly its name that the story sets; or one that is set and never
-/// read, beside one that is both.
+/// read, beside one that is read.
 pub(super) fn misspelt(story: &Compiled, analysis: &Analysis) -> Vec<Fault> {
     let mut all: BTreeMap<VarId, Uses> = BTreeMap::new();
     for mention in &story.mentions {
@@ -42,7 +42,7 @@ pub(super) fn misspelt(story: &Compiled, analysis: &Analysis) -> Vec<Fault> {
     }
     let set: Vec<(String, VarId, Uses)> = all
         .iter()
-        .filter(|(_, uses)| uses.set.is_some())
+        .filter(|(_, uses)| uses.set.is_some() || (uses.is_declared && uses.read.is_some()))
         .map(|(&id, &uses)| (fold_case(&story[id].name), id, uses))
         .collect();
     let is_suspect = |id: VarId, uses: &Uses| {
@@ -51,15 +51,18 @@ pub(super) fn misspelt(story: &Compiled, analysis: &Analysis) -> Vec<Fault> {
     let mut faults = Vec::new();
     for (&id, uses) in all.iter().filter(|(id, uses)| is_suspect(**id, uses)).take(MOST_SUSPECTS) {
         let (name, folded) = (&story[id].name, fold_case(&story[id].name));
-        let may_be_meant = |other: VarId, its: &Uses| other != id && (uses.read.is_some() || its.read.is_some());
+        let may_be_meant = |other: VarId, its: &Uses| {
+            other != id && if uses.read.is_some() { its.set.is_some() } else { its.read.is_some() }
+        };
         let near =
             set.iter().filter(|(other, other_id, its)| may_be_meant(*other_id, its) && is_a_slip(&folded, other));
         let Some((_, near, its)) = near.min_by_key(|(_, _, its)| its.read.is_some()) else { continue };
-        let (Some(here), Some(there)) = (uses.read.or(uses.set), its.set) else { continue };
+        let (Some(here), Some(there)) = (uses.read.or(uses.set), its.set.or(its.read)) else { continue };
         let verb = if uses.read.is_some() { "sets" } else { "reads" };
         let (line, unread) =
             (name_lines(story, here, [there].into_iter()), its.read.map_or(", and never read", |_| ""));
-        let hint = format!("Did you mean `{}`? That is set on {line}{unread}.", story[*near].name);
+        let used = if its.set.is_some() { "set" } else { "read" };
+        let hint = format!("Did you mean `{}`? That is {used} on {line}{unread}.", story[*near].name);
         faults.push(Fault::warning(here, format!("The story never {verb} `{name}`.")).code("misspelt").hint(hint));
     }
     faults

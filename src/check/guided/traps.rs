@@ -67,14 +67,25 @@ impl Guide<'_> {
         // A new conversation is a start of its own, however the last one ended.
         let begun = keys.iter().rposition(|key| Kind::of(key) == Kind::Ended).unwrap_or(0);
         let prompts: Vec<usize> = (begun..keys.len()).filter(|&index| Kind::of(&keys[index]) == Kind::Prompt).collect();
-        let (mut low, mut high, mut before) = (0, prompts.len() - 1, Outlook::Safe);
+        let (mut low, mut high) = (0, prompts.len() - 1);
         while low < high {
             let middle = low.midpoint(high);
-            match self.outlook(&keys[prompts[middle]], STATES_TO_PLACE, budget) {
+            match self.outlook(&keys[prompts[middle]], STATES_TO_SUSPECT, budget) {
                 Outlook::Trapped => high = middle,
-                outlook => (low, before) = (middle + 1, outlook),
+                Outlook::Safe | Outlook::Unknown => low = middle + 1,
             }
         }
+        // Only the prompts just before that are worth a long look.
+        let mut before = Outlook::Safe;
+        while high > 0 {
+            before = self.outlook(&keys[prompts[high - 1]], STATES_TO_PLACE, budget);
+            if before != Outlook::Trapped {
+                break;
+            }
+            (high, before) = (high - 1, Outlook::Safe);
+        }
+        // A look that was cut short would put the blame on a later input.
+        budget.check().ok()?;
         trail.steps.truncate(prompts[high]);
         let fatal = match high.checked_sub(1).map(|turn| prompts[turn]) {
             None => Fatal::Start(place(&keys[prompts[0]])),
