@@ -67,7 +67,17 @@ impl<'a> Loader<'a> {
                 return Ok(Some(call));
             }
         }
-        let same = alignment.same[old].filter(|&new| alignment.neighbours_in_common(old, new) > 0);
+        let has_a_better_claim = |new: usize| {
+            let mut rivals = (0..alignment.old.len()).filter(|&rival| alignment.same[rival].is_none());
+            rivals.any(|rival| {
+                alignment.old[rival] == alignment.old[old] && alignment.neighbours_in_common(rival, new) == 2
+            })
+        };
+        let same = alignment.same[old].filter(|&new| match alignment.neighbours_in_common(old, new) {
+            0 => false,
+            1 => !has_a_better_claim(new),
+            _ => true,
+        });
         // A function's result goes into the very expression that called it.
         let is_in_a_function = self.save.output.as_ref().is_some_and(|output| !output.functions.is_empty());
         let stand_in =

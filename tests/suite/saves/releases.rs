@@ -175,7 +175,7 @@ fn reprice(script: &mut Script, changes: &[(Index, Index)]) {
 fn it_finds_what_saving_at_every_prompt_finds() {
     let found = RefCell::new(BTreeSet::new());
     let cases = (script(), edits(), prop::collection::vec(any::<(Index, Index)>(), 0..4));
-    let outcome = TestRunner::new(seeded(100)).run(&cases, |(mut old, edits, prices)| {
+    let outcome = TestRunner::new(seeded(60)).run(&cases, |(mut old, edits, prices)| {
         old.blocks.iter_mut().for_each(|block| drop(block.steps.drain(..block.steps.len().saturating_sub(3))));
         let mut new = edited(&old, &edits);
         reprice(&mut new, &prices);

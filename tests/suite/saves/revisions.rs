@@ -252,7 +252,7 @@ fn world(actions: &[(usize, u8, String)]) -> String {
 }
 
 proptest! {
-    #![proptest_config(seeded(150))]
+    #![proptest_config(seeded(300))]
 
     #[test]
     fn a_visit_returns_into_its_own_action_or_says_so(
