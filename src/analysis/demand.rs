@@ -60,7 +60,9 @@ pub(crate) enum Test {
     IsTrue,
     IsNull,
     IsFlag,
+    /// These two come of operators that fail on a value which does not pass.
     IsList,
+    IsNoList,
     /// Whether a list holds the item that has this index in the list of this name.
     Holds(Box<str>, u32),
     /// Which items a list holds, in whatever order they came.
@@ -115,6 +117,7 @@ impl Test {
             Test::IsTrue => value.is_true(),
             Test::IsNull => *value == Value::Null,
             Test::IsFlag => matches!(value, Value::Bool(_)),
+            Test::IsNoList => true,
             Test::IsList | Test::Holds(..) | Test::Items | Test::Origins => false,
             Test::IsPlainNumber => value.as_str().is_none_or(|text| spelt().is_some_and(|n| n.to_string() == text)),
             Test::Below(threshold) => number() < threshold.0,
@@ -311,6 +314,7 @@ impl Demand {
             | Test::IsNull
             | Test::IsFlag
             | Test::IsList
+            | Test::IsNoList
             | Test::Holds(..)
             | Test::Items
             | Test::Origins
@@ -354,6 +358,7 @@ impl Demand {
             | Test::IsNull
             | Test::IsFlag
             | Test::IsList
+            | Test::IsNoList
             | Test::Holds(..)
             | Test::Items
             | Test::Origins

@@ -247,7 +247,10 @@ impl<'a> Solver<'a> {
         let (story, facts, demand) = (self.story, self.facts, &self.found.demands.of_cells[cell]);
         // An exact cell hands on no thresholds, which ends any circle that shifts them.
         let demand = match demand.extent == Extent::Exact {
-            true => Demand { extent: Extent::Exact, ..Demand::of(demand.tests.get(&Test::IsList).cloned()) },
+            true => Demand {
+                extent: Extent::Exact,
+                ..Demand::of([Test::IsList, Test::IsNoList].into_iter().filter(|it| demand.tests.contains(it)))
+            },
             false => demand.clone(),
         };
         // A text is a text, and true, whatever its parts.

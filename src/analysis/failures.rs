@@ -155,6 +155,11 @@ impl Failures<'_, '_, '_> {
     /// For an operator that fails on operands of these kinds.
     fn refuses(&mut self, operands: &[ExprId], kinds: Kinds) -> bool {
         let unfit: Vec<ExprId> = operands.iter().copied().filter(|&it| self.values(it).may_hold(kinds)).collect();
+        for &operand in &unfit {
+            if self.values(operand).is_open && kinds == Kinds::NO_NUMBER {
+                self.walk.expr(operand, &Demand::of([Test::IsNoList]));
+            }
+        }
         !unfit.is_empty() && self.depends_on(&unfit, &Demand::kind())
     }
 

@@ -171,4 +171,6 @@ fn the_game_gives_a_list_where_the_story_needs_one() {
     let source =
         "EXTERNAL mood()\nLIST moods = calm, angry\n* Look.\n- ~ temp now = mood()\n{now > calm: Angry.}\n-> END";
     assert_eq!(found(&checked("a.ink", source)), ["incomplete"]);
+    let either = source.replace("-> END", "{moods(mood()) == calm: Calm.}\n-> END");
+    assert_eq!(found(&checked("a.ink", &either)), ["incomplete"]);
 }

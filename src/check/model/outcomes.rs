@@ -56,6 +56,10 @@ impl Outcomes {
     /// For a variable or an answer of the game. It is of the type of `like`; or if that is null, of any type that the
     /// story compares it with.
     pub fn of_the_game(demand: &Demand, like: &Value) -> Self {
+        // Where the story needs now a list and now a number, any one sample would bring a false error.
+        if demand.tests.contains(&Test::IsList) && demand.tests.contains(&Test::IsNoList) {
+            return Self { values: Vec::new(), are_all: false };
+        }
         if demand.tests.contains(&Test::IsList) || matches!(like, Value::List(_) | Value::Target(_) | Value::Table(_)) {
             let sample = if *like == Value::Null { ListValue::default().into() } else { like.clone() };
             return Self { values: vec![sample], are_all: !demand.matters() };
