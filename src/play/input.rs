@@ -7,7 +7,7 @@ use serde::Serialize;
 use crate::machine::{Core, evaluate};
 use crate::source::names::{fold_case, nfc, simplify};
 use crate::source::prose::{plainly_typed, without_stops};
-use crate::story::{Addr, Commands, Compiled, ExprId, Fit, Matching, Menu, Op, Phrase, Suggests};
+use crate::story::{Addr, Commands, Compiled, ExprId, Fit, Matching, Menu, Phrase, Prompt, Suggests};
 
 /// No phrase has more words, so a longer start or end of a command need not be looked up.
 const LONGEST_PHRASE: usize = 64;
@@ -39,12 +39,12 @@ pub(crate) fn interpret(story: &Compiled, core: &Core, typed: &str, last_command
     if typed.is_empty() {
         return None;
     }
-    match story[core.next] {
-        Op::Ask(menu) => {
+    match story.prompt(core.next)? {
+        Prompt::Menu(menu) => {
             let other = || story[menu].otherwise.map(|to| Answer::Other((*typed).into(), to));
             pick(story, core, &story[menu], &typed).map(Answer::Pick).or_else(other)
         }
-        Op::Command(commands) => {
+        Prompt::Command(commands) => {
             let commands = &story[commands];
             let (mut typed, mut normal) = (&*typed, (commands.normalise)(&typed));
             if let Some((_, never_before)) = commands.again.as_ref().filter(|(again, _)| *again == normal) {
@@ -56,8 +56,7 @@ pub(crate) fn interpret(story: &Compiled, core: &Core, typed: &str, last_command
                 None => Answer::Other(typed.into(), commands.otherwise),
             })
         }
-        Op::Read(_) => Some(Answer::Typed((*typed).into(), core.next.next())),
-        _ => None,
+        Prompt::Text(_) => Some(Answer::Typed((*typed).into(), core.next.next())),
     }
 }
 
@@ -70,7 +69,7 @@ pub(crate) fn apply(story: &Compiled, core: &mut Core, answer: &Answer) {
             core.picked = Some(picked);
         }
         Answer::Typed(text, to) | Answer::Other(text, to) => {
-            if let Op::Read(variable) = story[core.next] {
+            if let Some(Prompt::Text(variable)) = story.prompt(core.next) {
                 core.store.values[variable] = crate::story::Value::String(text.clone());
             }
             core.next = *to;
@@ -153,8 +152,8 @@ fn pick(story: &Compiled, core: &Core, menu: &Menu, typed: &str) -> Option<usize
 
 /// Sorted by kind and text.
 pub(super) fn suggestions(story: &Compiled, core: &Core) -> Vec<Suggestion> {
-    let mut found: Vec<Suggestion> = match story[core.next] {
-        Op::Ask(menu) => (core.pending.iter())
+    let mut found: Vec<Suggestion> = match story.prompt(core.next) {
+        Some(Prompt::Menu(menu)) => (core.pending.iter())
             .flat_map(|option| {
                 let keywords = story[story[option.choice].keywords].split(',').map(str::trim);
                 let plainest = keywords.map(move |word| {
@@ -164,13 +163,13 @@ pub(super) fn suggestions(story: &Compiled, core: &Core) -> Vec<Suggestion> {
             })
             .map(|text| Suggestion { kind: Suggests::Option, text: text.to_owned() })
             .collect(),
-        Op::Command(commands) => (story[commands].phrases.iter())
+        Some(Prompt::Command(commands)) => (story[commands].phrases.iter())
             .filter_map(|phrase| {
                 let (kind, _) = phrase.suggested.filter(|&(_, when)| holds(story, core, Some(when)))?;
                 Some(Suggestion { kind, text: story[phrase.sample].to_owned() })
             })
             .collect(),
-        _ => Vec::new(),
+        Some(Prompt::Text(_)) | None => Vec::new(),
     };
     found.sort();
     found.dedup();

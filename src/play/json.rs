@@ -91,6 +91,6 @@ fn marked(text: &str, Markup { name, range, properties }: &Markup) -> Json {
 fn colour(colour: Colour) -> Json {
     match colour {
         Colour::Rgb(red, green, blue) => format!("#{red:02x}{green:02x}{blue:02x}").into(),
-        named => json!(named),
+        Colour::Blue | Colour::Cyan | Colour::Green | Colour::Purple | Colour::Red | Colour::Yellow => json!(colour),
     }
 }

@@ -7,7 +7,7 @@ use foldhash::HashSet;
 
 use super::{
     Addr, BlockId, ChoiceId, CommandsId, Compiled, Cue, Draw, Expr, ExprId, GroupId, Holder, HostCall, KeptId,
-    Language, LineId, LinkId, MenuId, Op, Out, Pair, Piece, Purpose, Scope, ScriptId, SwitchId, Text, ThingId, Value,
+    Language, LineId, LinkId, MenuId, Op, Out, Pair, Piece, Prompt, Purpose, Scope, ScriptId, SwitchId, Text, ThingId, Value,
     VarId,
 };
 
@@ -362,6 +362,19 @@ impl Compiled {
     pub fn ends_a_capture(&self, at: Addr) -> bool {
         matches!(self[at], Op::Captured(_) | Op::Output(Out::Tag))
             || self.effects(at).offered().is_some_and(|choice| self[choice].is_captured)
+    }
+
+    #[inline]
+    pub fn prompt(&self, at: Addr) -> Option<Prompt> {
+        if let Op::Ask(menu) = self[at] {
+            Some(Prompt::Menu(menu))
+        } else if let Op::Command(commands) = self[at] {
+            Some(Prompt::Command(commands))
+        } else if let Op::Read(variable) = self[at] {
+            Some(Prompt::Text(variable))
+        } else {
+            None
+        }
     }
 
     /// The effects of every instruction.

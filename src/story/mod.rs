@@ -51,7 +51,7 @@ pub(crate) use op::{Cue, Draw, Failing, HostCall, Language, Op, Out, Purpose, Sc
 pub use project::Project;
 pub(crate) use project::{Allowance, Entry};
 pub use prompt::Suggests;
-pub(crate) use prompt::{Choice, Commands, Fit, Matching, Menu, Phrase, PhraseTable, WordList};
+pub(crate) use prompt::{Choice, Commands, Fit, Matching, Menu, Phrase, PhraseTable, Prompt, WordList};
 pub(crate) use rule::{Rule, RuleRoutine};
 pub use setting::Setting;
 pub(crate) use store::Store;

@@ -2,8 +2,17 @@
 
 use foldhash::HashMap;
 
-use super::{Addr, ExprId, KeptId, LineId, Pair, Str, VarId};
+use super::{Addr, CommandsId, MenuId, ExprId, KeptId, LineId, Pair, Str, VarId};
 use crate::source::Span;
+
+/// What an instruction waits for.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Prompt {
+    Menu(MenuId),
+    Command(CommandsId),
+    /// Any text, for this variable.
+    Text(VarId),
+}
 
 /// An option of a menu.
 #[derive(Clone, Debug, Default)]

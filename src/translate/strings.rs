@@ -4,7 +4,7 @@ use foldhash::HashMap;
 
 use crate::source::Place;
 use crate::source::names::nfc;
-use crate::story::{ChoiceId, Compiled, Line, LineId, Op, Piece, Story, Str, Text};
+use crate::story::{ChoiceId, Compiled, Line, LineId, Piece, Story, Str, Text};
 
 /// Follows an option's id, in the id of its keywords.
 pub(super) const KEYWORDS: &str = ":keywords";
@@ -91,10 +91,9 @@ pub(super) enum Slot {
 }
 
 pub(super) fn slots(story: &Compiled) -> impl Iterator<Item = Listed> {
-    let uses = story.ops.0.iter().filter_map(|&op| match op {
-        Op::Compose(_, line) => Some((line, None)),
-        Op::Offer(choice) => Some((story[choice].line, Some(choice))),
-        _ => None,
+    let uses = story.all_effects().filter_map(|(_, effects)| {
+        let is_stored_or_offered = effects.variable().is_some() || effects.offered().is_some();
+        Some((effects.shows.filter(|_| is_stored_or_offered)?, effects.offered()))
     });
     let uses: HashMap<LineId, Option<ChoiceId>> = uses.collect();
     let speakers = super::speakers::of_options(story);

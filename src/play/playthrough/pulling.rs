@@ -7,7 +7,7 @@ use crate::play::event::{Event, Input, Options};
 use crate::play::host::Live;
 use crate::play::input;
 use crate::play::state::{Moment, RECAP_LINES};
-use crate::story::{Addr, Cue, CueId, Op, Value};
+use crate::story::{Addr, Cue, CueId, Prompt, Value};
 
 /// Which event is due. It fits a register, and the event is put together in the host's code, where it need not be copied.
 #[derive(Clone, Copy)]
@@ -157,15 +157,14 @@ impl Playthrough {
             News::Line => self.aside.as_ref().unwrap_or_else(|| &state.recap[state.recap.len() - 1]).event(story),
             News::Stage(part) => state.staged()[part as usize],
             News::Cue(cue) => story[cue].event(story, &state.core.store),
-            News::Unbound(at) => Event::Call(match story[at] {
-                Op::CallHost(call) => &story[story[call].code],
-                Op::Run(script) => &story[story[script].folded],
-                _ => "",
-            }),
-            News::Prompt => match story[state.core.next] {
-                Op::Command(_) => Event::Input(Input::Command),
-                Op::Read(_) => Event::Input(Input::Text),
-                _ => Event::Options(Options { story, pending: &state.core.pending, withheld: &state.core.withheld }),
+            News::Unbound(at) => {
+                let script = || story.effects(at).script().map(|script| story[script].folded);
+                Event::Call(&story[story.host_call(at).map(|call| call.code).or_else(script).unwrap_or_default()])
+            }
+            News::Prompt => match story.prompt(state.core.next) {
+                Some(Prompt::Command(_)) => Event::Input(Input::Command),
+                Some(Prompt::Text(_)) => Event::Input(Input::Text),
+                Some(Prompt::Menu(_)) | None => Event::Options(Options { story, pending: &state.core.pending, withheld: &state.core.withheld }),
             },
             News::End => Event::End,
             News::Failure => {
