@@ -108,7 +108,31 @@ impl<'a> Pairing<'a> {
             group.earlier.retain(|&old| !earlier[old].work.is_empty());
             pairing.pair_within(&group, &around, true);
         }
+        pairing.doubt_the_disputed(&around);
         pairing
+    }
+
+    /// A block and a rank prove nothing where a text now stands beside what an equal one, with other work, stood beside.
+    fn doubt_the_disputed(&mut self, around: &[Vec<Neighbours<'a>>; 2]) {
+        let (today, earlier) = (self.today, self.earlier);
+        let mut work_beside = HashMap::<_, HashSet<&str>>::default();
+        for (text, neighbours) in earlier.iter().zip(&around[1]).filter(|(text, _)| !text.is_gone && !text.work.is_empty()) {
+            for (side, &neighbour) in neighbours.iter().enumerate().filter(|(_, neighbour)| !neighbour.is_empty()) {
+                work_beside.entry((&*text.words, side, neighbour)).or_default().insert(text.work);
+            }
+        }
+        for (new, origin) in self.origins.iter_mut().enumerate() {
+            let Some(origin) = origin else { continue };
+            let (now, then) = (around[0][new], around[1][origin.index]);
+            let has_a_rival = |side: usize| {
+                let works = work_beside.get(&(&*today[new].words, side, now[side]));
+                now[side] != then[side] && works.is_some_and(|works| !works.contains(earlier[origin.index].work))
+            };
+            // The line before says more of what a line means than the one after.
+            if has_a_rival(0) || (now[0] != then[0] && has_a_rival(1)) {
+                origin.is_sure = false;
+            }
+        }
     }
 
     /// Goes on to the texts that were reworded: those that kept their id, and then those that are much alike.
@@ -228,17 +252,18 @@ impl<'a> Pairing<'a> {
 
 /// Empty at either end of the list.
 fn neighbours<'a>(texts: &'a [Known<'a>]) -> Vec<Neighbours<'a>> {
-    let mut found = vec![[""; 2]; texts.len()];
-    for side in 0..2 {
-        let (mut last, mut before_that) = ("", "");
-        for step in 0..texts.len() {
-            let index = if side == 0 { step } else { texts.len() - 1 - step };
-            let text = &texts[index];
-            if text.sort() == Sort::Line && !text.is_gone && text.words != last {
-                (before_that, last) = (last, &text.words);
-            }
-            found[index][side] = if text.words == last { before_that } else { last };
+    let before = nearest_before(texts.iter());
+    let after = nearest_before(texts.iter().rev());
+    before.into_iter().zip(after.into_iter().rev()).map(<[&str; 2]>::from).collect()
+}
+
+fn nearest_before<'a>(texts: impl Iterator<Item = &'a Known<'a>>) -> Vec<&'a str> {
+    let (mut last, mut before_that) = ("", "");
+    let nearest = |text: &'a Known<'a>| {
+        if text.sort() == Sort::Line && !text.is_gone && text.words != last {
+            (before_that, last) = (last, &text.words);
         }
-    }
-    found
+        if text.words == last { before_that } else { last }
+    };
+    texts.map(nearest).collect()
 }

@@ -123,6 +123,7 @@ fn an_equal_line_gets_its_own_translation_or_none() {
         (&["A.", "Right.", "Right.", "B."], &[0, 2, 3], "A. Right. B."),
         (&["A.", "Right.", "B.", "Right.", "C."], &[0, 3, 4], "A. Right. C."),
         (&["A.", "Right.", "Right.", "B."], &[1, 2], "1 2"),
+        (&["A.", "Right.", "B.", "Right.", "C."], &[2, 3, 0, 1, 4], "B. Right. A. Right. C."),
     ] {
         assert_eq!(after_a_cut(story, kept), [expected; 2], "{story:?}, {kept:?}");
     }
