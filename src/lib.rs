@@ -1,4 +1,4 @@
-//! Plays interactive stories in five formats on one small machine, and proves things about them.
+//! Plays interactive stories in seven formats on one small machine, and proves things about them.
 //!
 //! Compile a [`Story`], start a [`Playthrough`] of it, and pull its [`Event`]s:
 //!

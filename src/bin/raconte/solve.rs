@@ -29,7 +29,7 @@ pub struct Args {
     #[arg(long, value_name = "TARGET")]
     to: Vec<String>,
     /// Set out from this save
-    #[arg(long, value_name = "SAVE", conflicts_with = "all")]
+    #[arg(long, value_name = "FILE", conflicts_with = "all")]
     load: Option<PathBuf>,
     /// Write transcripts that together show every line into this folder
     #[arg(long, value_name = "FOLDER", conflicts_with = "to")]

@@ -16,7 +16,7 @@ pub struct StoryArgs {
     /// Give a variable its starting value, or pin a call: 'has("key")=true'
     #[arg(long, value_name = "NAME=VALUE")]
     pub set: Vec<Setting>,
-    /// Read the main file as intfic, yack, tagd, scenes or scenario
+    /// Read the main file as ink, yarn, intfic, yack, tagd, scenes or scenario
     #[arg(long, value_name = "NAME")]
     pub format: Option<Format>,
     /// Who picks the options in a conversation [default: player]

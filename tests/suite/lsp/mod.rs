@@ -8,7 +8,7 @@ mod protocol;
 mod writing;
 mod yarn;
 
-/// One story in all five formats, without a fault. They share `coins`.
+/// One story in five formats, without a fault. They share `coins`.
 const TOWN: [(&str, &str); 6] = [
     (
         "main.intfic",

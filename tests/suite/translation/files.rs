@@ -9,7 +9,7 @@ use ferrocat_po::{MsgStr, SerializeOptions, parse_po, stringify_po};
 use super::{DINER, filled};
 use crate::support::{folder, raconte};
 
-/// It has all five formats.
+/// It has five formats.
 const LOW_WATER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/stories/low-water");
 
 fn written(folder: &Path, args: &[&str], output: &str) -> String {

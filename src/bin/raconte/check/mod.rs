@@ -38,7 +38,7 @@ pub struct Args {
     #[arg(long, value_name = "OLD")]
     saves_from: Option<PathBuf>,
     /// Set out from this save: is its player stuck?
-    #[arg(long, value_name = "SAVE", conflicts_with = "saves_from")]
+    #[arg(long, value_name = "FILE", conflicts_with = "saves_from")]
     load: Option<PathBuf>,
     /// Who the report is for
     #[arg(long, value_name = "FORM", default_value = "text")]

@@ -97,7 +97,13 @@ fn lines(story: &Story, folder: &Path) -> Vec<Translatable> {
         }
         string
     };
-    story.strings().filter(|string| !matches!(string.role, Role::Keywords | Role::Stock)).map(within).collect()
+    let spoken = story.strings().filter(|string| !matches!(string.role, Role::Keywords | Role::Stock));
+    let mut lines: Vec<_> = spoken.map(within).collect();
+    // A menu's options are compiled before the replies that stand between them, and actors read from the top.
+    for of_one_file in lines.chunk_by_mut(|a, b| a.place.file == b.place.file) {
+        of_one_file.sort_by_key(|line| line.place.line);
+    }
+    lines
 }
 
 fn write_catalogue(story: &Story, compiler: &Compiler<Folder>, path: &Path) -> Result<String, Failure> {
