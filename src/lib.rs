@@ -25,20 +25,26 @@
 #![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
 
 #[cfg(feature = "check")]
+#[deny(clippy::wildcard_enum_match_arm)]
 mod analysis;
 #[cfg(feature = "check")]
+#[deny(clippy::wildcard_enum_match_arm)]
 pub mod check;
 mod compile;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod editor;
 mod formats;
+#[deny(clippy::wildcard_enum_match_arm)]
 mod machine;
 #[cfg(feature = "check")]
+#[deny(clippy::wildcard_enum_match_arm)]
 mod map;
+#[deny(clippy::wildcard_enum_match_arm)]
 mod play;
 mod script;
 mod source;
+#[deny(clippy::wildcard_enum_match_arm)]
 mod story;
 #[doc(hidden)]
 pub mod transcript;

@@ -62,7 +62,7 @@ impl Bits {
         match self {
             Bits::Empty => other.clone(),
             _ if self.is(other) => self.clone(),
-            _ => self.combine(other, |a, b| a | b, Bits::union),
+            Bits::Leaf(_) | Bits::Branch(..) => self.combine(other, |a, b| a | b, Bits::union),
         }
     }
 

@@ -112,7 +112,15 @@ impl Walkthrough {
                     visit(&play, &|| self.cut(inputs, sequels, events, play.block()))
                 }
                 Event::End => {}
-                _ => {
+                Event::Line(_)
+                | Event::Heading(_)
+                | Event::Background(_)
+                | Event::Thumbnail(..)
+                | Event::Music(_)
+                | Event::Sound(_)
+                | Event::Cue(_)
+                | Event::Call(_)
+                | Event::Command(_) => {
                     events += 1;
                     continue;
                 }
@@ -197,7 +205,15 @@ impl<'a> Driver<'a> {
                     .next()
                     .map_or(Ok(Some(Rest::End(last))), |sequel| sequel.begin(play).map(|()| None));
             }
-            _ => return Ok(None),
+            Event::Line(_)
+            | Event::Heading(_)
+            | Event::Background(_)
+            | Event::Thumbnail(..)
+            | Event::Music(_)
+            | Event::Sound(_)
+            | Event::Cue(_)
+            | Event::Call(_)
+            | Event::Command(_) => return Ok(None),
         };
         let Some(typed) = self.inputs.next() else { return Ok(Some(Rest::Prompt)) };
         self.steps.push(words.unwrap_or_else(|| typed.clone()));

@@ -3,9 +3,7 @@
 use std::sync::Arc;
 
 use super::output::Output;
-use crate::story::{
-    Addr, BlockId, ChoiceId, Compiled, Finished, Holder, LineId, NameId, Pair, Store, Text, ThingId, Value,
-};
+use crate::story::{Addr, BlockId, ChoiceId, Compiled, Finished, Holder, NameId, Pair, Store, Text, ThingId, Value};
 
 /// What decides how the story goes on. Two routes to equal cores are one state to the checker.
 #[derive(Debug, Default, PartialEq, Eq, Hash)]

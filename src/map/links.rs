@@ -95,7 +95,22 @@ impl<'a> Tracer<'a> {
             match self.story.effects(at).control {
                 Control::Visit(to) => self.arrive(block, to, kind, "", None),
                 Control::Call(to) if self.story.block_at(to) != block => self.arrive(block, to, kind, "", None),
-                _ => {}
+                Control::Next
+                | Control::Jump(_)
+                | Control::Branch(..)
+                | Control::Unanswered(_)
+                | Control::Switch(..)
+                | Control::Call(_)
+                | Control::Return
+                | Control::ReturnTo(_)
+                | Control::Fork(_)
+                | Control::Join
+                | Control::Unwind
+                | Control::End
+                | Control::Broken(_)
+                | Control::Fail
+                | Control::Menu(_)
+                | Control::Command(_) => {}
             }
         }
     }
@@ -156,7 +171,22 @@ impl<'a> Tracer<'a> {
                 Control::Jump(to) => to,
                 Control::Branch(_, to) if echoes(at.next()) => to,
                 _ if echoes(at) || matches!(story.effects(at).write, Write::Put(_)) => at.next(),
-                _ => break,
+                Control::Next
+                | Control::Branch(..)
+                | Control::Unanswered(_)
+                | Control::Switch(..)
+                | Control::Call(_)
+                | Control::Visit(_)
+                | Control::Return
+                | Control::ReturnTo(_)
+                | Control::Fork(_)
+                | Control::Join
+                | Control::Unwind
+                | Control::End
+                | Control::Broken(_)
+                | Control::Fail
+                | Control::Menu(_)
+                | Control::Command(_) => break,
             };
         }
         Some(at)
@@ -206,7 +236,17 @@ impl<'a> Tracer<'a> {
                     Control::Return | Control::Command(_) | Control::Switch(..) => {}
                     Control::Visit(to) => pending.extend([(to, true), (at.next(), is_a_visit)]),
                     Control::Call(_) | Control::Menu(_) => pending.push((at.next(), is_a_visit)),
-                    _ => self.story.for_each_successor(at, |to| pending.push((to, is_a_visit))),
+                    Control::Next
+                    | Control::Jump(_)
+                    | Control::Branch(..)
+                    | Control::Unanswered(_)
+                    | Control::ReturnTo(_)
+                    | Control::Fork(_)
+                    | Control::Join
+                    | Control::Unwind
+                    | Control::End
+                    | Control::Broken(_)
+                    | Control::Fail => self.story.for_each_successor(at, |to| pending.push((to, is_a_visit))),
                 }
             }
             self.beyond.insert(first, found);

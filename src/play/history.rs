@@ -69,6 +69,6 @@ fn size(value: &Value) -> usize {
         Value::Table(table) => {
             12 * ENTRY + table.iter().map(|(own, value)| ENTRY + key(own) + size(value)).sum::<usize>()
         }
-        _ => 0,
+        Value::Null | Value::Bool(_) | Value::Integer(_) | Value::Float(_) | Value::List(_) | Value::Target(_) => 0,
     }
 }

@@ -7,8 +7,8 @@ use foldhash::HashSet;
 
 use super::{
     Addr, BlockId, ChoiceId, CommandsId, Compiled, Cue, Draw, Expr, ExprId, GroupId, Holder, HostCall, KeptId,
-    Language, LineId, LinkId, MenuId, Op, Out, Pair, Piece, Prompt, Purpose, Scope, ScriptId, SwitchId, Text, ThingId, Value,
-    VarId,
+    Language, LineId, LinkId, MenuId, Op, Out, Pair, Piece, Prompt, Purpose, Scope, ScriptId, SwitchId, Text, ThingId,
+    Value, VarId,
 };
 
 /// All that an instruction does, besides its [reads](Compiled::operands).

@@ -169,7 +169,20 @@ impl Landmark {
             Control::Call(_) => return Some(as_written(Kind::Call)),
             Control::Visit(_) => return Some(as_written(Kind::Visit)),
             Control::Fork(_) => return Some(as_written(Kind::Thread)),
-            _ => {}
+            Control::Next
+            | Control::Jump(_)
+            | Control::Branch(..)
+            | Control::Unanswered(_)
+            | Control::Switch(..)
+            | Control::Return
+            | Control::ReturnTo(_)
+            | Control::Join
+            | Control::Unwind
+            | Control::End
+            | Control::Broken(_)
+            | Control::Fail
+            | Control::Menu(_)
+            | Control::Command(_) => {}
         }
         Some(match effects.event? {
             EventKind::Line => of_line(Kind::Line, effects.shows?),
@@ -177,7 +190,16 @@ impl Landmark {
                 Write::Output(Out::Append(line, 0)) => of_line(Kind::Line, line),
                 Write::Output(Out::Append(..)) => wordless(Kind::Part),
                 Write::Output(Out::Tag) => wordless(Kind::Tag),
-                _ => wordless(Kind::Break),
+                Write::Nothing
+                | Write::Variable(..)
+                | Write::Put(_)
+                | Write::Remove(_)
+                | Write::Forget(_)
+                | Write::Offer(_)
+                | Write::Withhold(_)
+                | Write::Output(_)
+                | Write::Seed
+                | Write::SkipsTo(_) => wordless(Kind::Break),
             },
             EventKind::Echo => wordless(Kind::Echo),
             EventKind::Cue => as_written(Kind::Cue),

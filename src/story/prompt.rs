@@ -2,7 +2,7 @@
 
 use foldhash::HashMap;
 
-use super::{Addr, CommandsId, MenuId, ExprId, KeptId, LineId, Pair, Str, VarId};
+use super::{Addr, CommandsId, ExprId, KeptId, LineId, MenuId, Pair, Str, VarId};
 use crate::source::Span;
 
 /// What an instruction waits for.

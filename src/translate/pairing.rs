@@ -116,7 +116,9 @@ impl<'a> Pairing<'a> {
     fn doubt_the_disputed(&mut self, around: &[Vec<Neighbours<'a>>; 2]) {
         let (today, earlier) = (self.today, self.earlier);
         let mut work_beside = HashMap::<_, HashSet<&str>>::default();
-        for (text, neighbours) in earlier.iter().zip(&around[1]).filter(|(text, _)| !text.is_gone && !text.work.is_empty()) {
+        for (text, neighbours) in
+            earlier.iter().zip(&around[1]).filter(|(text, _)| !text.is_gone && !text.work.is_empty())
+        {
             for (side, &neighbour) in neighbours.iter().enumerate().filter(|(_, neighbour)| !neighbour.is_empty()) {
                 work_beside.entry((&*text.words, side, neighbour)).or_default().insert(text.work);
             }

@@ -43,7 +43,20 @@ pub(super) fn barriers(story: &Compiled, analysis: &Analysis, might_run: &List<A
                 Control::Switch(..) => continue,
                 Control::Branch(..) if is_the_writers(story, analysis, at) => 0,
                 Control::Branch(..) | Control::Command(_) => 1,
-                _ => 2,
+                Control::Next
+                | Control::Jump(_)
+                | Control::Unanswered(_)
+                | Control::Call(_)
+                | Control::Visit(_)
+                | Control::Return
+                | Control::ReturnTo(_)
+                | Control::Fork(_)
+                | Control::Join
+                | Control::Unwind
+                | Control::End
+                | Control::Broken(_)
+                | Control::Fail
+                | Control::Menu(_) => 2,
             };
             ranked.push((rank, Barrier { at: Some(at), closed }));
         }
@@ -95,7 +108,7 @@ pub(super) fn tested(story: &Compiled, analysis: &Analysis, test: Addr) -> BTree
                     pending
                         .extend(writers.iter().take(MOST_TRACED - seen.len()).filter(|&&writer| seen.insert(writer)));
                 }
-                _ => _ = slots.insert(slot),
+                Slot::Variable(_) | Slot::Thing(_) => _ = slots.insert(slot),
             }
         }
     }

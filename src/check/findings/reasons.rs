@@ -130,7 +130,23 @@ impl<'a> Reasons<'a> {
             Control::Next => {
                 (format!("play always fails before it, on {line}"), "Mend that error, and check again.".into())
             }
-            _ => (format!("play never gets here from {line}"), "Look at what stops it there.".into()),
+            Control::Jump(_)
+            | Control::Branch(..)
+            | Control::Unanswered(_)
+            | Control::Switch(..)
+            | Control::Call(_)
+            | Control::Visit(_)
+            | Control::Return
+            | Control::ReturnTo(_)
+            | Control::Fork(_)
+            | Control::Join
+            | Control::Unwind
+            | Control::End
+            | Control::Broken(_)
+            | Control::Fail
+            | Control::Command(_) => {
+                (format!("play never gets here from {line}"), "Look at what stops it there.".into())
+            }
         }
     }
 

@@ -73,7 +73,17 @@ impl<'q> Losses<'q> {
             | Loss::Visits(path)
             | Loss::Mark { block: path, .. }
             | Loss::Counter { block: path, .. } => self.gone(path),
-            _ => None,
+            Loss::Place { .. }
+            | Loss::Answer
+            | Loss::Option(_)
+            | Loss::Variable(_)
+            | Loss::Type(_)
+            | Loss::Uncounted(_)
+            | Loss::Label(_)
+            | Loss::Member(_)
+            | Loss::Unset(_)
+            | Loss::Thing { .. }
+            | Loss::Holder { .. } => None,
         };
         let cause = gone.unwrap_or_else(|| Cause::Other(loss.clone()));
         if !self.found.contains_key(&cause) {

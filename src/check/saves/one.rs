@@ -42,7 +42,12 @@ impl<'a> OneSave<'a> {
                 apply(story, &mut state.core, &answer);
                 state.moment = Moment::BeforeEvent;
             }
-            moment => state.moment = moment,
+            moment @ (Moment::Entering(_)
+            | Moment::Starting(_)
+            | Moment::Collecting(_)
+            | Moment::AfterEvent
+            | Moment::BeforeEvent
+            | Moment::Asking) => state.moment = moment,
         }
         Ok(Self { story, state, notes: save::describe(&losses) })
     }
@@ -138,7 +143,9 @@ pub(super) fn place_of(story: &Compiled, state: &State) -> Span {
     let at = match state.moment {
         Moment::Entering(block) | Moment::Starting(block) => return story[block].span,
         Moment::Collecting(menu) => menu,
-        _ => state.core.next,
+        Moment::AfterEvent | Moment::BeforeEvent | Moment::Asking | Moment::Answered(_) | Moment::Ended => {
+            state.core.next
+        }
     };
     let room = || {
         let Control::Command(commands) = story.effects(at).control else { return None };

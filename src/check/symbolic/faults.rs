@@ -79,7 +79,7 @@ impl Explored<'_> {
         for (node, states) in endless.iter().enumerate().filter(|(_, states)| !states.is_empty()) {
             match sets.and(states, &self.paths.reachable[node]) {
                 Set::Empty => is_blurred = true,
-                states => found.push(vec![Target { node, states, step: Step::Silent }]),
+                states @ (Set::Full | Set::Some(_)) => found.push(vec![Target { node, states, step: Step::Silent }]),
             }
         }
         let mut doubt = if is_blurred { Doubt::Blurred } else { Doubt::None };
@@ -111,7 +111,11 @@ impl Routes for Explored<'_> {
                 all.iter().any(|&at| targets.contains(&at) && story.effects(at).control != Control::End)
             }
             EventKind::Ends(at) => targets.contains(at),
-            _ => false,
+            EventKind::Fails(_)
+            | EventKind::Outgrows(..)
+            | EventKind::TooDeep
+            | EventKind::Vague
+            | EventKind::Unknown => false,
         };
         let targets = self.targets(&self.paths.reachable, |kind| is_target(kind).then_some(()), &sets).remove(&())?;
         let path = self.paths.find(&targets, &self.graph, &sets)?;

@@ -65,7 +65,15 @@ fn with_list(operator: Binary, list: &Members, other: &Members, sets: &Sets<'_>)
         Binary::LessOrEqual => return flag(is_below(list, other, false, sets)),
         Binary::Greater => return flag(is_below(other, list, true, sets)),
         Binary::GreaterOrEqual => return flag(is_below(other, list, false, sets)),
-        _ => return None,
+        Binary::Add
+        | Binary::Subtract
+        | Binary::Multiply
+        | Binary::Divide
+        | Binary::Remainder
+        | Binary::SpeltAlike
+        | Binary::Narrow(_)
+        | Binary::Single(_)
+        | Binary::List(_) => return None,
     };
     Some(Term::of(Leaf::List(result)))
 }
@@ -97,7 +105,23 @@ fn with_number(operator: Binary, list: &Members, number: &BitVector, sets: &Sets
             }
             Members::of_items(items, sets)
         }
-        _ => return None,
+        Binary::Add
+        | Binary::Subtract
+        | Binary::Multiply
+        | Binary::Divide
+        | Binary::Remainder
+        | Binary::Less
+        | Binary::LessOrEqual
+        | Binary::Greater
+        | Binary::GreaterOrEqual
+        | Binary::Equal
+        | Binary::NotEqual
+        | Binary::SpeltAlike
+        | Binary::Same
+        | Binary::Equivalent
+        | Binary::Narrow(_)
+        | Binary::Single(_)
+        | Binary::List(_) => return None,
     };
     Some(Term::of(Leaf::List(result)))
 }

@@ -187,7 +187,12 @@ impl Search<'_> {
                     self.capacities[variable].widen(leaf, &capacities[variable], is_quick)
                 }
                 EventKind::TooDeep => self.unrolling = (4 * unrolling).min(LAST_UNROLLING),
-                _ => {}
+                EventKind::Runs(_)
+                | EventKind::Ends(_)
+                | EventKind::Fails(_)
+                | EventKind::Outgrows(..)
+                | EventKind::Vague
+                | EventKind::Unknown => {}
             }
         }
         self.capacities != capacities || self.unrolling != unrolling

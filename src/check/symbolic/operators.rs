@@ -110,7 +110,7 @@ fn binary_circuit(operator: Binary, left: &Leaf, right: &Leaf, sets: &Sets<'_>) 
     let counted = |leaf: &Leaf| match leaf {
         Leaf::Constant(Value::Null) => Some(BitVector::constant(0)),
         Leaf::Constant(Value::Bool(flag)) => Some(BitVector::constant((*flag).into())),
-        _ => leaf.integer(),
+        Leaf::Constant(_) | Leaf::Integer(_) | Leaf::List(_) | Leaf::Ray(..) | Leaf::Missing(_) => leaf.integer(),
     };
     let (a, b) = (counted(left)?, counted(right)?);
     let difference = || a.minus(&b, sets);

@@ -93,7 +93,13 @@ impl Round {
                     all.iter().for_each(|&at| reached[at] = true)
                 }
                 EventKind::Ends(at) if !endings.contains(&at) && happens() => _ = endings.insert(at),
-                _ => {}
+                EventKind::Runs(_)
+                | EventKind::Ends(_)
+                | EventKind::Fails(_)
+                | EventKind::Outgrows(..)
+                | EventKind::TooDeep
+                | EventKind::Vague
+                | EventKind::Unknown => {}
             }
         }
         (reached, endings)

@@ -123,7 +123,7 @@ impl<'a> Context<'a> {
             Field::Offered(offer) => {
                 Some(Place::new(&self.calls_numbered(offer.calls), self.story[offer.choice].target))
             }
-            _ => None,
+            Field::Variable(_) | Field::Pair(..) | Field::Kept(..) => None,
         };
         fields.into_iter().filter_map(target).chain([place.clone()]).collect()
     }

@@ -32,13 +32,33 @@ pub(super) fn is_repeated_tail_call(context: &Context<'_>, place: &Place) -> boo
                 sources.insert(variable, *sources.get(&source).unwrap_or(&source));
             }
             Write::Nothing | Write::Output(_) => {}
-            _ => return false,
+            Write::Variable(..)
+            | Write::Put(_)
+            | Write::Remove(_)
+            | Write::Forget(_)
+            | Write::Offer(_)
+            | Write::Withhold(_)
+            | Write::Seed
+            | Write::SkipsTo(_) => return false,
         }
         at = match effects.control {
             Control::Next => at.next(),
             Control::Jump(to) => to,
             Control::Return => return sources.values().all(|source| sources.get(source).is_none_or(|it| it == source)),
-            _ => return false,
+            Control::Branch(..)
+            | Control::Unanswered(_)
+            | Control::Switch(..)
+            | Control::Call(_)
+            | Control::Visit(_)
+            | Control::ReturnTo(_)
+            | Control::Fork(_)
+            | Control::Join
+            | Control::Unwind
+            | Control::End
+            | Control::Broken(_)
+            | Control::Fail
+            | Control::Menu(_)
+            | Control::Command(_) => return false,
         };
     }
     false

@@ -71,7 +71,7 @@ impl Leaf {
         match *self {
             Leaf::Integer(ref number) => Some(number.clone()),
             Leaf::Constant(Value::Integer(n)) => Some(BitVector::constant(n.into())),
-            _ => None,
+            Leaf::Constant(_) | Leaf::List(_) | Leaf::Ray(..) | Leaf::Missing(_) => None,
         }
     }
 
@@ -83,7 +83,7 @@ impl Leaf {
         match self {
             Leaf::List(members) => Some(members.clone()),
             Leaf::Constant(Value::List(list)) => Some(Members::constant(list)),
-            _ => None,
+            Leaf::Constant(_) | Leaf::Integer(_) | Leaf::Ray(..) | Leaf::Missing(_) => None,
         }
     }
 

@@ -124,7 +124,9 @@ fn games_values(name: &str, like: &Value) -> Vec<Value> {
         Value::Bool(_) => vec![false.into(), true.into()],
         Value::Integer(_) => numbers.collect(),
         _ if name.ends_with('y') || name.ends_with("count") => numbers.chain([Value::Null]).collect(),
-        _ => vec![Value::Null, false.into(), true.into(), 2.into()],
+        Value::Null | Value::Float(_) | Value::String(_) | Value::Table(_) | Value::List(_) | Value::Target(_) => {
+            vec![Value::Null, false.into(), true.into(), 2.into()]
+        }
     }
 }
 
@@ -285,7 +287,36 @@ impl Brute<'_> {
                 state.undecided.remove(&variable);
                 false
             }
-            _ => false,
+            Op::Say(_)
+            | Op::Compose(..)
+            | Op::Echo(_)
+            | Op::Output(_)
+            | Op::Captured(_)
+            | Op::Put(_)
+            | Op::Remove(_)
+            | Op::Forget(_)
+            | Op::Draw(..)
+            | Op::Seed(_)
+            | Op::Run(_)
+            | Op::Jump(_)
+            | Op::JumpUnless(..)
+            | Op::Switch(..)
+            | Op::Call(_)
+            | Op::CallKeeping(..)
+            | Op::Visit(_)
+            | Op::Return
+            | Op::ReturnTo(_)
+            | Op::Fork(..)
+            | Op::Join
+            | Op::Unwind { .. }
+            | Op::End
+            | Op::SkipsTo(_)
+            | Op::Broken(_)
+            | Op::Fail(_)
+            | Op::Offer(_)
+            | Op::Withhold(_)
+            | Op::Ask(_)
+            | Op::Command(_) => false,
         };
         if has_control {
             self.loosen(state, self.games_variables.iter().copied());

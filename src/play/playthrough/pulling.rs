@@ -49,7 +49,11 @@ impl Playthrough {
             Moment::Asking => return News::Prompt,
             Moment::Ended => return News::End,
             Moment::Answered(answer) => input::apply(&self.story.compiled, &mut self.state.core, answer),
-            _ => {}
+            Moment::Entering(_)
+            | Moment::Starting(_)
+            | Moment::Collecting(_)
+            | Moment::AfterEvent
+            | Moment::BeforeEvent => {}
         }
         self.state.moment = Moment::AfterEvent;
         let stop =
@@ -119,7 +123,15 @@ impl Playthrough {
                     Cue::Background(path) => state.stage[0] = Some(path.clone()),
                     Cue::Thumbnail(side, path) => state.stage[1 + *side as usize] = path.clone(),
                     Cue::Music(path) => state.music = path.clone(),
-                    _ => {}
+                    Cue::Sound(_)
+                    | Cue::Pause { .. }
+                    | Cue::PauseIn(_)
+                    | Cue::Command(_)
+                    | Cue::Call(_)
+                    | Cue::WaitFor(_)
+                    | Cue::WaitWhile { .. }
+                    | Cue::ShutUp
+                    | Cue::AllowObjects(_) => {}
                 }
                 News::Cue(cue)
             }
@@ -164,7 +176,9 @@ impl Playthrough {
             News::Prompt => match story.prompt(state.core.next) {
                 Some(Prompt::Command(_)) => Event::Input(Input::Command),
                 Some(Prompt::Text(_)) => Event::Input(Input::Text),
-                Some(Prompt::Menu(_)) | None => Event::Options(Options { story, pending: &state.core.pending, withheld: &state.core.withheld }),
+                Some(Prompt::Menu(_)) | None => {
+                    Event::Options(Options { story, pending: &state.core.pending, withheld: &state.core.withheld })
+                }
             },
             News::End => Event::End,
             News::Failure => {

@@ -106,7 +106,16 @@ impl<'a> Loader<'a> {
         let block = story.ops.within(story.ops_of(story.block_at(next)));
         let writes = block.filter_map(|(at, _)| match story.effects(at).write {
             Write::Variable(variable, origin) if variable == local => Some((at, origin)),
-            _ => None,
+            Write::Nothing
+            | Write::Variable(..)
+            | Write::Put(_)
+            | Write::Remove(_)
+            | Write::Forget(_)
+            | Write::Offer(_)
+            | Write::Withhold(_)
+            | Write::Output(_)
+            | Write::Seed
+            | Write::SkipsTo(_) => None,
         });
         match only(writes.take_while(|&(at, _)| at < next))? {
             (_, Origin::Expr(value)) if let Expr::Constant(value) = &story[value] => Some(value.clone()),

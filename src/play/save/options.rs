@@ -96,7 +96,7 @@ impl<'a> Loader<'a> {
         let mut added = before.filter(|&index| revision.alignment.origin[index].is_none());
         added.any(|index| match revision.today.all[index].subject {
             Subject::Choice(choice) => self.story[choice].keeps.is_some() && self.prompt_of(choice).is_none(),
-            _ => false,
+            Subject::Instruction(_) | Subject::Line(_) | Subject::Thing(_) | Subject::Counter(_) => false,
         })
     }
 

@@ -193,7 +193,7 @@ fn start_of_statement(story: &Compiled, at: Addr) -> Addr {
         let (effects, span) = (story.effects(before), story.spans[before]);
         let is_within = span.file == line.file && line.start <= span.start && span.end <= line.end;
         let is_its_condition = matches!(effects.control, Control::Branch(_, to) if to > at);
-        if is_its_condition || !(is_within || !needed.is_empty()) {
+        if is_its_condition || (!is_within && needed.is_empty()) {
             break;
         }
         needed.retain(|&variable| Some(variable) != effects.variable());

@@ -181,7 +181,14 @@ impl Builder {
             Expr::Variable(variable) => Simple::Variable(variable),
             Expr::Unary(operator, a) => Simple::Unary(operator, a),
             Expr::Binary(operator, a, b) => Simple::Binary(operator, a, b),
-            _ => return self.new_expr(expr),
+            Expr::Constant(_)
+            | Expr::Has(_)
+            | Expr::OptionCount
+            | Expr::All(_)
+            | Expr::Any(_)
+            | Expr::If(..)
+            | Expr::Case(..)
+            | Expr::Apply(..) => return self.new_expr(expr),
         };
         self.shared.get(&simple).copied().unwrap_or_else(|| {
             let id = self.new_expr(expr);

@@ -81,10 +81,22 @@ pub fn serve(game: &mut Option<Playthrough>, request: Request) -> Result<Json, J
         Request::Tags(target) => story.tags(&target).into(),
         Request::Skip => play.skip().into(),
         Request::StillWaiting => play.still_waiting().map_err(json::error)?.into(),
-        Request::Bind(name) => play.bind(&name, host::function(name.clone(), story)).into(),
-        Request::Script => play.set_scripting(host::Language(story)).into(),
-        Request::Outcomes(outcomes) => play.set_outcomes(outcomes.iter().map(|text| Value::from_setting(text))).into(),
-        Request::OutcomesUsed => play.outcomes_used().into(),
+        Request::Bind(name) => {
+            play.bind(&name, host::function(name.clone(), story));
+            Json::Null
+        }
+        Request::Script => {
+            play.set_scripting(host::Language(story));
+            Json::Null
+        }
+        Request::Outcomes(outcomes) => {
+            play.set_outcomes(outcomes.iter().map(|text| Value::from_setting(text)));
+            Json::Null
+        }
+        Request::OutcomesUsed => {
+            play.outcomes_used();
+            Json::Null
+        }
         Request::Variable(name) => json::value(&play.variable(&name)),
         Request::Variables => json::variables(play.variables()),
         Request::Set(name, value) => {
@@ -100,7 +112,10 @@ pub fn serve(game: &mut Option<Playthrough>, request: Request) -> Result<Json, J
         Request::Notices => json::diagnostics(&play.take_notices()),
         Request::CanUndo => play.can_undo().into(),
         Request::Undo => play.undo().into(),
-        Request::Restart(seed) => play.restart_with_seed(seed.parse().map_err(misuse)?).into(),
+        Request::Restart(seed) => {
+            play.restart_with_seed(seed.parse().map_err(misuse)?);
+            Json::Null
+        }
         Request::Save => play.save().into(),
         Request::Restore(save) => play.restore(&save).map_err(json::refusal)?.into(),
         Request::Kinship(save) => story.kinship(&save).into(),

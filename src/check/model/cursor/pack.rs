@@ -8,7 +8,7 @@ use crate::check::model::key::{
 };
 use crate::check::model::key::{put, zigzag};
 use crate::machine::{Core, Frames, Offered};
-use crate::story::{Addr, Compiled, Control, KeptId, List, NameId, Scope, Slot, Value, VarId};
+use crate::story::{Addr, Compiled, Control, KeptId, List, NameId, Scope, Slot, Value};
 
 /// For each of so many calls, it is asked what is live after that very call. Asking for all would be quadratic.
 const FRAMES_TOLD_APART: usize = 32;

@@ -21,7 +21,16 @@ pub(super) fn with_nulls<'a>(story: &'a Compiled, mut saved: Variables<'a>) -> V
         let Origin::Expr(value) = origin else { return false };
         match &story[value] {
             Expr::Constant(value) => *value != Value::Null,
-            other => matches!(other, Expr::Unary(..) | Expr::Binary(..)),
+            other @ (Expr::Variable(_)
+            | Expr::Has(_)
+            | Expr::OptionCount
+            | Expr::Unary(..)
+            | Expr::Binary(..)
+            | Expr::All(_)
+            | Expr::Any(_)
+            | Expr::If(..)
+            | Expr::Case(..)
+            | Expr::Apply(..)) => matches!(other, Expr::Unary(..) | Expr::Binary(..)),
         }
     };
     let mut may_be_null = foldhash::HashSet::<VarId>::default();
