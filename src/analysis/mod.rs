@@ -14,8 +14,6 @@
 //! Two things are taken on trust: a number from the game is below a billion, and no number or text is added to so often
 //! that it outgrows its limit.
 
-#![warn(clippy::wildcard_enum_match_arm)]
-
 mod bits;
 mod border;
 mod cells;

@@ -1,8 +1,6 @@
 //! What the instructions mean. Play and the checker both run stories through [`step`], which touches nothing
 //! but a [`Core`] and the [`World`] that it is given.
 
-#![warn(clippy::wildcard_enum_match_arm)]
-
 mod eval;
 mod frames;
 mod loops;

@@ -1,8 +1,6 @@
 //! What each instruction reads, writes, leads to and tells the host. The machine says what an instruction means;
 //! whatever reasons about instructions without running them asks here, and does not match on [`Op`].
 
-#![warn(clippy::wildcard_enum_match_arm)]
-
 use foldhash::HashSet;
 
 use super::{

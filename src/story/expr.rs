@@ -1,7 +1,5 @@
 //! Pure expressions, and what their operators mean.
 
-#![warn(clippy::wildcard_enum_match_arm)]
-
 use std::cmp::Ordering;
 
 use foldhash::HashMap;

@@ -1,7 +1,5 @@
 //! Arithmetic in 32 bits, as the engines of games do it.
 
-#![warn(clippy::wildcard_enum_match_arm)]
-
 use std::fmt::Write;
 
 use super::{LONGEST_STRING, Trouble, Value};

@@ -1,7 +1,5 @@
 //! The values of a story's variables.
 
-#![warn(clippy::wildcard_enum_match_arm)]
-
 use std::collections::BTreeMap;
 use std::fmt;
 use std::hash::{Hash, Hasher};

@@ -89,7 +89,12 @@ fn too_many_variables_are_refused() {
 fn what_is_no_story_is_refused_in_every_format() {
     for format in Format::all() {
         let name = format!("s.{}", format.extensions()[0]);
-        refused(&name, "", "error: This ");
+        // ink's own engine plays an empty file.
+        if format.name() == "ink" {
+            assert!(diagnostics(&[(&name, "")]).starts_with("warning: This "));
+        } else {
+            refused(&name, "", "error: This ");
+        }
         refused(&name, (0..=255).cycle().take(MANY).collect::<Vec<u8>>(), "not a text file");
         refused(&name, "a".repeat((4 << 20) + 1), "over 4 MiB long");
     }

@@ -39,7 +39,9 @@ fn as_utf_16_in_both_byte_orders() {
 
 #[test]
 fn with_white_space_after_each_line_and_no_last_line_end() {
-    let padded = |line: &str| if line.is_empty() { String::new() } else { format!("{line} \t") };
+    // In ink, a space after a choice's words is one of them, and shows if glue follows.
+    let stays = |line: &str| line.is_empty() || line.trim_start().starts_with("* ");
+    let padded = |line: &str| if stays(line) { line.to_owned() } else { format!("{line} \t") };
     cases_pass_when_saved(|text| text.lines().map(padded).collect::<Vec<_>>().join("\n").into());
 }
 

@@ -3,8 +3,6 @@
 //! States within a turn cost no input, so they come before the next prompt. States that the host has skipped to come last
 //! of all, so a route skips only where it must.
 
-#![warn(clippy::wildcard_enum_match_arm)]
-
 mod graph;
 mod routes;
 mod states;

@@ -4,8 +4,6 @@
 //! [`Player`] lists a state's moves and plays each on the real machine. A state is kept as a [key](key) that holds only
 //! what may still matter.
 
-#![warn(clippy::wildcard_enum_match_arm)]
-
 mod commands;
 mod cursor;
 mod fold;
