@@ -53,11 +53,10 @@ pub(super) fn cover(story: &Story, search: &mut Search<'_, '_>) -> Coverage {
         let Some(route) = played.or_else(listed).or_else(|| search.route_to(copies)) else { continue };
         let mut shown = HashSet::default();
         let note = |core: &Core| {
-            _ = overtime.spend(1);
             shown.extend(wanted[core.next].then_some(core.next));
             false
         };
-        if let Some(played) = replay(story, &route, note).filter(|_| !shown.is_empty()) {
+        if let Some(played) = replay(story, &route, &overtime, note).filter(|_| !shown.is_empty()) {
             shown.iter().flat_map(|at| piece_at[at]).for_each(|&at| wanted[at] = false);
             walkthroughs.push(played.walkthrough);
         }

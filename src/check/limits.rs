@@ -8,6 +8,9 @@ use std::rc::Rc;
 use std::time::{Duration, Instant};
 
 const DEFAULT_MEMORY: usize = 2 << 30;
+/// Tables that have been outgrown stay with the allocator unless they are large. A quarter of the memory is kept back for
+/// them, up to this much.
+const MOST_KEPT_BACK: usize = 64 << 20;
 /// About a fifth of a millisecond.
 const WORK_BETWEEN_POLLS: u64 = 8192;
 /// What telling the findings may take beyond each limit.
@@ -54,7 +57,7 @@ impl<'a> Limits<'a> {
     /// Starts the clock, and gives the budget of the whole check.
     pub fn start(self) -> Budget<'a> {
         let Limits { time, work, memory, watcher } = self;
-        let watcher = RefCell::new(watcher);
+        let (watcher, memory) = (RefCell::new(watcher), memory - (memory / 4).min(MOST_KEPT_BACK));
         let meter = Meter {
             began: time.map(|_| Instant::now()),
             may_go_on: Box::new(move |progress| watcher.borrow_mut().as_mut().is_none_or(|watch| watch(progress))),

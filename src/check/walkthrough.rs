@@ -5,15 +5,18 @@ use std::str::FromStr;
 
 use serde::Serialize;
 
+use super::limits::Budget;
 use super::survey::Route;
 use super::targets;
 use crate::machine::Core;
 use crate::play::{Begin, Error, Event, Playthrough};
 use crate::source::Diagnostic;
-use crate::story::{Addr, Outside, Story, Value};
+use crate::story::{Addr, Story, Value};
 
 /// For the draws that a walkthrough does not script.
 const SEED: u64 = 1;
+/// A replay of a few milliseconds is finished however late it is.
+const WORK_OF_A_SHORT_REPLAY: u64 = 50_000;
 
 /// The lines to type into `raconte play STORY ARGS`.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
@@ -48,7 +51,7 @@ struct Script {
     sequels: Vec<Sequel>,
     /// How many events come before the target's.
     events: usize,
-    /// Whether anything was drawn.
+    /// Whether the generator was drawn from.
     draws: bool,
 }
 
@@ -231,26 +234,33 @@ pub(super) struct Replay {
     pub last_turn: Vec<Addr>,
 }
 
-/// `None` if the route does not fit the story. `is_target` sees the state before each instruction.
-pub(super) fn replay(story: &Story, route: &Route, mut is_target: impl FnMut(&Core) -> bool) -> Option<Replay> {
+/// `None` if the route does not fit the story, or the budget runs out. `is_target` sees the state before each
+/// instruction.
+pub(super) fn replay(
+    story: &Story,
+    route: &Route,
+    budget: &Budget<'_>,
+    mut is_target: impl FnMut(&Core) -> bool,
+) -> Option<Replay> {
     let mut walkthrough = spell(story, route);
     let mut play = Playthrough::with_seed(story, SEED);
     route.save.iter().for_each(|(_, state)| play.replace((**state).clone()));
     let mut driver = Driver::new(&walkthrough, &mut play).ok()?;
-    let (mut events, mut arrival, mut draws) = (0, None, false);
+    let (mut events, mut arrival, began) = (0, None, budget.work());
     let mut last_turn = Vec::new();
     let rest = loop {
-        let left = driver.left();
+        if budget.work() - began > WORK_OF_A_SHORT_REPLAY {
+            budget.check().ok()?;
+        }
+        let (left, spent) = (driver.left(), play.spent_on_scripts());
         let watch = |core: &Core| {
-            let at = core.next;
-            last_turn.push(at);
+            _ = budget.spend(1);
+            last_turn.push(core.next);
             arrival = arrival.or(is_target(core).then_some(events));
-            draws |= match story.compiled.effects(at).consults {
-                Some(Outside::Script(script)) => story.compiled[story.compiled[script].code].contains("random"),
-                consults => consults == Some(Outside::Chance),
-            };
         };
-        match driver.next(&mut play, watch) {
+        let rest = driver.next(&mut play, watch);
+        _ = budget.spend(play.spent_on_scripts() - spent);
+        match rest {
             Ok(None) => events += 1,
             Ok(Some(rest)) => break rest,
             Err(Error::Story(diagnostic)) => break Rest::Error(diagnostic),
@@ -264,7 +274,7 @@ pub(super) fn replay(story: &Story, route: &Route, mut is_target: impl FnMut(&Co
         return None;
     }
     (walkthrough.steps, walkthrough.leads_to) = (driver.steps, play.block());
-    (walkthrough.script.events, walkthrough.script.draws) = (arrival.unwrap_or(events), draws);
+    (walkthrough.script.events, walkthrough.script.draws) = (arrival.unwrap_or(events), play.has_drawn());
     Some(Replay { walkthrough, rest, has_arrived: arrival.is_some(), last_turn })
 }
 

@@ -22,6 +22,10 @@ pub(super) struct Host {
     pub notices: Vec<Diagnostic>,
     /// The built-in language's instructions in this turn.
     pub spent: u64,
+    /// Those of the turns before.
+    pub spent_earlier: u64,
+    /// Whether the generator has ever been drawn from.
+    pub has_drawn: bool,
     warned_of: HashSet<String>,
     consulted: bool,
 }
@@ -71,7 +75,10 @@ impl Surroundings for Live<'_> {
     fn draw(&mut self, chance: Chance) -> Value {
         self.host.consulted = true;
         match (chance, self.scripted()) {
-            (chance, None) => self.random.draw(chance),
+            (chance, None) => {
+                self.host.has_drawn = true;
+                self.random.draw(chance)
+            }
             (Chance::Among(numbers), Some(outcome)) => {
                 outcome.count().ok().filter(|number| numbers.contains(number)).unwrap_or(numbers[0]).into()
             }

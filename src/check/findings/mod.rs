@@ -110,7 +110,8 @@ pub(super) fn insert(story: &Compiled, report: &mut Report, more: Vec<Finding>) 
 pub(super) fn solution(story: &Story, search: &mut Search<'_, '_>) -> Result<Walkthrough, Box<Diagnostic>> {
     let (targets, must_end) = (search.ways_out(), search.question.goals.is_empty());
     if let Some(route) = search.route_to(&targets)
-        && let Some(played) = replay(story, &route, |core| !must_end && targets.contains(&core.next))
+        && let Some(played) =
+            replay(story, &route, &search.budget.overtime(), |core| !must_end && targets.contains(&core.next))
         && (played.has_arrived || (must_end && matches!(played.rest, Rest::End(_))))
     {
         return Ok(played.walkthrough);

@@ -65,10 +65,9 @@ impl Teller<'_, '_, '_> {
             }
             let marks: Vec<Addr> = copies.iter().map(|rule| rule.broken_at).collect();
             let mut witness = Witness::new(story, copies[0]);
-            let played = self
-                .search
-                .route_to(&marks)
-                .and_then(|route| replay(self.story, &route, |core| witness.watch(core, marks.contains(&core.next))));
+            let played = self.search.route_to(&marks).and_then(|route| {
+                replay(self.story, &route, &self.budget, |core| witness.watch(core, marks.contains(&core.next)))
+            });
             match played.zip(witness.fault) {
                 Some((played, fault)) => {
                     self.findings.push(Finding {

@@ -16,7 +16,7 @@ pub(super) struct Teller<'a, 'q, 'l> {
     pub unconfirmed: Vec<Span>,
     /// Whether something that a search found goes untold, for want of time to find the way there.
     pub has_left_out: bool,
-    budget: Budget<'l>,
+    pub budget: Budget<'l>,
 }
 
 impl<'a, 'q, 'l> Teller<'a, 'q, 'l> {
@@ -25,10 +25,7 @@ impl<'a, 'q, 'l> Teller<'a, 'q, 'l> {
     }
 
     pub fn replay(&self, route: &Route) -> Option<Replay> {
-        replay(self.story, route, |_| {
-            _ = self.budget.spend(1);
-            false
-        })
+        replay(self.story, route, &self.budget, |_| false)
     }
 
     /// Whether even the time for telling has run out.

@@ -232,6 +232,10 @@ impl<'a> Player<'a> {
             if !plan.is_plain && !is_given && (count == last_step || self.must_fork(at)) {
                 break Landing::State(Kind::Fork);
             }
+            // One run of Lua can be long, and a fresh budget has yet to look at the clock.
+            if !plan.is_plain && self.lua_at(at).is_some() {
+                budget.poll().map_err(|_| Halt::At(Landing::Cut))?;
+            }
             if !plan.is_reached || self.traces {
                 self.reach(at);
             }
@@ -315,6 +319,10 @@ impl<'a> Player<'a> {
         }
     }
 
+    fn lua_at(&self, at: Addr) -> Option<ScriptId> {
+        self.story.effects(at).script().filter(|&script| self.story[script].language == Language::Lua)
+    }
+
     fn must_fork(&self, at: Addr) -> bool {
         let extras = &self.extras[at];
         let is_foreseen = extras.consults == Some(Outside::Chance) && self.cursor.random.is_some();
@@ -349,8 +357,7 @@ impl<'a> Player<'a> {
         if extras.seeds {
             self.seeded_at = Some(at);
         }
-        let script = story.effects(at).script();
-        let lua = script.filter(|&script| story[script].language == Language::Lua);
+        let (script, lua) = (story.effects(at).script(), self.lua_at(at));
         lua.into_iter().flat_map(|script| story.variables_of(script)).for_each(|variable| self.cursor.touch(variable));
 
         let spent = self.world.spent;

@@ -142,8 +142,9 @@ impl<'q> Listing<'q> {
     /// Plays to the prompt, saves and loads. What the load says becomes findings.
     pub fn witness(&mut self, explorer: &mut Explorer<'_>, id: NodeId) -> Option<Witness> {
         let old = self.stories[0];
-        let played =
-            replay(old, &explorer.route_to_state(id)?, |_| false).filter(|it| matches!(it.rest, Rest::Prompt))?;
+        let played = explorer.route_to_state(id).and_then(|route| replay(old, &route, &self.overtime, |_| false));
+        self.is_confirmed &= played.is_some();
+        let played = played.filter(|it| matches!(it.rest, Rest::Prompt))?;
         let (mut walkthrough, mut play) = (played.walkthrough, Playthrough::with_seed(old, 1));
         walkthrough.in_old_release = true;
         walkthrough.play(&mut play).ok()?;

@@ -101,8 +101,10 @@ pub(super) fn compare<'q>(
     is_confirmed &= loads.traps(&mut search.explorer, &mut found);
 
     let is_loaded = search.explorer.roots().len() == loads.count();
-    let is_whole = is_listed && explorer.borrow().doubts.is_empty() && is_loaded && search.is_complete();
-    let stopped = search.stopped.or(share.check().err());
+    let late = budget.overtime().poll().err().filter(|_| !(is_confirmed && listing.borrow().is_confirmed));
+    let is_whole =
+        is_listed && explorer.borrow().doubts.is_empty() && is_loaded && search.is_complete() && late.is_none();
+    let stopped = search.stopped.or(share.check().err()).or(late);
     // What the story's own start proves does not hold for all who play it.
     let unbroken = findings::proved_rules(&search);
     let is_safe = |rule: &String| is_whole && unbroken.contains(rule);

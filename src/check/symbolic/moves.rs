@@ -118,14 +118,16 @@ impl<'a> Executor<'a> {
         let (Context { story, analysis, .. }, at) = (self.context, place.at());
         let bounds = story.operands(at).into_iter().filter_map(Operand::expr);
         let bounds: Vec<Term> = bounds.map(|bound| state.evaluate(at, bound)).collect();
-        let (outcomes, absent) = self.outcomes(draw, &bounds, analysis.demand_on_stored(at, variable), &state);
+        let ((chances, absent), demand) = (chances(draw, &bounds, &state), analysis.demand_on_stored(at, variable));
         let mut state = self.without(absent, at, state)?;
         if !forks(story, analysis, at) {
-            state.set(Field::Variable(variable), Term::constant(outcomes.into_iter().next()?.1));
+            let (_, any) = self.outcomes(chances, demand, &state).into_iter().next()?;
+            state.set(Field::Variable(variable), Term::constant(any));
             return Some(state);
         }
+        // This comes first, or the outcomes would be listed anew after each outcome of the draw before.
         let state = self.before_step(place, state)?;
-        for (when, value) in outcomes {
+        for (when, value) in self.outcomes(chances, demand, &state) {
             if let Some(state) = state.within(&when) {
                 self.store(Step::Outcome(Move::Give(value.clone())), place.next(), state, variable, value);
             }
@@ -133,16 +135,9 @@ impl<'a> Executor<'a> {
         None
     }
 
-    /// Each value that the draw may give, and the states in which it cannot be made.
-    fn outcomes(
-        &mut self,
-        draw: Draw,
-        bounds: &[Term],
-        demand: &Demand,
-        state: &State<'a>,
-    ) -> (Cases<Value>, Cases<Leaf>) {
+    /// Each value that the draw may give.
+    fn outcomes(&mut self, chances: Cases<Chance>, demand: &Demand, state: &State<'a>) -> Cases<Value> {
         let sets = self.context.sets;
-        let (chances, absent) = chances(draw, bounds, state);
         let (mut outcomes, mut indices) = (Vec::<(Vec<Set>, Value)>::new(), HashMap::default());
         for (when, chance) in chances {
             let when = sets.and(&when, &state.guard);
@@ -155,7 +150,7 @@ impl<'a> Executor<'a> {
                 outcomes[index].0.push(when.clone());
             }
         }
-        (outcomes.into_iter().map(|(whens, value)| (sets.any(whens), value)).collect(), absent)
+        outcomes.into_iter().map(|(whens, value)| (sets.any(whens), value)).collect()
     }
 
     pub fn begin_anew(&mut self, mut state: State<'a>) {

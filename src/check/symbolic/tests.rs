@@ -64,10 +64,13 @@ fn compare(story: &Story, goal: Option<&str>, repeats: bool, knows_lines: bool) 
     assert_eq!(survey.endings, listing.endings());
     assert_eq!(places(&survey.faults), places(&listing.faults()));
     assert!(found.keys().eq(all.keys()));
+    assert!(found.iter().all(|(input, &length)| length >= all[input]));
     let mut are_shortest = found == all;
     for &ending in &survey.endings {
         let route = survey.routes.to(story, &[ending], &budget.overtime()).unwrap();
-        are_shortest &= turns(&route) == turns(&listing.route_to(&[ending]).unwrap());
+        let shortest = turns(&listing.route_to(&[ending]).unwrap());
+        assert!(turns(&route) >= shortest);
+        are_shortest &= turns(&route) == shortest;
     }
     Some(are_shortest)
 }
@@ -189,10 +192,11 @@ fn scores(seed: u64) -> String {
 #[test]
 fn rays_agree_with_the_listing() {
     let cases = std::env::var("RACONTE_CASES").map_or(CASES / 2, |cases| cases.parse().unwrap());
-    let settles = |&seed: &u64| {
-        compare(&Story::from_sources([("scores.ink", &*scores(seed))]).unwrap(), None, false, false).is_some()
-    };
-    assert!((0..cases).filter(settles).count() as u64 * 4 >= cases * 3);
+    let compared = |seed| compare(&Story::from_sources([("scores.ink", &*scores(seed))]).unwrap(), None, false, false);
+    let results: Vec<_> = (0..cases).map(compared).collect();
+    let share = |result| results.iter().filter(|&&it| it == result).count() as f64 / cases as f64;
+    // Where the nearest trap has a counter on a ray, as with seed 9, only a further one behind that input is proved.
+    assert!(share(Some(true)) >= 0.75 && share(Some(false)) <= 0.05, "{results:?}");
 }
 
 #[test]

@@ -15,6 +15,7 @@ const LINES_FOR_EACH_ROUTE: usize = 3;
 
 pub(super) fn claims_nothing_false(story: &Story, question: &Question<'_>, truth: &Truth) {
     let (compiled, budget) = (question.story, Budget::of_work(WORK_TO_TELL));
+    let ample = Budget::of_work(u64::MAX / 2);
     let mut guide = Guide::new(question, question.slice(&question.analyse(), |_| false), &budget);
     guide.explore(&budget.at_most(WORK_TO_PLAY), |_| false);
     guide.shorten_all(&budget.at_most(WORK_TO_PLAY));
@@ -23,18 +24,18 @@ pub(super) fn claims_nothing_false(story: &Story, question: &Question<'_>, truth
     assert!(!truth.is_whole || seen.iter().all(|at| truth.reached.contains(at)));
     for &at in seen.iter().step_by(LINES_FOR_EACH_ROUTE) {
         let route = guide.route_to(&[at], &budget.at_most(WORK_TO_PLAY / 8), &budget).unwrap();
-        assert!(replay(story, &route, |core| core.next == at).unwrap().has_arrived, "{at:?}");
+        assert!(replay(story, &route, &ample, |core| core.next == at).unwrap().has_arrived, "{at:?}");
     }
     for end in guide.endings().collect::<Vec<_>>() {
-        let played = replay(story, &guide.route_to(&[end], &budget, &budget).unwrap(), |_| false).unwrap();
+        let played = replay(story, &guide.route_to(&[end], &budget, &budget).unwrap(), &ample, |_| false).unwrap();
         assert!(matches!(played.rest, Rest::End(at) if at == end), "{end:?}");
     }
     for (fault, route) in guide.faults(|_| false, &budget) {
-        let played = replay(story, &route, |_| false).unwrap();
+        let played = replay(story, &route, &ample, |_| false).unwrap();
         assert!(matches!(played.rest, Rest::Error(error) if error.code == fault.code), "{fault:?}");
     }
     for (fatal, route) in guide.traps(&budget) {
-        assert!(matches!(replay(story, &route, |_| false).unwrap().rest, Rest::Prompt));
+        assert!(matches!(replay(story, &route, &ample, |_| false).unwrap().rest, Rest::Prompt));
         let option = if let Fatal::Option(choice) = fatal { Some(compiled[compiled[choice].line].span) } else { None };
         assert!(
             !truth.is_whole || truth.traps.iter().any(|&(known, _)| option.is_none() || known == option),

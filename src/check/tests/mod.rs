@@ -118,7 +118,8 @@ fn the_slice_loses_nothing(story: &Story, question: &Question<'_>, truth: &Truth
     }
     assert_eq!(BTreeSet::from_iter(explorer.endings()), truth.endings);
     for &end in &truth.endings {
-        let played = replay(story, &explorer.route_to(&[end]).unwrap(), |_| false).unwrap();
+        let played =
+            replay(story, &explorer.route_to(&[end]).unwrap(), &Budget::of_work(u64::MAX / 2), |_| false).unwrap();
         assert!(matches!(played.rest, Rest::End(at) if at == end), "{end:?}");
     }
     let faults = explorer.faults().into_iter().filter(|(fault, _)| fault.code != "endless-loop");
@@ -235,4 +236,18 @@ fn yarn() {
 #[cfg(feature = "lua")]
 fn mixed() {
     agrees_with_brute_force(&FORMATS, 40);
+}
+
+#[cfg(feature = "lua")]
+#[test]
+fn a_replay_pays_for_its_lua_and_ends_with_the_budget() {
+    let source = r#"<Scene name="s"><Narrative name="a"><Choice><Option text="On"/><Option text="Off"/></Choice>
+        <Func>local random = 0 for i = 1, 5000 do random = random + 1 end</Func><Goto next="a"/></Narrative></Scene>"#;
+    let story = Story::from_sources([("s.xml", source)]).unwrap();
+    let inputs = vec!["1".to_owned(); 20];
+    let route = super::survey::Route { start: story.compiled.start, inputs, ..Default::default() };
+    let played = replay(&story, &route, &Budget::of_work(1_000_000), |_| false).unwrap();
+    assert!(!played.walkthrough.draws());
+    let budget = Budget::of_work(60_000);
+    assert!(replay(&story, &route, &budget, |_| false).is_none() && budget.work() < 90_000);
 }

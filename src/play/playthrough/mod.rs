@@ -124,6 +124,7 @@ impl Playthrough {
 
     fn new_turn(&mut self) {
         self.guard.new_turn();
+        self.host.spent_earlier += self.host.spent;
         (self.host.spent, self.failure, self.turn_is_undoable, self.aside) = (0, None, false, None);
     }
 

@@ -36,6 +36,16 @@ impl Playthrough {
         self.event(news)
     }
 
+    /// How many instructions Lua has run in all.
+    pub(crate) fn spent_on_scripts(&self) -> u64 {
+        self.host.spent_earlier + self.host.spent
+    }
+
+    /// Whether it has drawn anything that was not scripted.
+    pub(crate) fn has_drawn(&self) -> bool {
+        self.host.has_drawn
+    }
+
     #[inline(never)]
     fn advance(&mut self, mut watch: impl FnMut(&Core)) -> News {
         if self.failure.is_some() {
