@@ -173,6 +173,11 @@ enum RaconteStatus raconte_markup(struct RacontePlay *play,
                                   const struct RaconteMarkup **markup,
                                   size_t *count);
 
+// The name to show for the speaker of a line of the latest event: translated, unlike its `speaker`. Null for narration.
+enum RaconteStatus raconte_speaker_name(struct RacontePlay *play,
+                                        const struct RaconteLine *line,
+                                        const char **name);
+
 // The options of the latest event that cannot be picked, for showing them greyed out, and the position of each among
 // all its options, from 0. They are valid for as long as the event is.
 enum RaconteStatus raconte_unavailable(struct RacontePlay *play,

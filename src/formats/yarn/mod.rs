@@ -47,7 +47,7 @@ fn compile(main: &Source, builder: &mut Builder, loader: &mut Loader<'_>) {
                 "This project has no `.yarn` files.",
                 "Put one beside it, or correct its `sourceFiles` and `excludeFiles`.",
             ),
-            _ => ("There is no node here, so there is nothing to play.", parse::NODE),
+            _ => ("This story has no node, so there is nothing to play.", parse::NODE),
         };
         builder.report(Fault::error(main.range(0, 0), message).hint(hint));
     }

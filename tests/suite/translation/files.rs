@@ -35,11 +35,11 @@ fn french_diner() -> tempfile::TempDir {
 
 /// Writes a translation of the sample story in which each text stands between ‹ and ›.
 fn marked_low_water(folder: &Path) {
-    let mut file = parse_po(&written(folder, &[LOW_WATER], "xx.po")).unwrap();
+    let mut file = parse_po(&written(folder, &[LOW_WATER], "eo.po")).unwrap();
     for entry in file.items.iter_mut().filter(|entry| entry.msgctxt.as_ref().is_some_and(|id| id.contains('#'))) {
         entry.msgstr = MsgStr::Singular(format!("‹{}›", entry.msgid));
     }
-    fs::write(folder.join("xx.po"), stringify_po(&file, &SerializeOptions::default())).unwrap();
+    fs::write(folder.join("eo.po"), stringify_po(&file, &SerializeOptions::default())).unwrap();
 }
 
 #[test]
@@ -50,7 +50,7 @@ fn every_format_is_translated_and_plays_the_same_way() {
     let inputs: String =
         transcript.lines().filter_map(|line| Some(format!("{}\n", line.strip_prefix("> ")?))).collect();
     let play = |more: &[&str]| raconte(folder.path(), &[&["play", LOW_WATER, "--seed", "1"], more].concat(), &inputs);
-    let (original, marked) = (play(&[]), play(&["--lang", "xx.po"]));
+    let (original, marked) = (play(&[]), play(&["--lang", "eo.po"]));
     assert_eq!(marked.stderr, original.stderr);
     let words = |text: &str| text.replace(['‹', '›'], "").split_whitespace().collect::<Vec<_>>().join(" ");
     assert_eq!(words(&marked.stdout), words(&original.stdout));
@@ -64,9 +64,9 @@ fn every_format_is_translated_and_plays_the_same_way() {
 fn gettext_accepts_fresh_translated_and_merged_files() {
     let folder = super::merging::after_an_edit();
     marked_low_water(folder.path());
-    written(folder.path(), &[LOW_WATER], "xx.po");
+    written(folder.path(), &[LOW_WATER], "eo.po");
     written(folder.path(), &[LOW_WATER], "pt-BR.po");
-    for name in ["fr.po", "xx.po", "pt-BR.po"] {
+    for name in ["fr.po", "eo.po", "pt-BR.po"] {
         let checked = Command::new("msgfmt").args(["--check", name]).current_dir(folder.path()).output().unwrap();
         assert_eq!((checked.status.code(), &*String::from_utf8_lossy(&checked.stderr)), (Some(0), ""), "{name}");
     }
