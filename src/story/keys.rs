@@ -16,6 +16,9 @@ const FILE_SAMPLE: usize = 6;
 /// Shorter lines, such as "Yes.", occur in too many stories to be a sign of one.
 pub(crate) const TELLING_LENGTH: usize = 16;
 
+/// In the place of a group, it finds marks by the ids of their lines.
+pub(crate) const BY_LINE_ID: &str = "#";
+
 /// A line within its block.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Key {
@@ -144,6 +147,9 @@ impl Compiled {
             for (id, thing) in self.things.iter() {
                 let key = kept_key(thing.unit, self[thing.group], &self[thing.name]);
                 kept.entry(key).or_default().push(Subject::Thing(id));
+            }
+            for (&thing, &id) in &self.mark_ids {
+                kept.entry(kept_key(self[thing].unit, BY_LINE_ID, &self[id])).or_default().push(Subject::Thing(thing));
             }
             for counter in &self.counters {
                 let key = kept_key(self[counter.block].unit, counter.group, &counter.words(self));

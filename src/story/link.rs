@@ -21,6 +21,8 @@ pub(crate) struct Unit {
     pub is_held_again: bool,
     /// Other files that were compiled with it, and whose names lead to its blocks as its own does.
     pub members: Vec<FileId>,
+    /// Whether it counts the visits to all its blocks, in a format that does not always.
+    pub counts_every_block: bool,
 }
 
 /// Code that gives variables their first values, when play first enters its file.

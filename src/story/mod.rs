@@ -35,7 +35,7 @@ pub(crate) use effects::{Control, Effects, EventKind, Operand, Origin, Outside, 
 pub(crate) use expr::{Binary, Expr, Function, ListBinary, ListUnary, Promise, Unary};
 pub(crate) use hash::hash;
 pub(crate) use ids::*;
-pub(crate) use keys::{Keys, TELLING_LENGTH};
+pub(crate) use keys::{BY_LINE_ID, Keys, TELLING_LENGTH};
 pub(crate) use landmarks::{Kind, Landmark, Landmarks, Sign, Subject};
 pub use line::{Colour, Style};
 pub(crate) use line::{Details, Finished, Heading, Line, Piece, Template, Text, Wording, tidy};
@@ -57,7 +57,9 @@ pub use setting::Setting;
 pub(crate) use store::Store;
 pub(crate) use value::{DEEPEST_TABLE, LONGEST_STRING, MOST_TEXT, Trouble};
 pub use value::{Table, TableKey, Value};
-pub(crate) use variable::{Access, Counter, Holder, Mark, Mention, Opening, Pair, Scope, Thing, Typed, Variable};
+pub(crate) use variable::{
+    Access, Counter, Holder, Mark, Mention, Opening, Pair, Scope, Tally, Thing, Typed, Variable,
+};
 
 use crate::source::{Diagnostic, Fault, FileId, Place, Sources, Span};
 
@@ -182,6 +184,11 @@ pub(crate) struct Compiled {
     pub typed: Vec<Typed>,
     /// Hidden variables that change whenever something else does. A save that has only the other is older than they are.
     pub companions: Vec<(Slot, VarId)>,
+    pub tallies: Vec<Tally>,
+    /// The names that read as variables, but are worked out each time and so hold nothing.
+    pub derived: Vec<Str>,
+    /// The ids that the writer has given to the lines of marks.
+    pub mark_ids: HashMap<ThingId, Str>,
     pub names: List<NameId, Arc<str>>,
     pub name_ids: HashMap<Arc<str>, NameId>,
     pub lists: Vec<Arc<ListDefinition>>,

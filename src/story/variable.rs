@@ -132,6 +132,27 @@ pub(crate) struct Counter {
     pub span: Span,
 }
 
+/// A count that another release may not have kept, though it had the same lines: that of a label, say.
+/// A save names those that are still at their start, so that a load can tell "never" from "not counted".
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Tally {
+    pub variable: VarId,
+    pub unit: FileId,
+    pub is_read: bool,
+    /// A count that rises before this one can.
+    pub within: Option<VarId>,
+    /// The option whose picks it counts.
+    pub option: Option<(BlockId, Span)>,
+    /// Whether [`Unit::counts_every_block`](super::Unit::counts_every_block) speaks for it.
+    pub is_of_a_block: bool,
+}
+
+impl Tally {
+    pub fn new(variable: VarId, unit: FileId, is_read: bool) -> Self {
+        Self { variable, unit, is_read, within: None, option: None, is_of_a_block: false }
+    }
+}
+
 /// What a save knows a marked line by, besides its words.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Mark {

@@ -28,6 +28,9 @@ export class Saves {
       event.preventDefault();
       this.save(this.#name.value.trim() || this.#freeName());
     };
+    byId("save-form").onkeydown = (event) => {
+      if (event.repeat && event.key === "Enter") event.preventDefault();
+    };
     this.#name.oninput = () => this.#label();
     byId("download").onclick = () => download(player.place.save, document.title);
     byId("upload").onclick = () => byId("save-file").click();

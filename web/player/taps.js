@@ -5,7 +5,7 @@ const QUICK = 400;
 /** In pixels. */
 const NEAR = 48;
 /** What cannot be taken for a mere wish to go on. */
-const ANSWERS = "#prompt button, .chip, #save-list button, #restart, .close";
+const ANSWERS = "#prompt button, .chip, #saves button, #restart, .close";
 /** What may be tapped again and again, but not straight after an answer: Undo can lie under a dialog's cross. */
 const STEPS = "#stage, #column, #more, #undo";
 
@@ -34,6 +34,9 @@ export class Taps {
     const isSudden = time - this.#appeared < QUICK && target.closest("main") !== null;
     const isSlip = isAnswer ? isRepeat || isSudden : isRepeat && last.wasAnswer;
     this.#last = { time, x, y, wasAnswer: isAnswer && !isSlip };
-    if (isSlip) event.stopPropagation();
+    if (!isSlip) return;
+    event.stopPropagation();
+    // Or else a form's button would still submit it.
+    event.preventDefault();
   }
 }

@@ -20,7 +20,7 @@ const isInSight = (locator) =>
 function doubleTap(locator) {
   return locator.evaluate((element) => {
     const { left, top, width, height } = element.getBoundingClientRect();
-    const at = { clientX: left + width / 2, clientY: top + height / 2, detail: 1, bubbles: true };
+    const at = { clientX: left + width / 2, clientY: top + height / 2, detail: 1, bubbles: true, cancelable: true };
     const taps = [new MouseEvent("click", at), new MouseEvent("click", at)];
     for (const tap of taps) document.elementFromPoint(at.clientX, at.clientY).dispatchEvent(tap);
   });
@@ -55,6 +55,16 @@ test("one Undo takes back a double tap on Restart, and a double tap on a cross u
     for (const [name, tap] of taps) document.querySelector(name).dispatchEvent(tap);
   });
   assert.deepEqual([await log(page), await page.locator("dialog[open]").count()], [before, 0]);
+});
+
+test("a double tap on Save, or Enter held down, makes one save", async (t) => {
+  const page = await visit(t, browser, exported(house), sideways);
+  await page.locator("#open-saves").dispatchEvent("click");
+  await doubleTap(page.locator("#save"));
+  assert.equal(await page.locator("#save-list li").count(), 1);
+  await page.locator("#save-name").focus();
+  for (let repeat = 0; repeat < 3; repeat++) await page.keyboard.down("Enter");
+  assert.equal(await page.locator("#save-list li").count(), 2);
 });
 
 test("the options stay in sight when the phone is turned", async (t) => {

@@ -16,7 +16,7 @@ use crate::check::survey::Question;
 use crate::machine::Core;
 use crate::play::save::Heirs;
 use crate::play::state::State;
-use crate::story::{Addr, Compiled, Control, Slot, Value};
+use crate::story::{Addr, Compiled, Control, Slot, Tally, Value};
 
 pub(super) struct Needs<'q> {
     pub old: &'q Question<'q>,
@@ -67,6 +67,19 @@ impl<'q> Needs<'q> {
                 // One that follows a variable cannot be made up, and the load says so.
                 watched.extend(of_slot.iter().filter(|source| source.variable().is_some()));
                 sources.insert(Slot::Variable(companion), of_slot);
+            }
+        }
+        // The loader speaks up about a new count once play has been around it, and about a shuffle's changed items.
+        let is_new = |tally: &&Tally| tally.is_read && !sources.contains_key(&Slot::Variable(tally.variable));
+        let around = new.story.tallies.iter().filter(is_new).filter_map(|tally| tally.within);
+        watched.extend(around.filter_map(|within| sources.get(&Slot::Variable(within))).flatten());
+        for counter in &old.story.counters {
+            let slot = Slot::Variable(counter.variable);
+            let heir = heirs.slots.get(&slot).and_then(|heir| new.story[heir.variable()?].initial.list().ok());
+            if let (Some(was), Some(is)) = (old.story[counter.variable].initial.list().ok(), heir)
+                && was.members().iter().any(|item| is.members().iter().all(|own| own.name() != item.name()))
+            {
+                watched.insert(slot);
             }
         }
         let set_before: HashSet<Slot> =

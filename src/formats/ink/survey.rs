@@ -33,6 +33,8 @@ pub(super) struct Facts<'a> {
     pub is_timed: bool,
     /// Whether a function, or any that it calls, may show more than white space.
     pub prints: bool,
+    /// Whether what a function shows may become a part of a string.
+    pub prints_into_strings: bool,
     pub returns_a_value: bool,
     /// Whether a function may lead to one that calls itself.
     pub may_recurse: bool,
@@ -64,6 +66,7 @@ impl<'a> Survey<'a> {
         }
         survey.note_uses();
         survey.follow_calls();
+        survey.follow_strings();
         survey
     }
 
@@ -143,6 +146,30 @@ impl<'a> Survey<'a> {
         }
         for (facts, calls) in self.places.iter_mut().zip(unsettled_calls) {
             facts.may_recurse = calls > 0;
+        }
+    }
+
+    fn follow_strings(&mut self) {
+        let references = self.script.references.iter().zip(self.meanings);
+        let calls = references.filter(|(reference, _)| matches!(reference.role, Role::Called { .. }));
+        let mut pending: Vec<Meaning> = calls.clone().filter(|(call, _)| call.is_in_a_string).map(|it| *it.1).collect();
+        if pending.is_empty() {
+            return;
+        }
+        let mut callees = vec![Vec::new(); self.places.len()];
+        calls.for_each(|(call, &callee)| callees[call.from].push(callee));
+        let is_held =
+            |&place: &PlaceId| self.places[place].is_a_value && self.script.places[place].kind == PlaceKind::Function;
+        let mut held: Vec<Meaning> = (0..self.places.len()).filter(is_held).map(Meaning::Place).collect();
+        while let Some(callee) = pending.pop() {
+            match callee {
+                Meaning::Place(function) | Meaning::External(_, Some(function)) => {
+                    self.places[function].prints_into_strings = true;
+                    pending.append(&mut callees[function]);
+                }
+                Meaning::Local(_) | Meaning::Variable(_) | Meaning::Constant(_) => pending.append(&mut held),
+                _ => {}
+            }
         }
     }
 

@@ -71,6 +71,7 @@ pub(super) struct Reference {
     /// The flow that it stands in.
     pub from: PlaceId,
     pub role: Role,
+    pub is_in_a_string: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

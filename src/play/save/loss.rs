@@ -22,8 +22,12 @@ pub(crate) enum Loss {
     Type(String),
     /// A place whose visits were counted.
     Visits(String),
-    /// A visited place, of which the story now asks what was not kept.
+    /// A visited place, of which the story now asks how long ago that was.
+    Age(String),
+    /// What the story now counts, and then did not.
     Uncounted(String),
+    /// A variable that held nothing then, since it was worked out.
+    Derived(String),
     /// A label that was visited, and now stands on a choice that is not spent.
     Label(String),
     /// An item of a list, or a place, that a variable held.
@@ -60,6 +64,12 @@ impl fmt::Display for Loss {
             }
             Loss::Visits(place) => write!(f, "The story no longer has `{place}`, so the visits to it are forgotten."),
             Loss::Uncounted(place) => {
+                write!(f, "The story now counts `{place}`, which the save did not, so that count starts afresh.")
+            }
+            Loss::Derived(name) => {
+                write!(f, "`{name}` was worked out from other variables and is now stored, so it starts afresh.")
+            }
+            Loss::Age(place) => {
                 write!(f, "The story now asks how long ago `{place}` was seen, which the save doesn't say.")
             }
             Loss::Type(name) => write!(f, "`{name}` can no longer hold its saved value, so it starts afresh."),

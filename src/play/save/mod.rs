@@ -5,6 +5,7 @@
 
 mod alignment;
 mod certain;
+mod counts;
 mod format1;
 mod frames;
 mod halt;

@@ -83,6 +83,7 @@ impl Loader<'_> {
         self.names.files_gone().for_each(|file| self.lose(Loss::File(file.to_owned())));
         self.variables(&mut state)?;
         let just_spent = self.things(&mut state.core)?;
+        self.counts(&mut state.core);
         let is_in_place = self.place(&mut state)?;
         if !is_in_place || matches!(state.moment, Moment::Collecting(_)) {
             state.core.pairs.retain(|pair| just_spent.binary_search(pair).is_err());

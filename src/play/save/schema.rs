@@ -50,6 +50,12 @@ pub(super) struct Save<'a> {
     /// The formats' own variables.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub internal: Variables<'a>,
+    /// See [`crate::story::Tally`]. A file's name stands for all its blocks. The first saves do not say.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub never: Option<Vec<Cow<'a, str>>>,
+    /// See [`crate::story::Compiled::derived`].
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub derived: Vec<Cow<'a, str>>,
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub locals: Variables<'a>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -206,6 +212,9 @@ pub(super) struct SavedMark<'a> {
     /// Whether another of its kind in the file had the same words.
     #[serde(default, skip_serializing_if = "is_default")]
     pub recurs: bool,
+    /// The writer's id of its line, if no other mark had that.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub id: Option<Cow<'a, str>>,
     /// The actors that it is spent for.
     #[serde(default = "no_holder", skip_serializing_if = "is_no_holder")]
     pub holders: Vec<Cow<'a, str>>,
@@ -215,6 +224,16 @@ pub(super) struct SavedMark<'a> {
     /// A counter's value.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub count: Option<Json>,
+    /// Where that is a list of what is left, the items that are not.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub used: Vec<String>,
+}
+
+impl<'a> SavedMark<'a> {
+    pub fn new(kind: Cow<'a, str>, site: Site, words: Cow<'a, str>, recurs: bool) -> Self {
+        let (id, just_spent, count, used) = Default::default();
+        Self { kind, site, words, recurs, id, holders: no_holder(), just_spent, count, used }
+    }
 }
 
 fn is_default<T: Default + PartialEq>(value: &T) -> bool {

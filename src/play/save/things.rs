@@ -3,13 +3,17 @@
 use std::borrow::Cow;
 
 use super::alignment::Alignment;
-use super::likeness::position_among;
+use super::likeness::{position_among, reads_alike};
 use super::loader::{Loader, Revision};
 use super::loss::Loss;
+use super::only;
 use super::schema::{SavedMark, SavedThing};
 use crate::machine::Core;
 use crate::play::SaveError;
-use crate::story::{Compiled, Control, Kind, NameId, Sign, Slot, Subject, TELLING_LENGTH, ThingId};
+use crate::story::{
+    BY_LINE_ID, Compiled, Control, Kind, ListItem, ListValue, NameId, Sign, Slot, Subject, TELLING_LENGTH, ThingId,
+    Value,
+};
 
 /// How far apart a mark's condition, the mark and its old first line are sought.
 const MOST_GUARDED: usize = 32;
@@ -41,7 +45,12 @@ impl Loader<'_> {
                 (Some(Subject::Counter(variable)), Some(count)) => {
                     let count = self.value(count, Some(variable))?;
                     let words = self.story.words_of(Subject::Counter(variable));
-                    core.store.values[variable] = position_among(&saved.words, &words, &count).unwrap_or(count);
+                    core.store.values[variable] = match (&self.story[variable].initial, &count) {
+                        (Value::List(all), Value::List(left)) if !saved.used.is_empty() => {
+                            self.left_of(all, saved, left).into()
+                        }
+                        _ => position_among(&saved.words, &words, &count).unwrap_or(count),
+                    };
                 }
                 // Its menu has changed, so the mark would be released anyway.
                 (_, None) if saved.holders == saved.just_spent => {}
@@ -52,29 +61,22 @@ impl Loader<'_> {
         core.pairs.sort_unstable();
         core.pairs.dedup();
         just_spent.sort_unstable();
-        self.companions(core);
         Ok(just_spent)
     }
 
-    /// A spent mark has been come to once, and an unspent one never. How long ago anything happened, there is no telling.
-    fn companions(&self, core: &mut Core) {
-        let (story, values) = (self.story, &mut core.store.values);
-        for &(slot, variable) in &story.companions {
-            let name = &story[variable].name[1..];
-            let place = || name.rsplit_once('#').map_or(name, |(place, _)| place).to_owned();
-            let is_set = values[variable] != story[variable].initial;
-            match slot {
-                Slot::Thing(thing) => match (core.pairs.binary_search(&(thing, NameId::NONE)).is_ok(), is_set) {
-                    (true, false) => values[variable] = 1.into(),
-                    (false, true) => self.lose(Loss::Label(place())),
-                    _ => {}
-                },
-                Slot::Variable(other) if !is_set && values[other] != story[other].initial => {
-                    self.lose(Loss::Uncounted(place()))
-                }
-                Slot::Variable(_) => {}
+    /// What a shuffle has left today: all but what it has shown.
+    fn left_of(&self, all: &ListValue, saved: &SavedMark<'_>, left: &ListValue) -> ListValue {
+        let is_used = |item: &ListItem| saved.used.iter().any(|name| name == item.name());
+        let (mut new, kept): (Vec<_>, Vec<_>) =
+            all.members().iter().filter(|item| !is_used(item)).cloned().partition(|it| !left.members().contains(it));
+        for words in saved.used.iter().filter(|&name| all.members().iter().all(|item| item.name() != name)) {
+            match only((0..new.len()).filter(|&index| reads_alike(words, new[index].name()))) {
+                Some(reworded) => _ = new.remove(reworded),
+                None if new.is_empty() => {}
+                None => self.lose(Loss::Mark { block: self.block_name(saved.site).into(), words: words.clone() }),
             }
         }
+        ListValue::new(kept.into_iter().chain(new)).or_origins_of(all)
     }
 
     pub fn thing(&self, saved: &SavedThing<'_>) -> Option<ThingId> {
@@ -85,7 +87,13 @@ impl Loader<'_> {
     pub fn mark(&self, saved: &SavedMark<'_>) -> Option<Subject> {
         let is_in_its_block =
             self.revision(saved.site).is_some_and(|(revision, old)| revision.alignment.same[old].is_some());
-        self.in_its_block(saved).or_else(|| self.moved(saved).filter(|_| !is_in_its_block))
+        let by_its_words = || self.in_its_block(saved).or_else(|| self.moved(saved).filter(|_| !is_in_its_block));
+        self.by_its_id(saved).or_else(by_its_words)
+    }
+
+    fn by_its_id(&self, saved: &SavedMark<'_>) -> Option<Subject> {
+        let (id, (file, _)) = (saved.id.as_ref()?, self.names.split(self.block_name(saved.site))?);
+        only(self.story.kept_as(self.names.file(file)?, BY_LINE_ID, id).iter().copied())
     }
 
     fn in_its_block(&self, saved: &SavedMark<'_>) -> Option<Subject> {

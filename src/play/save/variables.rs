@@ -16,6 +16,12 @@ impl Loader<'_> {
         let (story, store) = (self.story, &mut state.core.store);
         let saved = self.writers_variables(store)?;
         self.types(store);
+        for name in self.save.derived.iter().map(|name| self.names.variable(name)) {
+            let is_derived = || story.derived.iter().any(|&own| story[own] == *name);
+            if story.writers_variable(name).is_some() && !saved.contains(name) && !is_derived() {
+                self.lose(Loss::Derived(name.to_owned()));
+            }
+        }
         let here = self.save.at.site().map(|site| [self.block_name(site), "#"].concat());
         for (name, json) in self.save.internal.iter().chain(&self.save.locals) {
             match self.hidden_variable(name) {

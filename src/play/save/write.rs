@@ -7,11 +7,12 @@ use std::sync::LazyLock;
 
 use foldhash::{HashMap, HashSet};
 
+use super::counts::is_passed_by;
 use super::menus::{menu_at, source_hash};
 use super::names::renames_in_force;
 use super::schema::{
     At, Save, SavedBlock, SavedCall, SavedDraft, SavedFrames, SavedLine, SavedMark, SavedOption, SavedOutput,
-    SavedPrompt, SavedThing, Site, VERSION, Variables, no_holder,
+    SavedPrompt, SavedThing, Site, VERSION, Variables,
 };
 use super::values::{to_json, to_words};
 use crate::machine::{Core, Draft, Frames, Offered, Output, Random, Said};
@@ -19,7 +20,8 @@ use crate::play::input::Answer;
 use crate::play::state::{Moment, State};
 use crate::source::FileId;
 use crate::story::{
-    Addr, BlockId, Compiled, KeptId, Landmarks, LineId, NameId, Scope, Subject, ThingId, Typed, Value, VarId,
+    Addr, BY_LINE_ID, BlockId, Compiled, KeptId, Landmarks, LineId, NameId, Scope, Subject, ThingId, Typed, Value,
+    VarId,
 };
 
 /// Gathers the files and the blocks that a save names.
@@ -72,6 +74,8 @@ pub(super) fn save_of<'a>(story: &'a Compiled, state: &'a State) -> Save<'a> {
         last_command: state.last_command.as_deref().map(Cow::from),
         recap: state.recap.iter().map(|said| writer.said(said)).collect(),
         renamed: renames_in_force(story).map(|(old, new)| (old.into(), new.into())).collect(),
+        derived: story.derived.iter().map(|&name| story[name].into()).collect(),
+        never: Some(writer.never(core)),
         frames: writer.frames,
         files: writer.files,
         blocks: writer.blocks,
@@ -242,6 +246,22 @@ impl<'a> Writer<'a> {
         named
     }
 
+    /// Of the files that the save has named.
+    fn never(&self, core: &Core) -> Vec<Cow<'a, str>> {
+        let (story, mut never) = (self.story, Vec::new());
+        for tallies in story.tallies.chunk_by(|a, b| a.unit == b.unit) {
+            let file = &*story.sources[tallies[0].unit].name;
+            if self.files.contains_key(file) {
+                let counts_every_block = story.unit(tallies[0].unit).is_some_and(|unit| unit.counts_every_block);
+                never.extend(counts_every_block.then_some(file.into()));
+                let own = tallies.iter().filter(|tally| !(counts_every_block && tally.is_of_a_block));
+                let passed_by = own.filter(|tally| is_passed_by(story, core, tally));
+                never.extend(passed_by.map(|tally| story[tally.variable].name[1..].into()));
+            }
+        }
+        never
+    }
+
     fn output(&mut self, output: &'a Output) -> Option<SavedOutput<'a>> {
         let mut draft = |draft: &'a Draft| SavedDraft {
             text: (&draft.text).into(),
@@ -287,7 +307,9 @@ impl<'a> Writer<'a> {
         let just_spent: HashSet<_> = offered.map(|&pair| core.resolve(story, pair)).collect();
         for pairs in core.pairs.chunk_by(|a, b| a.0 == b.0) {
             let Some(mark) = story[pairs[0].0].mark else { continue };
+            let id = story.mark_ids.get(&pairs[0].0).map(|&id| &story[id]);
             marks.push(SavedMark {
+                id: id.filter(|id| story.kept_as(story[mark.block].unit, BY_LINE_ID, id).len() == 1).map(Cow::from),
                 holders: self.holders(pairs),
                 just_spent: self.holders(pairs.iter().filter(|pair| just_spent.contains(pair))),
                 ..self.mark(mark.block, Subject::Thing(pairs[0].0))
@@ -297,7 +319,14 @@ impl<'a> Writer<'a> {
             let value = &core.store.values[counter.variable];
             if *value != story[counter.variable].initial {
                 let mark = self.mark(counter.block, Subject::Counter(counter.variable));
-                marks.push(SavedMark { count: Some(to_json(value)), ..mark });
+                let used = match (&story[counter.variable].initial, value) {
+                    (Value::List(all), Value::List(left)) => {
+                        let used = all.members().iter().filter(|item| !left.members().contains(item));
+                        used.map(|item| item.name().to_owned()).collect()
+                    }
+                    _ => Vec::new(),
+                };
+                marks.push(SavedMark { count: Some(to_json(value)), used, ..mark });
             }
         }
         marks
@@ -307,7 +336,6 @@ impl<'a> Writer<'a> {
         let story = self.story;
         let (kind, words) = (story.group_of(subject).unwrap_or_default(), story.words_of(subject));
         let recurs = story.kept_as(story[block].unit, kind, &words).len() > 1;
-        let site = self.site(block, subject);
-        SavedMark { kind: kind.into(), site, words, recurs, holders: no_holder(), just_spent: Vec::new(), count: None }
+        SavedMark::new(kind.into(), self.site(block, subject), words, recurs)
     }
 }

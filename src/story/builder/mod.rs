@@ -285,6 +285,7 @@ impl Builder {
             entrances: Vec::new(),
             is_held_again: false,
             members: Vec::new(),
+            counts_every_block: false,
         });
     }
 

@@ -263,3 +263,65 @@ fn a_sequence_goes_on_after_the_alternative_that_it_showed_last() {
         assert!(ink(source, &["1"], &[edit], &["1"]).ends_with("Again / Cheese / 1) Again"), "{edit:?}");
     }
 }
+
+#[test]
+fn a_count_that_the_save_did_not_keep_is_named() {
+    let source = "-> a\n== a\nWell?\n+ (old) [Nap]\n+ [Knock] {f()}\n* [Dig]\n+ [Look] Dust. -> END\n- Again. -> a\n== function f\nHm.";
+    let note = |edits: &[(&str, &str)]| {
+        let shown = ink(source, &["2", "3"], edits, &[]);
+        shown.strip_prefix("! The story now counts `").map(|rest| rest.split('`').next().unwrap().to_owned())
+    };
+    assert_eq!(note(&[("[Knock]", "(k) [Knock]"), ("Dust.", "{k}")]).unwrap(), "s.ink#a.k");
+    assert_eq!(note(&[("[Knock]", "(k) [Rap]"), ("Dust.", "{TURNS_SINCE(-> k)}")]).unwrap(), "s.ink#a.k");
+    assert_eq!(note(&[("- Again", "- (g) Again"), ("Dust.", "{g}")]).unwrap(), "s.ink#a.g");
+    assert_eq!(note(&[("Dust.", "{READ_COUNT(-> f)}")]).unwrap(), "s.ink#f");
+    assert_eq!(note(&[("Dust.", "{TURNS()}")]).unwrap(), "turns");
+
+    assert_eq!(note(&[("[Knock]", "(unread) [Knock]")]), None);
+    assert_eq!(note(&[("Dust.", "{old}")]), None);
+    assert_eq!(note(&[("* [Dig]", "+ (new) [Sing]\n* [Dig]"), ("Dust.", "{new}")]), None);
+    assert_eq!(note(&[("Dust.", "{b.far}"), ("== function", "== b\n- (far) -> END\n== function")]), None);
+}
+
+#[test]
+fn a_large_yarn_story_names_the_visits_that_it_did_not_count() {
+    for (nodes, is_counted) in [(10, true), (1000, false)] {
+        let others: String = (0..nodes).map(|n| format!("title: N{n}\n---\nThis is node number {n}.\n===\n")).collect();
+        let source =
+            format!("title: Start\n---\n<<detour N1>>\nWell?\n-> Go\nSeen {{visited(\"N2\")}}.\n===\n{others}");
+        assert!(!after("s.yarn", &source, &[], &[("Well", "So")], &[]).contains('!'));
+        let shown = after("s.yarn", &source, &[], &[("Seen", "{visited(\"N1\")} {visited(\"N3\")}")], &["1"]);
+        assert_eq!(shown.starts_with("! The story now counts `s.yarn#N1`"), !is_counted, "{shown}");
+        assert_eq!(shown.ends_with("True False False. / [end]") && !shown.contains('!'), is_counted, "{shown}");
+    }
+}
+
+#[test]
+fn a_shuffle_goes_on_with_all_that_it_has_not_shown() {
+    let source = "-> a\n== a\n{shuffle once:\n- Apple pie\n- Bread roll\n- Cheese\n}\nWell?\n+ [Again] -> a";
+    let shown = |edit| ink(source, &["1", "1"], &[edit], &["1", "1"]);
+    let (rest, fig) =
+        ("Again / Well? / 1) Again / Well? / 1) Again", "Again / Fig / Well? / 1) Again / Well? / 1) Again");
+    assert!(shown(("- Cheese", "- Cheese\n- Fig")).ends_with(fig));
+    assert!(shown(("Apple pie", "Apple pie, hot")).ends_with(rest));
+    let replaced = shown(("Cheese", "Fig"));
+    assert!(replaced.starts_with("! I can't tell") && replaced.ends_with(fig), "{replaced}");
+}
+
+#[test]
+fn a_smart_variable_that_is_now_stored_is_named() {
+    let source = "title: Start\n---\n<<declare $gold = 9>>\n<<declare $rich = $gold > 5>>\nAre you doing well?\n-> Go\n{$rich}\n===";
+    let shown = |edit| after("s.yarn", source, &[], &[edit], &["1"]);
+    assert!(shown(("$gold > 5", "false")).starts_with("! `rich` was worked out from other variables"));
+    assert_eq!(shown(("> 5", "> 6")), "Are you doing well? / 1) Go / True / [end]");
+}
+
+#[test]
+fn a_line_id_is_evidence_of_a_spent_option() {
+    let source = "title: Start\n---\nWhat will it be, then?\n-> Tea <<once>> #line:a\n-> Gin <<once>> #line:b\n-> Wait\n<<jump Start>>\n===";
+    let shown = |edits| after("s.yarn", source, &["1"], edits, &["2"]);
+    let reworded = shown(&[("Tea", "A cup of your best")]);
+    assert!(!reworded.contains('!') && reworded.ends_with("1) Gin / 2) Wait"), "{reworded}");
+    assert!(shown(&[("Gin", "Rum"), ("Tea", "Gin")]).ends_with("then? / 1) Rum / 2) Wait"));
+    assert!(shown(&[("line:a", "line:c")]).ends_with("then? / 1) Gin / 2) Wait"));
+}

@@ -304,3 +304,18 @@ fn the_program_checks_a_release_and_a_save() {
     let handed_over = run("play new --load polite.json --to gate", "").stdout;
     assert_eq!(handed_over, "The gate is shut for the night.\n1) Knock\n2) Wait\n");
 }
+
+#[test]
+fn a_new_count_and_a_changed_shuffle_are_found_where_only_some_saves_lose_by_them() {
+    let old = "-> road\n== road\nThe road runs north from here.\n+ [Inn] -> inn\n+ [On] Dust. -> END\n\
+               == inn\n{shuffle once:\n- Ale\n- Bread\n- Cheese\n}\n+ [Knock] -> road";
+    let found = |edit: &[(&str, &str)]| {
+        let new = edit.iter().fold(old.to_owned(), |source, (was, is)| source.replace(was, is));
+        findings(&[("s.ink", old)], &[("s.ink", &new)])
+    };
+    assert_eq!(found(&[("- Cheese", "- Cheese\n- Figs")]), [""; 0]);
+    for edit in [&[("[Knock]", "(k) [Knock]"), ("Dust.", "{inn.k}")][..], &[("Cheese", "Figs")]] {
+        let found = found(edit);
+        assert!(found.len() == 1 && found[0].starts_with("save-changed after [\"Inn\""), "{found:?}");
+    }
+}

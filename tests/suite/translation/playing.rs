@@ -218,3 +218,11 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn what_an_ink_function_prints_into_a_string_is_not_translated() {
+    let source = "VAR by = -> held\n{\"{outer()} {by()}\" == \"cat owl\": Same.|Other.} {free()}\n\
+                  == function outer\n{inner()}\n== function inner\ncat\n== function held\nowl\n== function free\ndog";
+    let story = translated("s.ink", source, &[("cat", "chat"), ("owl", "hibou"), ("dog", "chien")]);
+    assert_eq!(crate::support::turn(&mut raconte::Playthrough::new(&story)), ["Same. chien", "[end]"]);
+}

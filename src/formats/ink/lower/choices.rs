@@ -150,6 +150,7 @@ impl<'a> Lowering<'a> {
         }
         if let Some(label) = choice.label {
             self.place_label(label);
+            self.tally_label(label, Some(choice));
             self.count(label);
         }
         mark.into_iter().for_each(|mark| self.emit(Op::Put(mark)));

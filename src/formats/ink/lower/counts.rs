@@ -7,8 +7,8 @@ use foldhash::HashMap;
 
 use super::Lowering;
 use crate::formats::ink::names::Meaning;
-use crate::formats::ink::syntax::{Expression, ExpressionKind, PlaceId, TOP};
-use crate::story::{Binary, BlockKind, Expr, ExprId, NameId, Op, Scope, Value, VarId};
+use crate::formats::ink::syntax::{Choice, Expression, ExpressionKind, PlaceId, TOP};
+use crate::story::{Binary, BlockKind, Expr, ExprId, NameId, Op, Scope, Tally, Value, VarId};
 
 pub(super) type Table = Box<HashMap<NameId, ExprId>>;
 
@@ -23,6 +23,16 @@ impl<'a> Lowering<'a> {
         let super::Place { visits, age, .. } = self.places[place];
         visits.into_iter().for_each(|visits| self.count_up(visits));
         age.into_iter().for_each(|age| self.set(age, 0));
+    }
+
+    /// An edit may put a label on what a player has already passed.
+    pub(super) fn tally_label(&mut self, label: PlaceId, choice: Option<&Choice>) {
+        let (Some(visits), facts) = (self.places[label].visits, &self.survey.places[label]) else { return };
+        // The mark of a once-only choice tells whether it was taken.
+        let is_read = (facts.is_counted || facts.is_timed) && choice.is_none_or(|choice| choice.is_sticky);
+        let within = self.places[self.flow.place].visits.filter(|_| !self.is_in_function());
+        let option = choice.map(|choice| (self.flow.block, choice.span));
+        self.builder.story.tallies.push(Tally { within, option, ..Tally::new(visits, self.main.id, is_read) });
     }
 
     fn count_up(&mut self, variable: VarId) {
@@ -55,6 +65,7 @@ impl<'a> Lowering<'a> {
         if self.survey.reads_turns {
             let turns = self.turns();
             self.count_up(turns);
+            self.builder.story.tallies.push(Tally::new(turns, self.main.id, true));
         }
         for age in self.places.iter().filter_map(|place| place.age).collect::<Vec<_>>() {
             let (turns, none) = (self.builder.read(age), self.builder.constant(0));

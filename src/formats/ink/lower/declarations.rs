@@ -4,7 +4,7 @@ use super::{Global, Local, Lowering, Place};
 use crate::formats::ink::names::Meaning;
 use crate::formats::ink::syntax::{Expression, ExpressionKind, PlaceId, PlaceKind, Role, TOP};
 use crate::source::{Fault, Span};
-use crate::story::{Access, Expr, ListDefinition, ListValue, Mention, Scope, Slot, Value, VarId};
+use crate::story::{Access, Expr, ListDefinition, ListValue, Mention, Scope, Slot, Tally, Value, VarId};
 
 /// In one list. Each change of a list's value copies it.
 const MOST_ITEMS: usize = 10_000;
@@ -144,7 +144,8 @@ impl Lowering<'_> {
         for (id, (place, facts)) in self.script.places.iter().zip(&self.survey.places).enumerate() {
             self.builder.at = place.name;
             // A game may ask for any count, and so may a later version of the story that loads today's saves.
-            let is_counted = id != TOP && (facts.is_counted || place.kind != PlaceKind::Function);
+            let is_function = place.kind == PlaceKind::Function;
+            let is_counted = id != TOP && (facts.is_counted || !is_function);
             let place = Place {
                 doors: self.doors(id),
                 visits: is_counted.then(|| self.own_variable(id, &["visits"], Scope::Hidden, 0)),
@@ -152,6 +153,9 @@ impl Lowering<'_> {
                 result: facts.returns_a_value.then(|| self.own_variable(id, &["result"], Scope::Local, Value::Null)),
             };
             self.builder.story.companions.extend(place.visits.map(Slot::Variable).zip(place.age));
+            if is_function && let Some(count) = place.visits.or(place.age) {
+                self.builder.story.tallies.push(Tally::new(count, self.main.id, true));
+            }
             self.places.push(place);
         }
         if self.survey.reads_turns || self.places.iter().any(|place| place.age.is_some()) {

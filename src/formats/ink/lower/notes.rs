@@ -34,7 +34,7 @@ impl Lowering<'_> {
         }
     }
 
-    fn note_reference(&mut self, Reference { path, from, role }: Reference, meaning: Meaning, blocks: &[BlockId]) {
+    fn note_reference(&mut self, Reference { path, from, role, .. }: Reference, meaning: Meaning, blocks: &[BlockId]) {
         let (names, text) = (self.survey.names, self.text(path));
         let mut parts = text.split('.').map(|part| names.sources[path.file].span(part.trim()));
         match meaning {

@@ -303,7 +303,8 @@ impl<'a> Lowering<'a> {
         }
         self.builder.at = span;
         // A string may be compared, and a tag is for the game.
-        let untranslated = matches!(self.within, Within::Tag | Within::String);
+        let untranslated = matches!(self.within, Within::Tag | Within::String)
+            || self.survey.places[self.flow.place].prints_into_strings;
         let details =
             (untranslated || !tags.is_empty()).then(|| Box::new(Details { tags, untranslated, ..Details::default() }));
         let line = Line { text: text(self), style: self.style, span, details, ..Line::default() };

@@ -159,7 +159,10 @@ impl<'a> Lowering<'a> {
                 Statement::Gather(span, label) => {
                     self.begin(*span);
                     self.flow.gathers_placed -= 1;
-                    label.iter().for_each(|&label| self.count(label));
+                    if let Some(label) = *label {
+                        self.tally_label(label, None);
+                        self.count(label);
+                    }
                 }
                 Statement::Deeper(deeper) => self.inner_weave(deeper, gather),
                 Statement::Include(include) => {

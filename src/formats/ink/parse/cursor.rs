@@ -210,7 +210,7 @@ impl<'a> Parser<'a> {
     }
 
     pub(super) fn refer(&mut self, path: Span, role: Role) -> ReferenceId {
-        self.script.references.push(Reference { path, from: self.flow, role });
+        self.script.references.push(Reference { path, from: self.flow, role, is_in_a_string: self.in_string });
         self.script.references.len() - 1
     }
 

@@ -13,7 +13,7 @@ use self::flow::Detours;
 use self::saliency::Candidate;
 use self::visits::Visits;
 use super::markup::{Marked, Part};
-use super::syntax::{Action, Branch, Condition, Expression, Item, Node, Statement, Target};
+use super::syntax::{Action, Branch, Condition, Expression, Item, Node, Speech, Statement, Target};
 use super::titles::Titles;
 use super::types::{Declarations, Typed};
 use crate::source::Span;
@@ -269,27 +269,32 @@ impl<'l, 'a> Lowering<'l, 'a> {
         });
     }
 
-    /// Gives a `once` the mark that spends it. A save knows that by the first words that it guards.
+    /// Gives a `once` the mark that spends it. A save knows that by the first line that it guards.
     fn add_mark(&mut self, condition: &Condition<'a>, guarded: &[Statement<'a>]) {
         if condition.is_once {
             let speech = guarded.iter().find_map(|statement| statement.speeches().next());
             let otherwise = guarded.first().map_or(condition.span, |statement| statement.span);
-            let words = speech.map_or(otherwise, |speech| self.node.source.span(speech.text.written));
-            self.mark(condition, words, destination(guarded));
+            self.mark(condition, speech, otherwise, destination(guarded));
         }
     }
 
     fn add_items_mark(&mut self, item: &Item<'a>) {
         if let Some(condition) = item.speech.condition.as_ref().filter(|condition| condition.is_once) {
-            self.mark(condition, self.node.source.span(item.speech.text.written), destination(&item.body));
+            self.mark(condition, Some(&item.speech), item.span, destination(&item.body));
         }
     }
 
-    fn mark(&mut self, condition: &Condition<'a>, words: Span, leads_to: &str) {
-        let name = self.builder.str(&self.node.source.text[words.start as usize..words.end as usize]);
+    fn mark(&mut self, condition: &Condition<'a>, speech: Option<&Speech<'a>>, otherwise: Span, leads_to: &str) {
+        let unspoken = || &self.node.source.text[otherwise.start as usize..otherwise.end as usize];
+        let name = self.builder.str(speech.map_or_else(unspoken, |speech| speech.text.written));
         let mark = Some(Mark { block: self.block(self.title), leads_to: self.builder.str(leads_to) });
         let thing = Thing { group: self.spent, name, unit: self.builder.unit().file, mark };
-        self.marks.insert(condition.span, self.builder.story.things.push(thing).into());
+        let thing = self.builder.story.things.push(thing);
+        self.marks.insert(condition.span, thing.into());
+        if let Some(id) = speech.and_then(|speech| speech.tag("line:")) {
+            let id = self.builder.str(id);
+            self.builder.story.mark_ids.insert(thing, id);
+        }
     }
 
     /// It leaves [`Builder::at`] at the condition.

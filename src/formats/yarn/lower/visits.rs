@@ -9,7 +9,7 @@ use foldhash::HashMap;
 use super::{Known, Lowering};
 use crate::formats::yarn::syntax::{Action, Node, walk};
 use crate::source::names::nfc;
-use crate::story::{Addr, Binary, BlockKind, Builder, ExprId, Op, VarId};
+use crate::story::{Addr, Binary, BlockKind, Builder, ExprId, Op, Tally, VarId};
 
 /// Every undo point holds every count, so in a larger story only those that it reads are kept.
 const MOST_COUNTED_UNREAD: usize = 1000;
@@ -38,16 +38,18 @@ impl Visits {
     pub fn new(known: Known<'_, '_>, builder: &mut Builder) -> Self {
         let (mut visits, unit) = (Self::default(), builder.unit().file);
         let counts_all = known.typed.reads_any_visits || known.titles.groups.len() <= MOST_COUNTED_UNREAD;
+        builder.unit().counts_every_block = counts_all;
         for node in known.titles.groups.iter().flatten() {
-            for name in [Some(nfc(node.title)), full_name(node).map(|name| nfc(&name).into_owned().into())]
-                .into_iter()
-                .flatten()
-            {
-                if !node.is_tracked.unwrap_or(counts_all || known.typed.visited.contains(&*name)) {
+            let names = [Some(nfc(node.title)), full_name(node).map(|name| nfc(&name).into_owned().into())];
+            for (index, name) in names.into_iter().flatten().enumerate() {
+                let is_read = known.typed.reads_any_visits || known.typed.visited.contains(&*name);
+                if !node.is_tracked.unwrap_or(counts_all || is_read) {
                     continue;
                 }
                 let path = format!("{}#{name}", builder.story.sources[unit].name);
-                let counter = zeroed(builder, &format!("{path}#visits"));
+                let (counter, is_of_a_block) = (zeroed(builder, &format!("{path}#visits")), index == 0);
+                let within = if is_of_a_block { None } else { visits.counter(node.title) };
+                builder.story.tallies.push(Tally { within, is_of_a_block, ..Tally::new(counter, unit, is_read) });
                 visits.counters.insert(name.into_owned(), counter);
                 if has(node, |action| matches!(action, Action::Detour(_))) {
                     visits.waiting.insert(counter, zeroed(builder, &format!("{path}#detours")));

@@ -44,7 +44,7 @@ pub(in crate::formats::yarn) struct Declaration<'n, 'a> {
 
 impl Declaration<'_, '_> {
     /// Whether it is worked out each time that it is read.
-    fn is_smart(&self) -> bool {
+    pub fn is_smart(&self) -> bool {
         !matches!(self.value.root().kind, Kind::Literal(_) | Kind::Member(..))
     }
 }

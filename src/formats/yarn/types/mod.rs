@@ -65,6 +65,10 @@ pub(super) fn infer<'a>(
     // Declarations come first, so that a clash is blamed on a use.
     for declaration in &declarations.variables {
         let slot = inference.variable(declaration.variable, Access::Declare);
+        if declaration.is_smart() {
+            let name = inference.builder.str(&nfc(declaration.variable.name));
+            inference.builder.story.derived.push(name);
+        }
         if let Some(stated) = declaration.stated {
             inference.require((slot, declaration.variable.span), stated);
         }

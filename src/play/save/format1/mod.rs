@@ -73,7 +73,7 @@ pub(super) fn migrate<'a>(story: &'a Compiled, mut old: Save) -> Result<schema::
             continue;
         };
         let site = migration.mark(&within, &kind, &name, &mark);
-        marks.push(SavedMark { kind, site, words: name, recurs: !mark.unique, holders, just_spent, count: None });
+        marks.push(SavedMark { holders, just_spent, ..SavedMark::new(kind, site, name, !mark.unique) });
     }
     let (blocks, predates_an_edit) = (migration.blocks, migration.is_edited);
     let placed = |(line, recurs): (SavedLine<'a>, bool)| SavedLine {
