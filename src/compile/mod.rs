@@ -35,6 +35,12 @@ impl Story {
     }
 }
 
+impl Compiled {
+    pub fn has_errors(&self) -> bool {
+        self.warnings.iter().any(|diagnostic| diagnostic.severity == Severity::Error)
+    }
+}
+
 /// Compiles a story, with more say than [`Story::open`] and [`Story::from_sources`] give.
 #[derive(Clone, Debug)]
 #[must_use]
@@ -126,8 +132,8 @@ impl<F: Files> Compiler<F> {
 
     /// Reads and compiles the files. It may be called again after they have changed.
     pub fn compile(&self) -> Result<Story, CompileError> {
-        let mut story = self.build()?;
-        if !story.warnings.iter().any(|diagnostic| diagnostic.severity == Severity::Error) {
+        let mut story = self.build(Builder::new())?;
+        if !story.has_errors() {
             let faults = translate::voices::load(&mut story, &self.files);
             story.warnings.extend(faults);
         }
@@ -135,7 +141,7 @@ impl<F: Files> Compiler<F> {
             let faults = translate::apply(&mut story, name, po_text);
             story.warnings.extend(faults);
         }
-        if story.warnings.iter().any(|diagnostic| diagnostic.severity == Severity::Error) {
+        if story.has_errors() {
             return Err(CompileError(story.warnings));
         }
         let start = self.start.as_deref().or(story.project.starts.first().map(|start| &**start));
@@ -145,11 +151,7 @@ impl<F: Files> Compiler<F> {
     }
 
     /// As much of the story as its faults allow.
-    pub(crate) fn build(&self) -> Result<Compiled, CompileError> {
-        self.build_with(Builder::new())
-    }
-
-    pub(crate) fn build_with(&self, mut builder: Builder) -> Result<Compiled, CompileError> {
+    pub(crate) fn build(&self, mut builder: Builder) -> Result<Compiled, CompileError> {
         let mut loader = Loader::new(&self.files, &self.options);
         let (project, mut errors) = self.project();
         if project.files.is_empty() && !errors.is_empty() {

@@ -12,14 +12,14 @@ use super::position::{Location, Ruler};
 use crate::compile::Compiler;
 use crate::compile::paths::story_folder;
 use crate::formats::{Editing, Format};
-use crate::source::{FileId, Files, Folder, Severity, Source, Span};
+use crate::source::{FileId, Files, Folder, Source, Span};
 use crate::story::{Builder, Compiled, Note};
 
 pub struct Analysis {
     main: PathBuf,
     /// The files that are compiled with it, though it does not lead to them.
     others: Vec<String>,
-    folder: PathBuf,
+    pub(super) folder: PathBuf,
     buffers: Buffers,
     pub(super) story: Arc<Compiled>,
     pub(super) files: HashMap<PathBuf, FileId>,
@@ -67,8 +67,7 @@ impl Analysis {
         let mut builder = Builder::new();
         builder.story.notes = Some(Vec::new());
         let compiler = Compiler::new(Overlay { folder, buffers: &buffers }).file(name.to_str()?);
-        let mut story =
-            others.iter().fold(compiler, |compiler, other| compiler.file(other)).build_with(builder).ok()?;
+        let mut story = others.iter().fold(compiler, |compiler, other| compiler.file(other)).build(builder).ok()?;
         let start = story.project.starts.first().and_then(|start| story.find_target(start).ok());
         story.start = start.or(story.units.first().and_then(|unit| unit.start)).unwrap_or_default();
         Some(Self {
@@ -94,12 +93,8 @@ impl Analysis {
         &self.main
     }
 
-    pub(super) fn folder(&self) -> &Path {
-        &self.folder
-    }
-
     pub(super) fn path(&self, file: FileId) -> PathBuf {
-        self.folder().join(&self.story.sources[file].name)
+        self.folder.join(&self.story.sources[file].name)
     }
 
     pub(super) fn ruler(&self, file: FileId) -> &Ruler {
@@ -122,10 +117,6 @@ impl Analysis {
     /// In the order of the sources.
     pub(super) fn occurrences(&self) -> &[Occurrence] {
         self.occurrences.get_or_init(|| occurrences(&self.story))
-    }
-
-    pub(super) fn has_errors(&self) -> bool {
-        self.story.warnings.iter().any(|diagnostic| diagnostic.severity == Severity::Error)
     }
 }
 

@@ -84,7 +84,7 @@ impl Document {
 
     fn files_beside(&self) -> Vec<(String, Kind)> {
         let own = &self.source().name;
-        let others = Folder::new(self.analysis.folder()).siblings(own).into_iter();
+        let others = Folder::new(&self.analysis.folder).siblings(own).into_iter();
         let stories = others.filter(|name| name != own && is_story_file(name));
         stories.filter_map(|name| Some((name.rsplit('/').next()?.to_owned(), Kind::File))).collect()
     }

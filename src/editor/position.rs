@@ -16,7 +16,6 @@ pub struct Location {
 /// Turns a source's offsets into positions, and back.
 pub(super) struct Ruler {
     source: Arc<Source>,
-    line_starts: Vec<u32>,
     /// Wherever UTF-16 falls further behind UTF-8: the offset after that character, and by how much in all.
     /// With these, no position needs a walk along its line, which may be very long.
     savings: Vec<(u32, u32)>,
@@ -28,8 +27,6 @@ impl Ruler {
     /// `shown` is the text as the editor has it, where that is not the source's.
     pub fn new(source: Arc<Source>, shown: &str) -> Self {
         let text = &source.text;
-        let later = memchr::memchr_iter(b'\n', text.as_bytes()).map(|at| at as u32 + 1);
-        let line_starts = std::iter::once(0).chain(later).collect();
         let wide = text.char_indices().filter(|(_, c)| !c.is_ascii());
         let savings = wide.scan(0, |saved, (at, c)| {
             *saved += (c.len_utf8() - c.len_utf16()) as u32;
@@ -37,7 +34,7 @@ impl Ruler {
         });
         let lines = shown.lines().flat_map(|line| line.split('\r')).zip(text.split('\n'));
         let margins = lines.map(|(shown, own)| shown[..shown.find(own).unwrap_or(0)].encode_utf16().count() as u32);
-        Self { savings: savings.collect(), margins: margins.collect(), source, line_starts }
+        Self { savings: savings.collect(), margins: margins.collect(), source }
     }
 
     fn margin(&self, line: u32) -> u32 {
@@ -51,8 +48,8 @@ impl Ruler {
 
     pub fn position(&self, offset: u32) -> Position {
         let offset = self.source.text.floor_char_boundary(offset as usize) as u32;
-        let line = self.line_starts.partition_point(|&start| start <= offset) - 1;
-        let units = self.units_before(offset) - self.units_before(self.line_starts[line]);
+        let line = self.source.line_starts().partition_point(|&start| start <= offset) - 1;
+        let units = self.units_before(offset) - self.units_before(self.source.line_starts()[line]);
         Position { line: line as u32, character: units + self.margin(line as u32) }
     }
 
@@ -72,7 +69,7 @@ impl Ruler {
 
     fn advance(&self, line: u32, distance: u32, width: fn(char) -> usize) -> u32 {
         let text = &self.source.text;
-        let Some(&start) = self.line_starts.get(line as usize) else { return text.len() as u32 };
+        let Some(&start) = self.source.line_starts().get(line as usize) else { return text.len() as u32 };
         let mut gone = 0;
         let passed = text[start as usize..].chars().take_while(|&c| {
             gone += width(c);

@@ -27,7 +27,7 @@ impl Analysis {
 
     /// What the checker finds besides, within the time and for as long as `may_go_on` holds.
     pub fn check(&self, time: Duration, may_go_on: impl Fn() -> bool) -> Vec<Problem> {
-        if self.has_errors() {
+        if self.story.has_errors() {
             return Vec::new();
         }
         let story = Story { compiled: self.story.clone() };
@@ -41,7 +41,7 @@ impl Analysis {
 
     fn problem(&self, diagnostic: &Diagnostic, walkthrough: Option<&Walkthrough>) -> Problem {
         let placed = diagnostic.place.as_ref().and_then(|place| {
-            let file = *self.files.get(&self.folder().join(&place.file))?;
+            let file = *self.files.get(&self.folder.join(&place.file))?;
             let ruler = self.ruler(file);
             let (start, end) = (ruler.place(place.line, place.column), ruler.place(place.end_line, place.end_column));
             Some((file, Range { start, end }))

@@ -50,7 +50,7 @@ impl Document {
 
     fn name_at(&self, position: Position) -> Result<Occurrence, String> {
         let at = self.occurrence_at(position).ok_or("There is no label or variable here to rename.")?;
-        if self.analysis.has_errors() {
+        if self.analysis.story.has_errors() {
             return Err("Mend the story's errors first: a line that cannot be read may hold this name too.".into());
         }
         if matches!(at.symbol, Symbol::Block(_)) && !self.spelt_alike(at).any(|it| it.role == Role::Defines) {
@@ -115,6 +115,8 @@ impl Analysis {
                 story.ways.iter().map(|way| way.to).collect::<Vec<_>>(),
             )
         };
-        !other.has_errors() && other.story.warnings.len() <= self.story.warnings.len() && shape(self) == shape(other)
+        !other.story.has_errors()
+            && other.story.warnings.len() <= self.story.warnings.len()
+            && shape(self) == shape(other)
     }
 }

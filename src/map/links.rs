@@ -92,25 +92,11 @@ impl<'a> Tracer<'a> {
     fn visits(&mut self, block: BlockId) {
         for (at, _) in self.story.ops.within(self.story.ops_of(block)) {
             let kind = if self.is_dead(at) { Kind::Dead } else { Kind::Visit };
-            match self.story.effects(at).control {
-                Control::Visit(to) => self.arrive(block, to, kind, "", None),
-                Control::Call(to) if self.story.block_at(to) != block => self.arrive(block, to, kind, "", None),
-                Control::Next
-                | Control::Jump(_)
-                | Control::Branch(..)
-                | Control::Unanswered(_)
-                | Control::Switch(..)
-                | Control::Call(_)
-                | Control::Return
-                | Control::ReturnTo(_)
-                | Control::Fork(_)
-                | Control::Join
-                | Control::Unwind
-                | Control::End
-                | Control::Broken(_)
-                | Control::Fail
-                | Control::Menu(_)
-                | Control::Command(_) => {}
+            let control = self.story.effects(at).control;
+            if let Control::Visit(to) | Control::Call(to) = control
+                && (control == Control::Visit(to) || self.story.block_at(to) != block)
+            {
+                self.arrive(block, to, kind, "", None);
             }
         }
     }
@@ -167,26 +153,13 @@ impl<'a> Tracer<'a> {
                 return None;
             }
             let echoes = |at: Addr| story.effects(at).event == Some(EventKind::Echo);
-            at = match story.effects(at).control {
-                Control::Jump(to) => to,
-                Control::Branch(_, to) if echoes(at.next()) => to,
-                _ if echoes(at) || matches!(story.effects(at).write, Write::Put(_)) => at.next(),
-                Control::Next
-                | Control::Branch(..)
-                | Control::Unanswered(_)
-                | Control::Switch(..)
-                | Control::Call(_)
-                | Control::Visit(_)
-                | Control::Return
-                | Control::ReturnTo(_)
-                | Control::Fork(_)
-                | Control::Join
-                | Control::Unwind
-                | Control::End
-                | Control::Broken(_)
-                | Control::Fail
-                | Control::Menu(_)
-                | Control::Command(_) => break,
+            let effects = story.effects(at);
+            at = match (effects.control, effects.write) {
+                (Control::Jump(to), _) => to,
+                (Control::Branch(_, to), _) if echoes(at.next()) => to,
+                (_, Write::Put(_)) => at.next(),
+                _ if echoes(at) => at.next(),
+                _ => break,
             };
         }
         Some(at)
@@ -232,21 +205,13 @@ impl<'a> Tracer<'a> {
                     found.push((target, is_a_visit));
                     continue;
                 }
-                match self.story.effects(at).control {
-                    Control::Return | Control::Command(_) | Control::Switch(..) => {}
-                    Control::Visit(to) => pending.extend([(to, true), (at.next(), is_a_visit)]),
-                    Control::Call(_) | Control::Menu(_) => pending.push((at.next(), is_a_visit)),
-                    Control::Next
-                    | Control::Jump(_)
-                    | Control::Branch(..)
-                    | Control::Unanswered(_)
-                    | Control::ReturnTo(_)
-                    | Control::Fork(_)
-                    | Control::Join
-                    | Control::Unwind
-                    | Control::End
-                    | Control::Broken(_)
-                    | Control::Fail => self.story.for_each_successor(at, |to| pending.push((to, is_a_visit))),
+                let control = self.story.effects(at).control;
+                if let Control::Visit(to) = control {
+                    pending.extend([(to, true), (at.next(), is_a_visit)]);
+                } else if let Control::Call(_) | Control::Menu(_) = control {
+                    pending.push((at.next(), is_a_visit));
+                } else if !matches!(control, Control::Return | Control::Command(_) | Control::Switch(..)) {
+                    self.story.for_each_successor(at, |to| pending.push((to, is_a_visit)));
                 }
             }
             self.beyond.insert(first, found);

@@ -52,12 +52,16 @@ impl Source {
         self.find(part).unwrap_or(self.range(0, 0))
     }
 
-    /// The line, from 1, that holds this byte, and the byte at which that line starts.
-    pub fn line_at(&self, offset: u32) -> (u32, usize) {
-        let starts = self.line_starts.get_or_init(|| {
+    pub fn line_starts(&self) -> &[u32] {
+        self.line_starts.get_or_init(|| {
             let later = memchr::memchr_iter(b'\n', self.text.as_bytes()).map(|at| at as u32 + 1);
             std::iter::once(0).chain(later).collect()
-        });
+        })
+    }
+
+    /// The line, from 1, that holds this byte, and the byte at which that line starts.
+    pub fn line_at(&self, offset: u32) -> (u32, usize) {
+        let starts = self.line_starts();
         let line = starts.partition_point(|&start| start <= offset);
         (line as u32, starts[line - 1] as usize)
     }
@@ -74,6 +78,12 @@ impl Sources {
 
     pub fn named(&self, name: &str) -> Option<FileId> {
         self.0.iter().find(|source| source.name == name).map(|source| source.id)
+    }
+}
+
+impl From<Source> for Sources {
+    fn from(only: Source) -> Self {
+        Self(vec![Arc::new(only)])
     }
 }
 

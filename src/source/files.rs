@@ -5,11 +5,10 @@ use std::ffi::OsStr;
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use unicode_normalization::UnicodeNormalization;
 
-use super::{Diagnostic, FileId, MOST_BYTES, Source, Sources};
+use super::{Diagnostic, FileId, MOST_BYTES, Source};
 
 /// Where a story's files come from: a folder, an asset pack, an editor's buffers.
 ///
@@ -162,7 +161,7 @@ impl<T: Files + ?Sized> Files for &T {
 pub fn decode_text(name: &str, bytes: Vec<u8>) -> Result<String, Box<Diagnostic>> {
     match Source::new(FileId(0), name.to_owned(), name.to_owned(), bytes) {
         (source, None) => Ok(source.text),
-        (source, Some(fault)) => Err(Box::new(Diagnostic::placed(fault, &Sources(vec![Arc::new(source)])))),
+        (source, Some(fault)) => Err(Box::new(Diagnostic::placed(fault, &source.into()))),
     }
 }
 

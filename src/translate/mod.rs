@@ -10,8 +10,6 @@ mod speakers;
 mod strings;
 pub(crate) mod voices;
 
-use std::sync::Arc;
-
 use self::catalogue::{Entry, WARNING, is_a_hosts};
 pub use self::merge::{HostText, Merged};
 use self::pairing::{Known, Pairing};
@@ -19,7 +17,7 @@ use self::placeholders::{Original, Part};
 use self::strings::Slot;
 pub use self::strings::{Role, Translatable};
 pub use self::voices::VoiceIds;
-use crate::source::{Diagnostic, Fault, Faults, Sources};
+use crate::source::{Diagnostic, Fault, Faults};
 use crate::story::{Compiled, LineId, Piece, Story, Template, Text};
 
 impl Story {
@@ -46,7 +44,7 @@ pub(crate) fn apply(story: &mut Compiled, name: &str, po_text: &str) -> Vec<Diag
         translate_lines(story, &lines, &mut faults);
         keep_host_words(story, &hosts, &mut faults);
     }
-    faults.into_diagnostics(&Sources(vec![Arc::new(source)]))
+    faults.into_diagnostics(&source.into())
 }
 
 fn translate_lines(story: &mut Compiled, entries: &[&Entry], faults: &mut Faults) {

@@ -7,6 +7,7 @@ use std::process::ExitCode;
 use raconte::check::{Checker, Map};
 
 use crate::check::{SearchArgs, wrong_usage};
+use crate::files::has_extension;
 use crate::output::{self, Kind};
 use crate::report::{Outcome, warning};
 use crate::story_args::StoryArgs;
@@ -58,7 +59,7 @@ pub fn run(args: Args) -> Outcome {
         Err(why) => return Ok(wrong_usage(&why)),
     };
     output::write(&path, Kind::Map, draw(&map))?;
-    if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("mmd"))
+    if has_extension(&path, "mmd")
         && let Some(excess) = map.exceeds_mermaid()
     {
         let text = format!(

@@ -59,7 +59,7 @@ impl Failure {
         if let Failure::ClosedPipe = self {
             return ExitCode::SUCCESS;
         }
-        let _ = writeln!(anstream::stderr(), "{}", self.drawn());
+        tell(&self.drawn());
         ExitCode::FAILURE
     }
 }
@@ -72,8 +72,12 @@ pub fn warning(text: &str) -> String {
 
 /// Draws a diagnostic on standard error.
 pub fn show(diagnostic: &Diagnostic) {
-    // With standard error closed, there is nobody left to tell.
-    let _ = writeln!(anstream::stderr(), "{}\n", diagnostic.coloured());
+    tell(&(diagnostic.coloured() + "\n"));
+}
+
+/// On standard error, so that a command's output can go to `/dev/stdout`. With that closed, nobody is left to tell.
+pub fn tell(message: &str) {
+    let _ = writeln!(anstream::stderr(), "{message}");
 }
 
 impl From<CompileError> for Failure {

@@ -83,6 +83,14 @@ pub fn language_flags(lang: Option<&Path>, folder: &Path) -> Result<Vec<String>,
     lang.map_or(Ok(Vec::new()), |path| Ok(vec!["--lang".into(), relative(path, folder)?]))
 }
 
+pub fn main_file(story: &Story) -> &str {
+    story.sources().next().map_or("", |(name, _)| name)
+}
+
+pub fn broken_links(story: &Story) -> impl Iterator<Item = &Diagnostic> {
+    story.warnings().iter().filter(|found| found.code == "broken-link")
+}
+
 /// The entries that the story's translation could not use.
 pub fn translation_warnings(story: &Story) -> impl Iterator<Item = &Diagnostic> {
     story.warnings().iter().filter(|found| found.code == "translation-warning")

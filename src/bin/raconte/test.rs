@@ -10,7 +10,7 @@ use raconte::printable;
 use raconte::transcript::Transcript;
 use similar::{ChangeTag, TextDiff};
 
-use crate::files::{folder_of, read_text};
+use crate::files::{folder_of, has_extension, read_text};
 use crate::output::{self, Kind};
 use crate::play::replay;
 use crate::report::{Failure, Outcome};
@@ -98,7 +98,7 @@ fn collect(path: &Path, found: &mut Vec<PathBuf>) -> Result<(), Failure> {
         let path = entry.path();
         if entry.file_type().map_err(unreadable)?.is_dir() {
             collect(&path, found)?;
-        } else if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("transcript")) {
+        } else if has_extension(&path, "transcript") {
             found.push(path.strip_prefix(".").unwrap_or(&path).to_owned());
         }
     }

@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 use crate::formats::{Format, is_story_file};
 use crate::source::names::nfc;
-use crate::source::{Diagnostic, Fault, Faults, FileId, Files, Severity, Source, Sources, resolve};
+use crate::source::{Diagnostic, Fault, Faults, FileId, Files, Severity, Source, resolve};
 use crate::story::{Compiled, Entry, Project};
 
 /// The project file among these files, as far as its errors allow, and those errors.
@@ -34,7 +34,7 @@ pub(crate) fn open(files: &dyn Files) -> (Project, Vec<Diagnostic>) {
         }
         None => read::read(&source, &mut faults),
     };
-    project.source = Sources(vec![Arc::new(source)]);
+    project.source = source.into();
     let errors = faults.into_diagnostics(&project.source);
     (project, errors)
 }
@@ -88,7 +88,7 @@ impl Project {
 /// Gives the story its project: adds an error for each wrong name, and takes away the warnings that are allowed.
 pub(super) fn attach(mut project: Project, mut errors: Vec<Diagnostic>, story: &mut Compiled) {
     // In a story with errors, a name may be missing only because its line could not be read.
-    if !project.source.0.is_empty() && !story.warnings.iter().any(|found| found.severity == Severity::Error) {
+    if !project.source.0.is_empty() && !story.has_errors() {
         errors.extend(names::find(&mut project, story));
         errors.sort_by(|one, other| one.place.cmp(&other.place));
     }

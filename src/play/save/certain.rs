@@ -36,26 +36,15 @@ pub(super) fn certain_after(story: &Compiled, at: Addr, prompt: Option<Addr>) ->
             certain.push(next);
         }
         let effects = story.effects(next);
-        match effects.control {
-            _ if effects.is_prompt() && prompt != Some(next) => return Vec::new(),
-            Control::Next => {}
-            Control::Jump(to) | Control::Branch(_, to) if next < to && to < end => farthest = farthest.max(to),
-            Control::Jump(_)
-            | Control::Branch(..)
-            | Control::Unanswered(_)
-            | Control::Switch(..)
-            | Control::Call(_)
-            | Control::Visit(_)
-            | Control::Return
-            | Control::ReturnTo(_)
-            | Control::Fork(_)
-            | Control::Join
-            | Control::Unwind
-            | Control::End
-            | Control::Broken(_)
-            | Control::Fail
-            | Control::Menu(_)
-            | Control::Command(_) => break,
+        if effects.is_prompt() && prompt != Some(next) {
+            return Vec::new();
+        }
+        if let Control::Jump(to) | Control::Branch(_, to) = effects.control
+            && (next < to && to < end)
+        {
+            farthest = farthest.max(to);
+        } else if effects.control != Control::Next {
+            break;
         }
     }
     certain

@@ -104,23 +104,9 @@ impl<'a> Loader<'a> {
             return Some(story[local].initial.clone());
         }
         let block = story.ops.within(story.ops_of(story.block_at(next)));
-        let writes = block.filter_map(|(at, _)| match story.effects(at).write {
-            Write::Variable(variable, origin) if variable == local => Some((at, origin)),
-            Write::Nothing
-            | Write::Variable(..)
-            | Write::Put(_)
-            | Write::Remove(_)
-            | Write::Forget(_)
-            | Write::Offer(_)
-            | Write::Withhold(_)
-            | Write::Output(_)
-            | Write::Seed
-            | Write::SkipsTo(_) => None,
-        });
-        match only(writes.take_while(|&(at, _)| at < next))? {
-            (_, Origin::Expr(value)) if let Expr::Constant(value) = &story[value] => Some(value.clone()),
-            _ => None,
-        }
+        let writes = block.filter(|&(at, _)| at < next && story.effects(at).variable() == Some(local));
+        let Write::Variable(_, Origin::Expr(value)) = story.effects(only(writes)?.0).write else { return None };
+        if let Expr::Constant(value) = &story[value] { Some(value.clone()) } else { None }
     }
 }
 

@@ -4,7 +4,6 @@ mod heirs;
 
 use std::collections::BTreeSet;
 use std::path::Path;
-use std::sync::Arc;
 
 use ferrocat_po::{Header, PoFile, PoItem, SerializeOptions, stringify_po};
 
@@ -12,7 +11,7 @@ use super::catalogue::{self, is_fuzzy, translation};
 use super::language;
 use super::speakers::SPEAKER;
 use super::strings::{Listed, Role, to_translate};
-use crate::source::{Diagnostic, Fault, FileId, Sources};
+use crate::source::{Diagnostic, Fault, FileId};
 use crate::story::{Compiled, Story, Text};
 
 const PROJECT: &str = "Project-Id-Version";
@@ -51,7 +50,7 @@ impl Story {
     pub fn merge_translation(&self, name: &str, po_text: &str, hosts: &[HostText]) -> Result<Merged, Vec<Diagnostic>> {
         let (source, mut faults) = catalogue::decode(name, po_text);
         let Some((mut file, earlier)) = catalogue::read(&source, &mut faults) else {
-            return Err(faults.into_diagnostics(&Sources(vec![Arc::new(source)])));
+            return Err(faults.into_diagnostics(&source.into()));
         };
         let main = &self.compiled.sources[FileId(0)].name;
         let names_this_story = file.headers.iter().any(|header| header.key == PROJECT && header.value == *main);
@@ -64,7 +63,7 @@ impl Story {
                 format!("Choose another name. If it is this story's after all, set its `{PROJECT}` to `{main}`.");
             let fault = Fault::error(first.span, "This file translates something else, so I won't merge into it.");
             faults.push(fault.hint(hint).code(catalogue::ERROR));
-            return Err(faults.into_diagnostics(&Sources(vec![Arc::new(source)])));
+            return Err(faults.into_diagnostics(&source.into()));
         }
 
         let live = || file.items.iter().filter(|entry| !entry.obsolete);

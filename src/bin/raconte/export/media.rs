@@ -5,6 +5,8 @@ use std::path::Path;
 
 use raconte::{Files, Folder, Format, Story};
 
+use crate::story_args::main_file;
+
 const TYPES: [(&str, &str); 16] = [
     ("png", "image/png"),
     ("svg", "image/svg+xml"),
@@ -56,7 +58,7 @@ pub fn of(story: &Story, sources: &BTreeMap<String, String>, folder: &Folder) ->
         return found;
     }
     // Inky's page stands beside the main file.
-    let main = story.sources().next().map_or("", |(name, _)| name);
+    let main = main_file(story);
     let beside = &main[..main.rfind('/').map_or(0, |slash| slash + 1)];
     for (written, is_sound) in sources.values().flat_map(|text| text.lines()).flat_map(tagged) {
         let names = if written.contains('{') { fitting(&written, beside, sources, folder) } else { vec![written] };

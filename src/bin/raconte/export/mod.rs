@@ -6,7 +6,6 @@ pub mod pack;
 pub mod page;
 
 use std::collections::BTreeMap;
-use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
@@ -14,7 +13,8 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use raconte::{Files, Folder, Story, printable};
 
 use crate::output::{self, Kind};
-use crate::report::{Failure, Outcome, show, warning};
+use crate::report::{Failure, Outcome, show, tell, warning};
+use crate::story_args::broken_links;
 use pack::{Pack, PageArgs};
 
 /// As Base64, more would pass the longest string that a browser can hold.
@@ -53,15 +53,9 @@ pub fn run(Args { output, page: args }: Args) -> Outcome {
     Ok(ExitCode::SUCCESS)
 }
 
-/// On standard error, so that the page itself can go to `/dev/stdout`.
-fn tell(message: &str) {
-    // With standard error closed, there is nobody left to tell.
-    let _ = writeln!(anstream::stderr(), "{message}");
-}
-
 /// Shows the broken links, since players would run into them, and counts the rest.
 fn mention_warnings(story: &Story) {
-    let links = story.warnings().iter().filter(|found| found.code == "broken-link").take(MOST_SHOWN_WARNINGS);
+    let links = broken_links(story).take(MOST_SHOWN_WARNINGS);
     match story.warnings().len() - links.inspect(|link| show(link)).count() {
         0 => {}
         1 => tell(&warning("This story has 1 warning. `raconte check` shows it.")),

@@ -12,9 +12,7 @@ use super::page;
 use crate::files::{read_text, relative};
 use crate::play::words::Words;
 use crate::report::Failure;
-use crate::story_args::{StoryArgs, translated, translation_warnings};
-
-const WORDS: &str = include_str!("../../../../web/player/words.json");
+use crate::story_args::{StoryArgs, main_file, translated, translation_warnings};
 
 /// The flags that `export` and `serve` share.
 #[derive(Clone, clap::Args)]
@@ -89,7 +87,7 @@ struct Translation {
 
 impl Language {
     fn new(story: &Story, tag: &str, translation: Option<Translation>) -> Self {
-        let mut words: BTreeMap<String, String> = serde_json::from_str(WORDS).expect("words.json is a table of texts");
+        let mut words = page::words();
         for (key, text) in &mut words {
             if let Some(translated) = story.host_words(&format!("page:{key}")) {
                 translated.clone_into(text);
@@ -169,10 +167,6 @@ fn own_tag(story: &Story, name: &str) -> Option<String> {
     let mut tags = story.tags("").iter().filter_map(|tag| tag.split_once(':'));
     let (_, value) = tags.rfind(|(own, value)| own.trim().eq_ignore_ascii_case(name) && !value.trim().is_empty())?;
     Some(value.trim().to_owned())
-}
-
-pub fn main_file(story: &Story) -> &str {
-    story.sources().next().map_or("", |(name, _)| name)
 }
 
 /// The main file's name without its extension; or its folder's, if that is only `main` or `story`.

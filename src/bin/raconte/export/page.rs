@@ -71,6 +71,11 @@ pub fn exported(title: &str, pack: &impl Serialize, media: &BTreeMap<&str, Strin
     }))
 }
 
+/// The page's own words in English, by their keys.
+pub fn words() -> BTreeMap<String, String> {
+    serde_json::from_str(web!("player/words.json")).expect("words.json is a table of texts")
+}
+
 /// The page of `raconte serve`, which fetches its story.
 pub fn preview() -> String {
     assemble(&Parts {

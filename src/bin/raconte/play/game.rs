@@ -17,7 +17,7 @@ use super::words::{Words, fill};
 use crate::files::{folder_of, read_text, same_file};
 use crate::output::{self, Kind};
 use crate::report::{Failure, warning};
-use crate::story_args::{language_flags, translated, translation_warnings};
+use crate::story_args::{broken_links, language_flags, main_file, translated, translation_warnings};
 
 /// Any more broken links are only counted, so that a draft's first lines stay on the screen.
 const MOST_NAMED_LINKS: usize = 10;
@@ -44,7 +44,7 @@ impl<'a> Game<'a> {
         if let Some(save) = args.save.as_ref().filter(|save| !args.load.iter().any(|load| same_file(load, save))) {
             Kind::Save.may_replace(save)?;
         }
-        let main_file = compiler.folder().join(story.sources().next().map_or("", |(name, _)| name));
+        let main_file = compiler.folder().join(main_file(&story));
 
         // A transcript replays only with a seed.
         let seed = args.seed.or_else(|| args.record.as_ref().map(|_| RandomState::new().hash_one(()) % 1_000_000));
@@ -110,7 +110,7 @@ fn outcomes(list: &str) -> impl Iterator<Item = Value> {
 /// The translation's are shown in full, since `check` does not read it.
 fn mention_warnings(story: &Story, path: &Path, console: &mut dyn Console, words: &Words) {
     let mut others = story.warnings().len();
-    for link in story.warnings().iter().filter(|found| found.code == "broken-link").take(MOST_NAMED_LINKS) {
+    for link in broken_links(story).take(MOST_NAMED_LINKS) {
         let place = link.place.as_ref().map_or(String::new(), |place| format!("{place}: "));
         console.warn(&warning(&format!("{place}{} {}", link.message, link.hint.as_deref().unwrap_or_default())));
         others -= 1;

@@ -11,7 +11,7 @@ use sha2::{Digest, Sha256};
 use unicode_normalization::{UnicodeNormalization, char::is_combining_mark};
 
 use super::words::{Words, fill};
-use crate::files::{read_text, same_file};
+use crate::files::{has_extension, read_text, same_file};
 use crate::output::{self, Kind};
 use crate::report::Failure;
 
@@ -158,10 +158,6 @@ fn note(paths: &mut Vec<PathBuf>, path: &Path) {
     if !paths.iter().any(|noted| noted == path) {
         paths.push(path.to_owned());
     }
-}
-
-fn has_extension(path: &Path, extension: &str) -> bool {
-    path.extension().is_some_and(|own| own.eq_ignore_ascii_case(extension))
 }
 
 /// `NAME-2.json`, or the first such name that no file has.

@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
-use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::UNIX_EPOCH;
@@ -12,8 +11,9 @@ use serde::Serialize;
 use tokio::sync::watch::{Receiver, Sender};
 
 use super::review::{self, Review};
-use crate::export::pack::{Pack, PageArgs, main_file};
-use crate::report::Failure;
+use crate::export::pack::{Pack, PageArgs};
+use crate::report::{Failure, tell};
+use crate::story_args::{broken_links, main_file};
 
 /// Nobody reads more, and the first ones often cause the rest.
 const MOST_PROBLEMS: usize = 50;
@@ -123,8 +123,7 @@ impl Desk {
             }
             return;
         }
-        let broken = story.warnings().iter().filter(|found| found.code == "broken-link");
-        let broken_links = broken.take(MOST_PROBLEMS).cloned().collect();
+        let broken_links = broken_links(&story).take(MOST_PROBLEMS).cloned().collect();
         publish(&self.drafts, |draft| {
             let (number, stamp, good) = (draft.number, stamp.clone(), Some(version.into()));
             *draft = Draft { number, broken_links, stamp, good, ..Draft::default() };
@@ -156,7 +155,7 @@ impl Desk {
         let is_news = self.drafts.borrow().problems != problems;
         if is_news {
             publish(&self.drafts, |draft| draft.problems = problems);
-            let _ = writeln!(anstream::stderr(), "{}\n", drawn.join("\n\n"));
+            tell(&(drawn.join("\n\n") + "\n"));
         }
     }
 }

@@ -2,20 +2,18 @@
 
 mod script;
 
-use std::collections::BTreeMap;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use raconte::{Compiler, Folder, HostText, Role, Story, Translatable, VoiceIds, printable};
 
+use crate::export::page;
 use crate::files::read_text;
 use crate::output::{self, Kind};
 use crate::play::Words;
 use crate::report::{Failure, Outcome, show, warning};
 use crate::story_args::{StoryArgs, translated, translation_warnings};
-
-const PAGE_WORDS: &str = include_str!("../../../../web/player/words.json");
 
 /// Write a file to translate, or a script to record
 #[derive(clap::Args)]
@@ -122,8 +120,8 @@ fn write_catalogue(story: &Story, compiler: &Compiler<Folder>, path: &Path) -> R
 /// The words of the terminal and of the page.
 fn host_texts() -> Vec<HostText> {
     let text = |id, text: &str, note: &str| HostText { id, text: text.to_owned(), note: note.to_owned() };
-    let page: BTreeMap<String, String> = serde_json::from_str(PAGE_WORDS).expect("words.json is a table of texts");
-    let page = page.iter().map(|(key, words)| text(format!("page:{key}"), words, "Words of the web page."));
+    let page =
+        page::words().into_iter().map(|(key, words)| text(format!("page:{key}"), &words, "Words of the web page."));
     Words::english()
         .into_iter()
         .map(|(id, words)| text(id, words, "Words of the terminal player."))

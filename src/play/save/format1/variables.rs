@@ -19,19 +19,8 @@ pub(super) fn may_be_foreign(story: &Compiled, saved: &Variables<'_>) -> bool {
 pub(super) fn with_nulls<'a>(story: &'a Compiled, mut saved: Variables<'a>) -> Variables<'a> {
     let gives_a_value = |origin: Origin| {
         let Origin::Expr(value) = origin else { return false };
-        match &story[value] {
-            Expr::Constant(value) => *value != Value::Null,
-            other @ (Expr::Variable(_)
-            | Expr::Has(_)
-            | Expr::OptionCount
-            | Expr::Unary(..)
-            | Expr::Binary(..)
-            | Expr::All(_)
-            | Expr::Any(_)
-            | Expr::If(..)
-            | Expr::Case(..)
-            | Expr::Apply(..)) => matches!(other, Expr::Unary(..) | Expr::Binary(..)),
-        }
+        matches!(&story[value], Expr::Constant(value) if *value != Value::Null)
+            || matches!(story[value], Expr::Unary(..) | Expr::Binary(..))
     };
     let mut may_be_null = foldhash::HashSet::<VarId>::default();
     for (_, effects) in story.all_effects().filter(|_| !story.setups.is_empty()) {
