@@ -108,10 +108,12 @@ impl fmt::Debug for Format {
     }
 }
 
+fn has_extension(name: &str, extension: &str) -> bool {
+    name.rsplit_once('.').is_some_and(|(_, own)| own.eq_ignore_ascii_case(extension))
+}
+
 pub(crate) fn is_story_file(name: &str) -> bool {
-    name.rsplit_once('.').is_some_and(|(_, extension)| {
-        FORMATS.iter().flat_map(|format| format.extensions).any(|known| known.eq_ignore_ascii_case(extension))
-    })
+    FORMATS.iter().flat_map(|format| format.extensions).any(|known| has_extension(name, known))
 }
 
 /// Whether the target is `FILE` or `FILE#NAME`.

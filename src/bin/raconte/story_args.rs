@@ -10,7 +10,7 @@ use crate::report::Failure;
 #[derive(Clone, Debug, Default, clap::Args)]
 #[command(next_help_heading = "Story")]
 pub struct StoryArgs {
-    /// Start at this block, label, narrative or room; or at FILE#NAME
+    /// Start at this block, label, narrative, room, knot or node; or at FILE#NAME
     #[arg(long, value_name = "NAME")]
     pub start: Option<String>,
     /// Give a variable its starting value, or pin a call: 'has("key")=true'

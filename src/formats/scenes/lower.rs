@@ -88,15 +88,15 @@ impl Lowering<'_> {
             }
             Action::Thumbnail { side, picture, shown } => {
                 let picture = picture.as_ref().map(|path| self.picture(tag, path));
-                self.cue(Cue::Thumbnail(*side, picture.filter(|_| *shown)));
+                self.builder.cue(Cue::Thumbnail(*side, picture.filter(|_| *shown)));
             }
             Action::Music(path) => {
                 let path = path.as_ref().map(|path| self.sound(tag, path));
-                self.cue(Cue::Music(path));
+                self.builder.cue(Cue::Music(path));
             }
             Action::Sound(Some(path)) => {
                 let path = self.sound(tag, path);
-                self.cue(Cue::Sound(path));
+                self.builder.cue(Cue::Sound(path));
             }
             Action::Input { question, variable: Some(variable) } => {
                 let style = self.builder.style(Style { question: true, ..Style::default() }, None);
@@ -159,15 +159,10 @@ impl Lowering<'_> {
         self.builder.place(after);
     }
 
-    fn cue(&mut self, cue: Cue) {
-        let cue = self.builder.story.cues.push(cue);
-        self.builder.emit(Op::Cue(cue));
-    }
-
     fn background(&mut self, tag: Tag, path: Option<&Excerpt<'_>>) {
         if let Some(path) = path {
             let picture = self.picture(tag, path);
-            self.cue(Cue::Background(picture));
+            self.builder.cue(Cue::Background(picture));
         }
     }
 

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use serde_json::Value as Json;
 
 use crate::formats::Loader;
+use crate::formats::has_extension;
 use crate::source::{Fault, Files, Source, resolve};
 use crate::story::Builder;
 
@@ -13,10 +14,6 @@ const ALL: &str = "**/*.yarn";
 pub(super) struct Project {
     pub scripts: Vec<Arc<Source>>,
     pub language: String,
-}
-
-fn has_extension(name: &str, wanted: &str) -> bool {
-    name.rsplit_once('.').is_some_and(|(_, extension)| extension.eq_ignore_ascii_case(wanted))
 }
 
 pub(super) fn is_project(name: &str) -> bool {

@@ -289,6 +289,11 @@ impl Builder {
         });
     }
 
+    pub fn cue(&mut self, cue: super::Cue) {
+        let cue = self.story.cues.push(cue);
+        self.emit(Op::Cue(cue));
+    }
+
     /// The unit being compiled.
     pub fn unit(&mut self) -> &mut Unit {
         self.story.units.last_mut().expect("the compiler begins a unit before it calls a format")

@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use toml_parser::lexer::TokenKind;
 
-use super::lines::{Lines, has_extension};
+use super::lines::Lines;
+use crate::formats::has_extension;
 use crate::source::{Source, Span};
 
 pub(in crate::formats::tagd) fn comments(source: &Source) -> Vec<Span> {

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use crate::formats::has_extension;
 use crate::formats::tagd::syntax::{Name, is_space};
 use crate::source::names::nfc;
 use crate::source::prose::INDENT;
@@ -112,10 +113,6 @@ impl Lines {
     pub fn unclosed_comment(&self) -> Option<Fault> {
         Some(Fault::error(self.open_comment?, "This comment is never closed.").hint("End it with `*/`."))
     }
-}
-
-pub(super) fn has_extension(name: &str, extension: &str) -> bool {
-    name.rsplit_once('.').is_some_and(|(_, own)| own.eq_ignore_ascii_case(extension))
 }
 
 /// The contents of the string that the text starts with, and what follows it. `None` if its line does not close it.

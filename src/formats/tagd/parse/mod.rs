@@ -12,11 +12,12 @@ use foldhash::{HashMap, HashSet};
 pub(super) use self::comments::comments;
 
 use self::block::Block;
-use self::lines::{Excerpt, Lines, has_extension};
+use self::lines::{Excerpt, Lines};
 use self::value::Scanner;
 use super::syntax::{ItemId, World, is_space};
 use super::vocabulary::{Keyword, Vocabulary};
 use crate::formats::Loader;
+use crate::formats::has_extension;
 use crate::source::names::{did_you_mean, is_name_char};
 use crate::source::{Fault, FileId, Source, Span, resolve};
 use crate::story::{Builder, Note};

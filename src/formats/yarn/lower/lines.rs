@@ -61,7 +61,7 @@ impl<'a> Lowering<'_, 'a> {
         }
         let whole = if text.values.is_empty() { parts[0] } else { self.joined(&parts) };
         let whole = self.stored(whole);
-        self.cue(Cue::Command(whole));
+        self.builder.cue(Cue::Command(whole));
     }
 
     fn line(&mut self, speech: &Speech<'a>, speaker: Text, text: Text, is_before_options: bool) -> LineId {

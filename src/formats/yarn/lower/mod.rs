@@ -194,7 +194,7 @@ impl<'l, 'a> Lowering<'l, 'a> {
                         Cue::PauseIn(self.stored(seconds))
                     }
                 };
-                self.cue(cue);
+                self.builder.cue(cue);
             }
             Action::Command(text) => self.command(text),
         }
@@ -321,11 +321,6 @@ impl<'l, 'a> Lowering<'l, 'a> {
         if condition.is_once {
             self.builder.emit(Op::Put(self.marks[&condition.span]));
         }
-    }
-
-    fn cue(&mut self, cue: Cue) {
-        let cue = self.builder.story.cues.push(cue);
-        self.builder.emit(Op::Cue(cue));
     }
 
     fn variable(&mut self, name: &str) -> VarId {
