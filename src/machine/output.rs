@@ -24,7 +24,7 @@ pub(crate) struct Output {
     pub captures: Vec<Draft>,
     /// For each function that is running, where it began; or `None` once it has printed something.
     pub functions: Vec<Option<Start>>,
-    is_muted: bool,
+    pub(super) is_muted: bool,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -78,6 +78,13 @@ impl Output {
     /// Whether a capture or a function has begun, and not ended.
     pub fn is_under_way(&self) -> bool {
         self.is_capturing() || !self.functions.is_empty()
+    }
+
+    /// Whether it holds nothing at all.
+    pub(super) fn is_idle(&self) -> bool {
+        let Draft { text, settled, tags, glue, source } = &self.line;
+        let is_blank = text.is_empty() && *settled == 0 && tags.is_empty() && *glue == Glue::None && source.is_none();
+        is_blank && !self.is_under_way()
     }
 
     pub fn is_capturing(&self) -> bool {

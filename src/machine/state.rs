@@ -87,15 +87,25 @@ impl Clone for Core {
     fn clone_from(&mut self, source: &Self) {
         let Self { next, calls, kept, threads, store, pairs, pending, withheld, output, picked, skips_to } = source;
         (self.next, self.picked, self.skips_to) = (*next, picked.clone(), *skips_to);
-        self.calls.clone_from(calls);
         self.store.clone_from(store);
-        self.pairs.clone_from(pairs);
-        self.pending.clone_from(pending);
-        self.kept.clone_from(kept);
-        self.threads.clone_from(threads);
-        self.withheld.clone_from(withheld);
-        if self.output != *output {
+        copy(&mut self.calls, calls);
+        copy(&mut self.pairs, pairs);
+        copy(&mut self.pending, pending);
+        copy(&mut self.kept, kept);
+        copy(&mut self.threads, threads);
+        copy(&mut self.withheld, withheld);
+        if !(self.output.is_idle() && output.is_idle()) {
             self.output.clone_from(output);
         }
+        self.output.is_muted = output.is_muted;
+    }
+}
+
+/// Most of these are empty, and copying no bytes to or from a vector without memory is slow on some processors.
+#[inline]
+fn copy<T: Clone>(to: &mut Vec<T>, from: &[T]) {
+    to.clear();
+    if !from.is_empty() {
+        to.extend_from_slice(from);
     }
 }

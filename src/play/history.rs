@@ -1,6 +1,10 @@
 //! Undo points, in bounded memory.
+//!
+//! A turn changes few of a story's variables. So only the newest point holds them all, and each other point holds
+//! those in which it differs from the next.
 
 use std::collections::VecDeque;
+use std::mem::{replace, take};
 use std::sync::Arc;
 
 use super::state::State;
@@ -11,54 +15,98 @@ const MOST_STEPS: usize = 128;
 const MOST_BYTES: usize = 128 << 20;
 const ENTRY: usize = size_of::<(TableKey, Value)>();
 
-/// The states at the latest prompts, the newest last, each with the size of what it does not share with the one before.
+/// The states at the latest prompts, the newest last.
 #[derive(Default)]
 pub(super) struct History {
-    points: VecDeque<(Box<State>, usize)>,
+    points: VecDeque<Box<Point>>,
+    bytes: usize,
+}
+
+#[derive(Default)]
+struct Point {
+    state: State,
+    /// The variables that the next point has otherwise, by their indices.
+    differing: Vec<(usize, Value)>,
+    /// The size of what it does not share with the next point.
     bytes: usize,
 }
 
 impl History {
-    pub fn push(&mut self, state: &State) {
-        let own = self.latest().map_or(0, |latest| unshared(state, latest));
+    /// The state's recap is moved into the point, which is cheaper than copying it.
+    pub fn push(&mut self, state: &mut State) {
+        let values = match self.points.back_mut() {
+            Some(latest) => {
+                let values = latest.give_way_to(state);
+                self.bytes += latest.bytes;
+                values
+            }
+            None => state.core.store.values.0.clone(),
+        };
         let mut oldest = None;
-        while self.points.len() == MOST_STEPS || (self.points.len() > 1 && self.bytes + own > MOST_BYTES) {
-            oldest = self.points.pop_front().inspect(|(_, bytes)| self.bytes -= bytes);
+        while self.points.len() == MOST_STEPS || (self.points.len() > 1 && self.bytes > MOST_BYTES) {
+            oldest = self.points.pop_front().inspect(|point| self.bytes -= point.bytes);
         }
-        let (mut point, _) = oldest.unwrap_or_default();
-        (*point).clone_from(state);
-        self.points.push_back((point, own));
-        self.bytes += own;
-    }
+        let mut point = oldest.unwrap_or_default();
+        point.differing.clear();
+        point.bytes = 0;
 
-    /// As [`History::push`], but the state's recap is moved into the point, which is cheaper than copying it.
-    pub fn push_taking_recap(&mut self, state: &mut State) {
-        let recap = std::mem::take(&mut state.recap);
-        self.push(state);
-        if let Some((point, _)) = self.points.back_mut() {
-            state.recap = std::mem::replace(&mut point.recap, recap);
-        }
+        let (own_values, recap) = (take(&mut state.core.store.values.0), take(&mut state.recap));
+        point.state.clone_from(state);
+        (point.state.core.store.values.0, state.core.store.values.0) = (values, own_values);
+        state.recap = replace(&mut point.state.recap, recap);
+        self.points.push_back(point);
     }
 
     pub fn pop(&mut self) -> Option<State> {
-        self.points.pop_back().inspect(|(_, bytes)| self.bytes -= bytes).map(|(state, _)| *state)
+        let state = self.points.pop_back()?.state;
+        if let Some(latest) = self.points.back_mut() {
+            let mut values = state.core.store.values.0.clone();
+            for (index, value) in latest.differing.drain(..) {
+                values[index] = value;
+            }
+            latest.state.core.store.values.0 = values;
+            self.bytes -= take(&mut latest.bytes);
+        }
+        Some(state)
     }
 
     pub fn latest(&self) -> Option<&State> {
-        self.points.back().map(|(state, _)| &**state)
+        self.points.back().map(|point| &point.state)
     }
 }
 
-fn unshared(state: &State, earlier: &State) -> usize {
-    let (now, then) = (&state.core.store, &earlier.core.store);
-    let named = now.values.0.iter().zip(then.values.0.iter().map(Some));
-    let others = now.others.iter().map(|(name, value)| (value, then.others.get(name)));
-    let sizes = named.chain(others).map(|pair| match pair {
-        (Value::String(a), Some(Value::String(b))) if Arc::ptr_eq(a, b) => 0,
-        (Value::Table(a), Some(Value::Table(b))) if Arc::ptr_eq(a, b) => 0,
-        (value, _) => size(value),
-    });
-    sizes.sum::<usize>() + now.others.len() * ENTRY
+impl Point {
+    /// Keeps only the variables that differ from the next state's, and gives a copy of that state's.
+    fn give_way_to(&mut self, next: &State) -> Vec<Value> {
+        let (own, next) = (&mut self.state.core.store, &next.core.store);
+        let mut values = take(&mut own.values.0);
+        for (index, (value, new)) in values.iter_mut().zip(&next.values.0).enumerate() {
+            if !is_shared(value, new) {
+                self.bytes += size(value);
+                self.differing.push((index, replace(value, new.clone())));
+            }
+        }
+        for (name, value) in &own.others {
+            let is_kept = next.others.get(name).is_some_and(|new| is_shared(value, new));
+            self.bytes += ENTRY + if is_kept { 0 } else { size(value) };
+        }
+        values
+    }
+}
+
+/// Stricter and quicker than `==`.
+#[inline]
+fn is_shared(one: &Value, other: &Value) -> bool {
+    if let (Value::Integer(a), Value::Integer(b)) = (one, other) {
+        return a == b;
+    }
+    match (one, other) {
+        (Value::Bool(a), Value::Bool(b)) => a == b,
+        (Value::Null, Value::Null) => true,
+        (Value::String(a), Value::String(b)) => Arc::ptr_eq(a, b),
+        (Value::Table(a), Value::Table(b)) => Arc::ptr_eq(a, b),
+        _ => one == other,
+    }
 }
 
 /// Roughly, in bytes. A map's smallest node has room for a dozen entries.

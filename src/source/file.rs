@@ -118,7 +118,8 @@ fn without_debris(mut text: Cow<'_, str>) -> Cow<'_, str> {
     if let Some(kept) = text.trim_end_matches('\n').strip_suffix(END_OF_FILE) {
         text = kept.trim_end_matches(END_OF_FILE).to_owned().into();
     }
-    if ZERO_WIDTH.iter().any(|mark| memchr::memmem::find(text.as_bytes(), mark.to_string().as_bytes()).is_some()) {
+    let has = |mark: &char| memchr::memmem::find(text.as_bytes(), mark.encode_utf8(&mut [0; 4]).as_bytes()).is_some();
+    if !text.is_ascii() && ZERO_WIDTH.iter().any(has) {
         let mut kept = String::with_capacity(text.len());
         for line in text.split('\n') {
             kept.extend([line.trim_matches(ZERO_WIDTH), "\n"]);
@@ -152,7 +153,7 @@ fn decode_lines(bytes: Vec<u8>) -> (String, bool, Option<Trouble>) {
         ))
     } else if text.len() > MOST_PUNCTUATION && punctuation(&text) > MOST_PUNCTUATION {
         Some((0, format!("This file has over {MOST_PUNCTUATION} punctuation marks."), SPLIT))
-    } else if text.len() <= MOST_LINES.min(LONGEST_LINE) {
+    } else if !may_have_too_many_or_long_lines(text.as_bytes()) {
         None
     } else {
         let mut start = 0;
@@ -167,6 +168,12 @@ fn decode_lines(bytes: Vec<u8>) -> (String, bool, Option<Trouble>) {
         })
     };
     (text, plain, trouble)
+}
+
+/// A line that is too long covers a whole stretch of half the limit.
+fn may_have_too_many_or_long_lines(text: &[u8]) -> bool {
+    (text.len() > MOST_LINES && memchr::memchr_iter(b'\n', text).count() > MOST_LINES)
+        || text.chunks_exact(LONGEST_LINE / 2).any(|stretch| memchr::memchr(b'\n', stretch).is_none())
 }
 
 /// Counts that fit a byte are added many at a time.

@@ -10,8 +10,13 @@ use super::prose::plainly_typed;
 const LONGEST_COMPARED: usize = 100;
 
 /// The text in Unicode's NFC.
+#[inline]
 pub(crate) fn nfc(text: &str) -> Cow<'_, str> {
-    if text.is_ascii() || is_nfc(text) { text.into() } else { text.nfc().collect::<String>().into() }
+    #[inline(never)]
+    fn composed(text: &str) -> Cow<'_, str> {
+        if is_nfc(text) { text.into() } else { text.nfc().collect::<String>().into() }
+    }
+    if text.is_ascii() { text.into() } else { composed(text) }
 }
 
 /// The text in NFC and without letter case. Going through upper case makes `ß` equal `SS`, and `ς` equal `Σ`.
@@ -35,6 +40,30 @@ pub(crate) fn is_letter_or_digit(c: char) -> bool {
 /// What may stand in a variable's or label's name.
 pub(crate) fn is_name_char(c: char) -> bool {
     c == '_' || is_letter_or_digit(c)
+}
+
+/// How many bytes at the start are ASCII letters, digits or `_`.
+#[inline]
+pub(crate) fn ascii_name_length(bytes: &[u8]) -> usize {
+    const IS_IN_NAMES: [bool; 256] = {
+        let (mut table, mut byte) = ([false; 256], 0);
+        while byte < 128_u8 {
+            table[byte as usize] = byte.is_ascii_alphanumeric() || byte == b'_';
+            byte += 1;
+        }
+        table
+    };
+    bytes.iter().position(|&byte| !IS_IN_NAMES[usize::from(byte)]).unwrap_or(bytes.len())
+}
+
+/// The text's leading name, which may be empty, and the rest.
+#[inline]
+pub(crate) fn split_name(text: &str) -> (&str, &str) {
+    let mut length = ascii_name_length(text.as_bytes());
+    if text.as_bytes().get(length).is_some_and(|byte| !byte.is_ascii()) {
+        length = text.len() - text[length..].trim_start_matches(is_name_char).len();
+    }
+    text.split_at(length)
 }
 
 /// The known name that the writer most likely meant, if any is close.

@@ -30,7 +30,11 @@ pub(crate) fn run_together(before: &str, after: &str) -> bool {
 }
 
 /// As `trim`, but it keeps an [`INDENT`] before the words.
+#[inline]
 pub(crate) fn trim_prose(text: &str) -> &str {
+    if matches!(text.as_bytes(), [b'!'..=b'~', .., b'!'..=b'~']) {
+        return text;
+    }
     text.trim_end().trim_start_matches(|c: char| c.is_whitespace() && c != INDENT)
 }
 

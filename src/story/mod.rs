@@ -128,6 +128,12 @@ impl Str {
     }
 }
 
+impl From<Span> for Str {
+    fn from(span: Span) -> Self {
+        Self(span)
+    }
+}
+
 /// All of a story's tables. `story[id]` reads any of them, and `story[str]` a string.
 #[derive(Default)]
 pub(crate) struct Compiled {

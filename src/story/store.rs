@@ -20,7 +20,9 @@ impl Clone for Store {
 
     fn clone_from(&mut self, source: &Self) {
         self.values.0.clone_from(&source.values.0);
-        self.others.clone_from(&source.others);
+        if !(self.others.is_empty() && source.others.is_empty()) {
+            self.others.clone_from(&source.others);
+        }
     }
 }
 

@@ -226,10 +226,9 @@ impl<'a> Names<'a> {
 
     /// The place that a path names. Its first name is sought in the flow, then in that flow's knot, then at the top.
     pub fn place(&self, from: PlaceId, path: &'a str) -> Option<PlaceId> {
-        let mut names = path.split('.').map(str::trim);
-        let first = names.next()?;
-        let start = self.script.outwards(from).chain([TOP]).find_map(|flow| self.child(flow, first))?;
-        names.try_fold(start, |place, name| self.child(place, name))
+        let nearest = |name| self.script.outwards(from).chain([TOP]).find_map(|flow| self.child(flow, name));
+        let Some(dot) = path.bytes().position(|byte| byte == b'.') else { return nearest(path) };
+        path[dot + 1..].split('.').try_fold(nearest(path[..dot].trim())?, |place, name| self.child(place, name.trim()))
     }
 
     /// `knot.stitch.label`.

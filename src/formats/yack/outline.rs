@@ -22,13 +22,33 @@ pub(super) struct Outline {
 /// The file's faults are left for the parse that lowers it.
 pub(super) fn of(source: &Source) -> Outline {
     let (mut survey, mut parser, mut faults) = (Survey::default(), Parser::new(source), Faults::default());
+    // Jumps matter only if there is an `init`, so most files need not be read to their ends.
+    let end = match last_line_starting(&source.text, "init") {
+        Some(_) => usize::MAX,
+        None => ["parrot", "dialog", "limit"]
+            .map(|word| last_line_starting(&source.text, word).unwrap_or(0))
+            .into_iter()
+            .fold(0, usize::max),
+    };
     loop {
         while parser.skip_plain_words() {
             survey.follows_label = false;
         }
+        if parser.next > end {
+            return survey.finish();
+        }
         let Some(line) = parser.next_line(&mut faults) else { return survey.finish() };
         survey.note(&line.item);
     }
+}
+
+/// Where the word last stands first on its line, or after what may be the mark of a label.
+fn last_line_starting(text: &str, word: &str) -> Option<usize> {
+    let is_first = |&at: &usize| {
+        let before = text[..at].trim_end_matches(|c: char| c != '\n' && (c.is_whitespace() || c == ':' || c == '='));
+        before.is_empty() || before.ends_with('\n')
+    };
+    memchr::memmem::find_iter(text.as_bytes(), word).filter(is_first).last()
 }
 
 /// Section 0 lies above all labels. Each label starts another, unless it follows a label directly.

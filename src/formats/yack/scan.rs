@@ -2,17 +2,7 @@
 
 use std::borrow::Cow;
 
-use crate::source::names::is_name_char;
-
-/// The text's leading name, which may be empty, and the rest.
-#[inline]
-pub(super) fn name(text: &str) -> (&str, &str) {
-    let ascii = text.bytes().position(|byte| !byte.is_ascii_alphanumeric() && byte != b'_').unwrap_or(text.len());
-    if text.as_bytes().get(ascii).is_none_or(u8::is_ascii) {
-        return text.split_at(ascii);
-    }
-    text.split_at(text.find(|c| !is_name_char(c)).unwrap_or(text.len()))
-}
+pub(super) use crate::source::names::split_name as name;
 
 /// As `trim_start`, but quick where the first sign after any ASCII space is ASCII too, as it nearly always is.
 #[inline]

@@ -5,6 +5,7 @@ use std::fmt::Write;
 use std::sync::Arc;
 
 use super::scan;
+use super::syntax::{Form, Text};
 use crate::formats::{Loader, TextTable};
 use crate::source::Fault;
 use crate::source::prose::trim_prose;
@@ -107,6 +108,18 @@ pub(super) fn shown<'a>(text: &'a str, table: Option<&TextTable>) -> (Cow<'a, st
     }
     words.push_str(rest);
     (spoken(&words).to_owned().into(), tags)
+}
+
+impl Text<'_> {
+    /// Whether it plainly has no id, code, escape, direction, tag or white space to take out, as most have not.
+    #[inline]
+    pub(super) fn is_shown_as_written(self) -> bool {
+        matches!(self.form, Form::Quoted)
+            && !self.has_escapes
+            && !self.raw.starts_with(['$', '@', '^', '('])
+            && trim_prose(self.raw).len() == self.raw.len()
+            && memchr::memchr(b'{', self.raw.as_bytes()).is_none()
+    }
 }
 
 /// Without a leading `^` or direction to the voice actor.

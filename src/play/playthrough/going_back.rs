@@ -55,7 +55,7 @@ impl Playthrough {
             || now.pairs != then.pairs
             || !self.variables().eq(then.store.iter(&self.story.compiled));
         if self.is_asking() && (moves || self.state.recap != state.recap) {
-            self.history.push(&self.state);
+            self.history.push(&mut self.state);
         }
         self.replace(state);
     }

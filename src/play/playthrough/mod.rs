@@ -110,7 +110,7 @@ impl Playthrough {
             if let Op::Command(commands) = story[self.state.core.next] { Some(&story[commands]) } else { None };
         let is_move = commands.is_none() || !matches!(answer, Answer::Other(..));
         if is_move {
-            self.history.push_taking_recap(&mut self.state);
+            self.history.push(&mut self.state);
         }
         if let (Some(commands), Answer::Typed(text, to) | Answer::Other(text, to)) = (commands, &answer)
             && commands.again.as_ref().is_none_or(|(_, never_before)| never_before != to)

@@ -57,14 +57,11 @@ impl Builder {
             self.story.unit(link.file.as_ref().map_or(Some(link.from), |file| files.get(&**file).copied())?)
         };
         // A file that could not be compiled has its own errors, and links into it would only echo them.
-        let found: Vec<_> = (self.story.links.0.iter())
-            .map(|link| {
-                (
-                    unit_of(link).and_then(|unit| unit.block(&self.story[link.name])),
-                    unit_of(link).is_some_and(|unit| unit.start.is_none()),
-                )
-            })
-            .collect();
+        let find = |link: &Link| match unit_of(link) {
+            Some(unit) => (unit.block(&self.story[link.name]), unit.start.is_none()),
+            None => (None, false),
+        };
+        let found: Vec<_> = self.story.links.0.iter().map(find).collect();
         let mut opened = false;
         for (index, (block, echo)) in found.into_iter().enumerate() {
             let id = LinkId::new(index);
@@ -75,7 +72,8 @@ impl Builder {
                 self.labels[label.index()] = self.labels[to.index()];
                 continue;
             }
-            if !std::mem::replace(&mut opened, true) {
+            if !opened {
+                opened = true;
                 self.block("(broken links)", span, BlockKind::Hidden);
             }
             self.at = span;

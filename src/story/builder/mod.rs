@@ -22,6 +22,8 @@ const LARGEST_EXPRESSION: u32 = 1_000_000;
 /// Every undo point holds all variables.
 const MOST_VARIABLES: usize = 100_000;
 
+const MOST_BYTES_RESERVED_FOR: usize = 16 << 20;
+
 const UNPLACED: Addr = Addr(u32::MAX);
 
 /// The expressions that are worth sharing.
@@ -86,6 +88,7 @@ impl Builder {
     }
 
     /// Keeps a string. One that is a slice of the file that [`Builder::at`] lies in is not copied.
+    #[inline]
     pub fn str(&mut self, text: &str) -> Str {
         self.story.sources[self.at.file].find(text).map_or_else(|| self.story.keep(text), Str)
     }
@@ -174,27 +177,31 @@ impl Builder {
     }
 
     /// Adds an expression. One that is too deep or too large is reported, and becomes null.
+    #[inline]
     pub fn expr(&mut self, expr: Expr) -> ExprId {
-        let simple = match expr {
-            Expr::Constant(Value::Integer(n)) => Simple::Integer(n),
-            Expr::Constant(Value::Bool(flag)) => Simple::Bool(flag),
-            Expr::Variable(variable) => Simple::Variable(variable),
-            Expr::Unary(operator, a) => Simple::Unary(operator, a),
-            Expr::Binary(operator, a, b) => Simple::Binary(operator, a, b),
-            Expr::Constant(_)
-            | Expr::Has(_)
+        match expr {
+            Expr::Constant(value) => self.constant(value),
+            Expr::Variable(variable) => self.read(variable),
+            Expr::Unary(operator, a) => self.unary(operator, a),
+            Expr::Binary(operator, a, b) => self.binary(operator, a, b),
+            Expr::Has(_)
             | Expr::OptionCount
             | Expr::All(_)
             | Expr::Any(_)
             | Expr::If(..)
             | Expr::Case(..)
-            | Expr::Apply(..) => return self.new_expr(expr),
-        };
-        self.shared.get(&simple).copied().unwrap_or_else(|| {
-            let id = self.new_expr(expr);
-            self.shared.insert(simple, id);
-            id
-        })
+            | Expr::Apply(..) => self.new_expr(expr),
+        }
+    }
+
+    #[inline]
+    fn shared(&mut self, key: Simple, expr: impl FnOnce() -> Expr) -> ExprId {
+        if let Some(&id) = self.shared.get(&key) {
+            return id;
+        }
+        let id = self.new_expr(expr());
+        self.shared.insert(key, id);
+        id
     }
 
     fn new_expr(&mut self, mut expr: Expr) -> ExprId {
@@ -226,21 +233,29 @@ impl Builder {
     }
 
     pub fn constant(&mut self, value: impl Into<Value>) -> ExprId {
-        self.expr(Expr::Constant(value.into()))
+        let value = value.into();
+        if let Value::Integer(n) = value {
+            self.shared(Simple::Integer(n), || Expr::Constant(n.into()))
+        } else if let Value::Bool(flag) = value {
+            self.shared(Simple::Bool(flag), || Expr::Constant(flag.into()))
+        } else {
+            self.new_expr(Expr::Constant(value))
+        }
     }
 
     pub fn read(&mut self, variable: VarId) -> ExprId {
-        self.expr(Expr::Variable(variable))
+        self.shared(Simple::Variable(variable), || Expr::Variable(variable))
     }
 
     pub fn unary(&mut self, operator: Unary, operand: ExprId) -> ExprId {
-        self.expr(Expr::Unary(operator, operand))
+        self.shared(Simple::Unary(operator, operand), || Expr::Unary(operator, operand))
     }
 
     pub fn binary(&mut self, operator: Binary, left: ExprId, right: ExprId) -> ExprId {
-        self.expr(Expr::Binary(operator, left, right))
+        self.shared(Simple::Binary(operator, left, right), || Expr::Binary(operator, left, right))
     }
 
+    #[inline]
     pub fn emit(&mut self, op: Op) {
         if let Op::CallHost(call) = op {
             self.test_assertion(call);
@@ -248,18 +263,21 @@ impl Builder {
         if self.rules.is_some() { self.emit_watched(op) } else { self.push(op) }
     }
 
+    #[inline]
     fn push(&mut self, op: Op) {
         self.story.ops.push(op);
         self.story.spans.push(self.at);
     }
 
     /// An address that is yet to be placed.
+    #[inline]
     pub fn label(&mut self) -> Addr {
         self.labels.push(UNPLACED);
         Addr::new(self.labels.len() - 1)
     }
 
     /// Makes the label mean the next instruction.
+    #[inline]
     pub fn place(&mut self, label: Addr) {
         self.labels[label.index()] = self.story.ops.next_id();
         self.rules_may_have_changed();
@@ -276,6 +294,11 @@ impl Builder {
     pub fn begin_unit(&mut self, source: &Source, naming: Naming) {
         self.at = source.range(0, 0);
         self.first_mentions.push(self.story.mentions.len());
+        // About as much room as prose needs, since growing the tables step by step is a good part of compiling.
+        let lines = source.text.len().min(MOST_BYTES_RESERVED_FOR) / 48;
+        self.story.lines.0.reserve(lines);
+        self.story.ops.0.reserve(3 * lines);
+        self.story.spans.0.reserve(3 * lines);
         let names = HashMap::default();
         self.story.units.push(Unit {
             file: source.id,

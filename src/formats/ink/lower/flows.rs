@@ -64,8 +64,8 @@ impl Lowering<'_> {
     }
 
     fn original(&mut self, place: PlaceId) -> BlockId {
-        let (written, path) = (&self.script.places[place], self.survey.names.path_of(place));
-        let name = if written.parent == TOP { self.text(written.name) } else { &path };
+        let written = &self.script.places[place];
+        let name = if written.parent == TOP { self.text(written.name) } else { &self.survey.names.path_of(place) };
         let block = self.builder.block(name, written.name, BlockKind::Passage);
         // Two places of one name are already an error.
         if place != TOP {

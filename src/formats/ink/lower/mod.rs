@@ -58,6 +58,8 @@ struct Lowering<'a> {
     made: Made<'a>,
     /// The routine that counts a turn, if anything reads turns.
     next_turn: Option<Addr>,
+    /// Room for spelling out a name.
+    scratch: String,
 }
 
 #[derive(Clone, Copy)]
@@ -145,7 +147,7 @@ pub(super) fn lower<'a>(survey: &'a Survey<'a>, main: &'a Source, builder: &'a m
         marks: builder.story.groups.push("chosen"),
         builder,
         main,
-        places: Vec::new(),
+        places: Vec::with_capacity(survey.places.len()),
         locals: Vec::new(),
         globals: Vec::new(),
         lists: Vec::new(),
@@ -157,6 +159,7 @@ pub(super) fn lower<'a>(survey: &'a Survey<'a>, main: &'a Source, builder: &'a m
         copies: flows::Copies::default(),
         made: Made::default(),
         next_turn: None,
+        scratch: String::new(),
     };
     lowering.declare();
     lowering.flows();
@@ -167,12 +170,10 @@ pub(super) fn lower<'a>(survey: &'a Survey<'a>, main: &'a Source, builder: &'a m
 fn reserve(script: &Script, builder: &mut Builder) {
     let story = &mut builder.story;
     let variables = script.places.len() + script.globals.len() + script.locals.len();
-    let lines = story.sources.0.last().map_or(0, |source| source.text.len()) / 64;
-    story.ops.0.reserve(3 * lines);
-    story.spans.0.reserve(3 * lines);
-    story.lines.0.reserve(lines);
     story.variables.0.reserve(variables);
     story.variable_ids.reserve(variables);
+    story.exprs.0.reserve(2 * variables);
+    story.blocks.0.reserve(script.flows.len() + 2);
     story.mentions.reserve(script.references.len());
     story.signatures.reserve(script.flows.len());
     builder.unit().names.reserve(script.flows.len());
@@ -191,9 +192,12 @@ impl<'a> Lowering<'a> {
         self.builder.report(Fault::error(span, message).hint(hint));
     }
 
+    #[inline]
     fn emit(&mut self, op: Op) {
         if let Op::Jump(to) | Op::JumpUnless(_, to) = op {
-            self.is_jumped_to.resize(self.is_jumped_to.len().max(to.index() + 1), false);
+            if to.index() >= self.is_jumped_to.len() {
+                self.is_jumped_to.resize(2 * to.index() + 1, false);
+            }
             self.is_jumped_to[to.index()] = true;
         }
         self.is_live = !matches!(op, Op::Jump(_) | Op::End | Op::Fail(_));
@@ -247,13 +251,15 @@ impl<'a> Lowering<'a> {
 
     /// The variable called `#FILE#PATH#WHAT`.
     fn own_variable(&mut self, place: PlaceId, what: &[&str], scope: Scope, initial: impl Into<Value>) -> VarId {
-        let mut name = String::with_capacity(96);
+        let mut name = std::mem::take(&mut self.scratch);
+        name.clear();
         name.extend(["#", &self.main.name, "#"]);
         self.survey.names.write_path(place, &mut name);
         name.push('#');
         name.extend(what.iter().copied());
         let variable = self.builder.intern_variable(&name, scope);
         self.builder.story.variables[variable].initial = initial.into();
+        self.scratch = name;
         variable
     }
 

@@ -47,7 +47,11 @@ pub(super) fn looks(builder: &mut Builder) -> (StyleId, WordingId) {
 
 /// Whether the part may leave its line, so that the words after it are a line of their own.
 fn interrupts(part: &Part) -> bool {
-    part.any(&|each| matches!(each, Part::Divert(_) | Part::Block(_) | Part::LineBreak | Part::Space))
+    match part {
+        Part::Divert(_) | Part::Block(_) | Part::LineBreak | Part::Space => true,
+        Part::Conditional(_) | Part::Sequence(_) => part.branches().flatten().any(interrupts),
+        Part::Words(_) | Part::Glue | Part::Tag | Part::Print(_) => false,
+    }
 }
 
 fn is_tag(part: &Part) -> bool {
@@ -107,6 +111,9 @@ impl<'a> Lowering<'a> {
     }
 
     fn tagged(&mut self, content: &'a [Part]) -> Option<LineId> {
+        if content.is_empty() {
+            return None;
+        }
         let (words, tags) = content.split_at(content.iter().position(is_tag).unwrap_or(content.len()));
         let constant_tags = self.constant_tags(tags).filter(|_| tags.is_empty() || self.within != Within::Tag);
         let are_computed = constant_tags.is_none();
@@ -151,6 +158,9 @@ impl<'a> Lowering<'a> {
 
     /// The content starts with a tag, or is empty.
     pub(super) fn constant_tags(&self, content: &[Part]) -> Option<Vec<String>> {
+        if content.is_empty() {
+            return Some(Vec::new());
+        }
         let mut tags = Vec::with_capacity(content.len() / 2);
         for tag in content.split(is_tag).skip(1) {
             tags.extend(Some(tidy(&self.only_words(tag)?).into_owned()).filter(|tag| !tag.is_empty()));
@@ -296,6 +306,7 @@ impl<'a> Lowering<'a> {
         }
     }
 
+    #[inline]
     fn line(&mut self, span: Span, is_shared: bool, tags: Vec<String>, text: impl FnOnce(&mut Self) -> Text) -> LineId {
         let known = if is_shared { self.made.lines.get(&span).copied() } else { None };
         if let Some(line) = known.filter(|&line| self.builder.story[line].tags() == tags) {
@@ -356,6 +367,7 @@ impl<'a> Lowering<'a> {
         self.within == Within::Line && self.is_in_function() && !self.survey.places[self.flow.place].prints
     }
 
+    #[inline]
     pub(super) fn output_op(&mut self, out: Out) {
         self.emit(Op::Output(out));
         self.output = Known::Nothing;
@@ -398,8 +410,7 @@ impl<'a> Lowering<'a> {
 
     /// A line of nothing but words, which most are.
     pub(super) fn plain_line(&mut self, span: Span) {
-        let line = self
-            .line(span, self.flow.shares_lines, Vec::new(), |this| Text::Constant(this.builder.str(this.text(span))));
+        let line = self.line(span, self.flow.shares_lines, Vec::new(), |_| Text::Constant(span.into()));
         self.output_op(Out::Append(line, 0));
         self.line_break();
     }

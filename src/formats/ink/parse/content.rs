@@ -5,31 +5,37 @@ use super::cursor::COMMENT;
 use crate::formats::ink::syntax::{Content, Divert, DivertKind, Part, Role};
 use crate::source::{Fault, Span};
 
-/// The bytes at which words may end.
-const MAY_END_WORDS: [bool; 256] = {
-    let (mut table, mut bytes) = ([false; 256], b"\0\n{}|\\#-<[]\"".as_slice());
-    while let [byte, rest @ ..] = bytes {
-        table[*byte as usize] = true;
-        bytes = rest;
+/// Written without a branch, so that many bytes are looked at in one step.
+#[inline]
+fn may_end_words(byte: u8) -> bool {
+    let within = |first: u8, last: u8| byte.wrapping_sub(first) <= last - first;
+    within(b'[', b']') | within(b'{', b'}') | within(b'"', b'#') | (byte <= b'\n') | (byte == b'-') | (byte == b'<')
+}
+
+/// The index of the first byte that passes the test, or else the length.
+#[inline]
+fn first_where(bytes: &[u8], test: impl Fn(u8) -> bool) -> usize {
+    let (chunks, rest) = bytes.as_chunks::<16>();
+    for (index, chunk) in chunks.iter().enumerate() {
+        let found = u128::from_le_bytes(chunk.map(|byte| if test(byte) { u8::MAX } else { 0 }));
+        if found != 0 {
+            return 16 * index + found.trailing_zeros() as usize / 8;
+        }
     }
-    table
-};
+    16 * chunks.len() + rest.iter().position(|&byte| test(byte)).unwrap_or(rest.len())
+}
 
 impl Parser<'_> {
     /// Goes on to the next thing that is not just shown.
     fn skip_words(&mut self) {
         loop {
-            let is_plain =
-                |bytes: &&[u8; 8]| !bytes.iter().fold(false, |any, &it| any | MAY_END_WORDS[usize::from(it)]);
-            self.at += 8 * self.bytes[self.at..].as_chunks().0.iter().take_while(is_plain).count();
-            let rest = &self.bytes[self.at..];
-            self.at += rest.iter().position(|&byte| MAY_END_WORDS[usize::from(byte)]).unwrap_or(rest.len());
+            self.at += first_where(&self.bytes[self.at..], may_end_words);
             let ends = match self.peek() {
                 b'-' => self.peek_ahead(1) == b'>',
                 b'<' => matches!(self.peek_ahead(1), b'>' | b'-'),
                 b'[' | b']' => self.in_choice,
                 b'"' => self.in_string,
-                _ => true,
+                byte => matches!(byte, COMMENT | b'\n' | b'{'..=b'}' | b'\\' | b'#'),
             };
             if ends {
                 return;

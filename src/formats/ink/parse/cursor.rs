@@ -6,7 +6,7 @@ use memchr::{memchr, memmem};
 
 use super::Parser;
 use crate::formats::ink::syntax::{Reference, ReferenceId, Role};
-use crate::source::names::is_name_char;
+use crate::source::names::{ascii_name_length, is_name_char};
 use crate::source::{Fault, Source, Span};
 use crate::story::{Builder, Note};
 
@@ -53,8 +53,8 @@ pub(super) fn without_comments<'a>(source: &'a Source, builder: &mut Builder) ->
     let mut masked = Cow::Borrowed(source.text.as_bytes());
     for comment in comments(&source.text) {
         let span = source.span(comment);
-        for line in masked.to_mut()[span.start as usize..span.end as usize].split_mut(|&byte| byte == b'\n') {
-            line.fill(COMMENT);
+        for byte in &mut masked.to_mut()[span.start as usize..span.end as usize] {
+            *byte = if *byte == b'\n' { b'\n' } else { COMMENT };
         }
         builder.note(span, Note::Comment);
         if comment.strip_prefix("/*").is_some_and(|rest| !rest.ends_with("*/")) {
@@ -101,18 +101,30 @@ impl<'a> Parser<'a> {
     /// Skips white space, no-break spaces and comments within the line.
     #[inline]
     pub(super) fn spaces(&mut self) -> &mut Self {
-        let mut rest = &self.bytes[self.at..];
-        while let [b' ' | b'\t' | COMMENT, after @ ..] | [0xc2, 0xa0, after @ ..] = rest {
-            rest = after;
+        if matches!(self.peek(), b' ' | b'\t' | COMMENT | 0xc2) {
+            self.skip_blanks(b' ');
         }
-        self.at = self.bytes.len() - rest.len();
         self
     }
 
     /// Skips to the next thing that is written, on whichever line.
     pub(super) fn blank_lines(&mut self) -> &mut Self {
-        while self.spaces().eat("\n") {}
+        self.skip_blanks(b'\n');
         self
+    }
+
+    fn skip_blanks(&mut self, also: u8) {
+        let mut rest = &self.bytes[self.at..];
+        loop {
+            rest = match rest {
+                [b' ' | b'\t', after @ ..] => after,
+                [first, after @ ..] if *first == also => after,
+                [COMMENT, after @ ..] => after.strip_prefix(&[COMMENT; 16]).unwrap_or(after),
+                [0xc2, 0xa0, after @ ..] => after,
+                _ => break,
+            };
+        }
+        self.at = self.bytes.len() - rest.len();
     }
 
     /// Goes to the start of the next line, if nothing is left on this one.
@@ -130,6 +142,7 @@ impl<'a> Parser<'a> {
     }
 
     /// Reports and skips whatever is left on the line.
+    #[inline]
     pub(super) fn end_line(&mut self, hint: &str) {
         if self.spaces().peek() != b'\n' {
             self.expected("the end of the line", hint);
@@ -149,12 +162,14 @@ impl<'a> Parser<'a> {
     fn word_end(&self) -> usize {
         let mut end = self.at;
         loop {
-            match self.bytes.get(end) {
-                Some(b'a'..=b'z' | b'A'..=b'Z' | b'0'..=b'9' | b'_') => end += 1,
-                Some(0x80..) => match self.source.text[end..].chars().next() {
-                    Some(letter) if is_name_char(letter) => end += letter.len_utf8(),
-                    _ => return end,
-                },
+            end += ascii_name_length(&self.bytes[end..]);
+            match self
+                .bytes
+                .get(end)
+                .filter(|byte| !byte.is_ascii())
+                .and_then(|_| self.source.text[end..].chars().next())
+            {
+                Some(letter) if is_name_char(letter) => end += letter.len_utf8(),
                 _ => return end,
             }
         }
@@ -258,6 +273,7 @@ impl<'a> Parser<'a> {
         }
     }
 
+    #[cold]
     pub(super) fn expected(&mut self, wanted: &str, hint: &str) {
         if self.spaces().at < self.quiet_until {
             return;

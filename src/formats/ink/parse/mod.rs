@@ -13,7 +13,7 @@ use foldhash::HashMap;
 
 pub(super) use cursor::{comments, lines_starting};
 
-use super::syntax::{Flow, Local, Place, PlaceId, PlaceKind, Script, TOP, Weave};
+use super::syntax::{Flow, Local, Place, PlaceId, PlaceKind, Script, Statement, TOP, Weave};
 use crate::source::{Fault, Severity, Source, Span};
 use crate::story::{Builder, Note};
 
@@ -24,6 +24,8 @@ struct Parser<'a> {
     at: usize,
     script: &'a mut Script,
     faults: Vec<Fault>,
+    /// Those of the weaves that are open. Gathered here, each weave takes its memory in one piece.
+    statements: Vec<Statement>,
     /// `None` unless an editor has asked for them.
     notes: Option<Vec<(Span, Note)>>,
     /// An error that starts before this only echoes the latest one.
@@ -68,6 +70,7 @@ fn parse_with<T>(source: &Source, script: &mut Script, builder: &mut Builder, re
         at: 0,
         script,
         faults: Vec::new(),
+        statements: Vec::new(),
         notes: builder.takes_notes().then(Vec::new),
         quiet_until: 0,
         flow: TOP,

@@ -24,31 +24,33 @@ impl Parser<'_> {
 
     /// Ends before a choice or gather that is no deeper than `outer`. Without a depth of its own, it takes its first's.
     fn weave(&mut self, within: Within, outer: usize, mut own: Option<usize>) -> Weave {
-        let mut weave = Vec::new();
+        let first = self.statements.len();
         loop {
             let start = self.blank_lines().at;
             let ends_block = within == Within::Block && (self.peek() == b'}' || self.is_at_dash());
             if start == self.bytes.len() || ends_block || self.is_at_heading() {
-                return weave;
+                break;
             }
             let mark = self.peek();
             let depth = self.marks();
-            if depth == 0 {
-                weave.push(self.statement());
+            let statement = if depth == 0 {
+                self.statement()
             } else if depth <= outer {
                 self.at = start;
-                return weave;
+                break;
             } else if depth > *own.get_or_insert(depth) {
                 self.at = start;
                 let deeper = self.deeper(|parser| parser.weave(within, own.unwrap_or(outer), Some(depth)));
-                weave.extend(deeper.map(Statement::Deeper));
+                deeper.map_or(Statement::Declaration, Statement::Deeper)
             } else if mark == b'-' {
                 let label = self.label();
-                weave.push(Statement::Gather(self.trimmed_since(start), label));
+                Statement::Gather(self.trimmed_since(start), label)
             } else {
-                weave.push(Statement::Choice(Box::new(self.choice(start, mark == b'+'))));
-            }
+                Statement::Choice(Box::new(self.choice(start, mark == b'+')))
+            };
+            self.statements.push(statement);
         }
+        self.statements.drain(first..).collect()
     }
 
     pub(super) fn is_at_dash(&self) -> bool {
@@ -59,7 +61,7 @@ impl Parser<'_> {
     fn marks(&mut self) -> usize {
         let mark = self.peek();
         let mut count = 0;
-        while self.peek() == mark && (matches!(mark, b'*' | b'+') || self.is_at_dash()) {
+        while (matches!(mark, b'*' | b'+') || self.is_at_dash()) && self.peek() == mark {
             self.at += 1;
             self.spaces();
             count += 1;
@@ -155,8 +157,8 @@ impl Parser<'_> {
     }
 
     fn end_line_of_text(&mut self) {
-        self.spaces();
-        let hint = match self.peek() {
+        let hint = match self.spaces().peek() {
+            b'\n' => return,
             b'}' if self.depth > 0 => {
                 "The `}` that ends several lines needs a line of its own. To show one, write `\\}`."
             }

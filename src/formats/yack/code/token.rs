@@ -45,7 +45,7 @@ impl<'a> Iterator for Tokens<'a> {
     type Item = Token<'a>;
 
     fn next(&mut self) -> Option<Token<'a>> {
-        let mut rest = self.rest.trim_start();
+        let mut rest = scan::after_space(self.rest);
         while rest.starts_with("//") {
             rest = rest[scan::line(rest)..].trim_start();
         }

@@ -28,8 +28,12 @@ impl Lowering<'_> {
     }
 
     /// The line must be said or offered by the next instruction, since it may read temporaries.
+    #[inline]
     pub(super) fn line(&mut self, text: Text<'_>) -> Line {
         let span = self.builder.at;
+        if self.table.is_none() && text.is_shown_as_written() {
+            return Line { text: story::Text::Constant(self.source.span(text.raw).into()), span, ..Line::default() };
+        }
         let (text, details) = if text.is_code() { self.computed(text) } else { self.constant(text) };
         let has_details = details.id.is_some() || details.written.is_some();
         Line { text, span, details: has_details.then(|| Box::new(details)), ..Line::default() }

@@ -7,7 +7,8 @@ use super::flow::{Flow, Step};
 use crate::formats::yack::code::parse::expression;
 use crate::formats::yack::outline::DEFAULT_LIMIT;
 use crate::formats::yack::syntax::{Action, Condition, Statement, Target, Text};
-use crate::story::{Addr, Binary, Choice, Expr, ExprId, Matching, Menu, Op, Pair, Value, VarId};
+use crate::source::Span;
+use crate::story::{Addr, Binary, Choice, ChoiceId, Expr, ExprId, Matching, Menu, Op, Pair, Value, VarId};
 
 /// A choice remembers the marks of no more of the `if` lines around it, so that deep nesting takes no quadratic memory.
 const MOST_ENCLOSING_MARKS: usize = 8;
@@ -27,6 +28,7 @@ struct Candidate<'s, 'a> {
 }
 
 /// What a menu needs besides `Offer` and `Ask`.
+#[derive(Default)]
 struct Plan {
     /// The lines at which execution may come into it.
     entrances: Vec<usize>,
@@ -77,18 +79,8 @@ impl<'a> Lowering<'a> {
             self.offer_winners(&mut candidates, &plan);
             self.builder.at = at;
         }
-        let choices = first_choice..self.builder.story.choices.next_id();
         for (number, &entrance) in plan.entrances.iter().enumerate() {
-            let collect = flow.arrival(entrance);
-            let menu = Menu {
-                choices: choices.clone(),
-                is_open: false,
-                matching: Matching::WholeText,
-                otherwise: None,
-                collect,
-                span,
-            };
-            let ask = Op::Ask(self.builder.story.menus.push(menu));
+            let ask = self.ask(first_choice, flow.arrival(entrance), span);
             if let Some(entrance) = plan.entrance {
                 let came_this_way = self.holds(entrance, number);
                 self.only_if(came_this_way, |this| this.builder.emit(ask));
@@ -104,6 +96,62 @@ impl<'a> Lowering<'a> {
         }
         (self.temporaries, self.filled) = (before, None);
         candidates.iter().for_each(|candidate| self.picked(candidate));
+    }
+
+    /// Whether the stretch is only choices that can each be offered as it comes, as in most menus.
+    pub(super) fn is_plain_menu(&self, steps: &[Step<'a>]) -> bool {
+        let counts =
+            |condition: &Condition<'_>| matches!(condition, Condition::Code(code) if code.contains("yackChoices"));
+        let mut highest = None;
+        steps.len() as u64 <= self.lowest_limit()
+            && steps.iter().all(|step| {
+                let Step::Statement { statement, .. } = step else { return false };
+                let Action::Choice { slot, text, .. } = statement.action else { return false };
+                highest.replace(slot) < Some(slot) && !text.is_code() && !statement.conditions.iter().any(counts)
+            })
+    }
+
+    /// Gives the instructions that [`Lowering::menu`] would, without working out a [`Flow`].
+    pub(super) fn plain_menu(&mut self, steps: &[Step<'a>]) {
+        let (collect, first) = (self.builder.here(), self.builder.story.choices.next_id());
+        let mut candidates = Vec::with_capacity(steps.len());
+        for step in steps {
+            let passed_over = self.builder.label();
+            if let Some(mut candidate) = self.candidate(step, passed_over) {
+                self.take_slot(&mut candidate, 0, &Plan::default(), passed_over);
+                candidates.push(candidate);
+            }
+            self.builder.place(passed_over);
+        }
+        let (Some(top), Some(bottom)) = (candidates.first(), candidates.last()) else { return };
+        self.builder.at = self.source.span(top.statement.whole);
+        let span = self.builder.at.to(self.source.span(bottom.statement.whole));
+        let (ask, after) = (self.ask(first, collect, span), self.builder.label());
+        self.builder.emit(ask);
+        self.builder.emit(Op::Jump(after));
+        candidates.iter().for_each(|candidate| self.picked(candidate));
+        self.builder.place(after);
+    }
+
+    fn ask(&mut self, first: ChoiceId, collect: Addr, span: Span) -> Op {
+        let choices = first..self.builder.story.choices.next_id();
+        let menu = Menu { choices, is_open: false, matching: Matching::WholeText, otherwise: None, collect, span };
+        Op::Ask(self.builder.story.menus.push(menu))
+    }
+
+    fn lowest_limit(&self) -> u64 {
+        self.outline.lowest_limit.unwrap_or(DEFAULT_LIMIT).min(DEFAULT_LIMIT)
+    }
+
+    /// Tests the conditions of the step, if it is a choice.
+    fn candidate<'s>(&mut self, step: &'s Step<'a>, passed_over: Addr) -> Option<Candidate<'s, 'a>> {
+        let Step::Statement { statement, in_init } = step else { return None };
+        let Action::Choice { slot, text, target } = statement.action else { return None };
+        self.builder.at = self.source.span(statement.written);
+        self.stop_init(*in_init);
+        let marks = self.conditions(statement, None, passed_over);
+        let picked = self.builder.label();
+        Some(Candidate { statement, slot, text, target, marks, enclosing: Vec::new(), picked, is_silent: false })
     }
 
     fn plan(&mut self, flow: &Flow<'_, 'a>, lines: &[usize]) -> Plan {
@@ -134,7 +182,7 @@ impl<'a> Lowering<'a> {
             found.dedup();
             found
         };
-        let lowest_limit = self.outline.lowest_limit.unwrap_or(DEFAULT_LIMIT).min(DEFAULT_LIMIT);
+        let lowest_limit = self.lowest_limit();
         let is_limited = lines.len() as u64 > lowest_limit && distinct(&|_, _| true).len() as u64 > lowest_limit;
         let is_counted = is_deferred || is_limited || tests().any(|code| code.contains("yackChoices"));
         self.filled = is_counted.then(|| self.temporary());
@@ -178,23 +226,11 @@ impl<'a> Lowering<'a> {
     ) -> Vec<Candidate<'s, 'a>> {
         let (mut candidates, mut enclosing) = (Vec::with_capacity(lines.len()), Vec::<(usize, Pair)>::new());
         for (position, &line) in lines.iter().enumerate() {
-            let Step::Statement { statement, in_init } = &flow.steps[line] else { continue };
             while enclosing.pop_if(|(close, _)| *close < line).is_some() {}
             self.builder.place(flow.within(line));
-            if let Action::Choice { slot, text, target } = statement.action {
-                self.builder.at = self.source.span(statement.written);
-                self.stop_init(*in_init);
-                let passed_over = flow.within(flow.next(line));
-                let mut candidate = Candidate {
-                    marks: self.conditions(statement, None, passed_over),
-                    enclosing: enclosing.iter().rev().take(MOST_ENCLOSING_MARKS).map(|&(_, pair)| pair).collect(),
-                    picked: self.builder.label(),
-                    is_silent: false,
-                    statement,
-                    slot,
-                    text,
-                    target,
-                };
+            let passed_over = flow.within(flow.next(line));
+            if let Some(mut candidate) = self.candidate(&flow.steps[line], passed_over) {
+                candidate.enclosing.extend(enclosing.iter().rev().take(MOST_ENCLOSING_MARKS).map(|&(_, pair)| pair));
                 self.take_slot(&mut candidate, candidates.len() + 1, plan, passed_over);
                 candidates.push(candidate);
             } else if let Some(otherwise) = flow.otherwise(line) {

@@ -141,6 +141,10 @@ impl<'a> Lowering<'a> {
         if steps.is_empty() {
             return;
         }
+        if self.is_plain_menu(steps) {
+            self.plain_menu(steps);
+            return steps.clear();
+        }
         let mut flow = Flow::new(steps, self.builder);
         let mut order = flow.heads().into_iter().peekable();
         while let Some(index) = order.next() {

@@ -21,7 +21,7 @@ pub(crate) struct Parser<'a> {
     /// What is left of the current line.
     rest: &'a str,
     /// Where the next line starts.
-    next: usize,
+    pub next: usize,
     /// Each `if` that is open, and whether it has had its `else`.
     open: Vec<(&'a str, bool)>,
     /// After a `{` that is never closed, no search for a `}` goes past a label, or each would read the whole file.
