@@ -76,6 +76,8 @@ impl Clone for State {
         self.music.clone_from(music);
         self.last_command.clone_from(last_command);
         self.recap.clear();
-        self.recap.extend(recap.iter().cloned());
+        if !recap.is_empty() {
+            self.recap.extend(recap.iter().cloned());
+        }
     }
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use foldhash::HashSet;
 
 use super::parse::{lines_starting, parse};
-use super::syntax::{Divert, DivertKind, Flow, Part, Place, PlaceKind, Script, Statement, TOP};
+use super::syntax::{Divert, DivertKind, Flow, Place, PlaceKind, Script, Statement, TOP};
 use crate::formats::Loader;
 use crate::source::names::fold_case;
 use crate::source::{Fault, FileId, Files, Source, Span, decode_text, resolve};
@@ -26,11 +26,12 @@ pub(super) fn read(main: &Source, builder: &mut Builder, loader: &mut Loader<'_>
     // Unlike a knot, the top of the story ends by itself.
     let end = match top.last() {
         Some(Statement::Words(span) | Statement::Line(span, _)) => *span,
+        Some(Statement::Divert(divert)) => divert.span,
         Some(Statement::Choice(choice)) => choice.span,
         _ => main.range(0, 0),
     };
     let done = Divert { span: end, kind: DivertKind::Plain, target: None, arguments: Vec::new() };
-    top.extend([Statement::Gather(end, None), Statement::Line(end, vec![Part::Divert(Box::new(done))])]);
+    top.extend([Statement::Gather(end, None), Statement::Divert(done)]);
     script.flows[0].body = top;
 
     let includes = 0..script.includes.len();

@@ -205,7 +205,11 @@ impl Facts<'_> {
                 Statement::Line(_, content) => self.look_at(content, names),
                 Statement::Logic(_, logic) => self.returns_a_value |= matches!(**logic, Logic::Return(Some(_))),
                 Statement::Deeper(weave) => self.look_through(weave, names),
-                Statement::Choice(_) | Statement::Gather(..) | Statement::Declaration | Statement::Todo => {}
+                Statement::Divert(_)
+                | Statement::Choice(_)
+                | Statement::Gather(..)
+                | Statement::Declaration
+                | Statement::Todo => {}
             }
         }
     }

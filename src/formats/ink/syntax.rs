@@ -135,6 +135,8 @@ pub(super) type Weave = Vec<Statement>;
 pub(super) enum Statement {
     /// A line of words and nothing else, which most are.
     Words(Span),
+    /// A line that is one plain divert.
+    Divert(Divert),
     Line(Span, Content),
     /// A line that starts with `~`.
     Logic(Span, Box<Logic>),

@@ -167,9 +167,7 @@ impl Playthrough {
         if recap.len() >= RECAP_LINES {
             recap.pop_front();
         }
-        let last = recap.len();
-        recap.resize_with(last + 1, Said::default);
-        &mut recap[last]
+        recap.push_back_mut(Said::default())
     }
 
     #[inline(always)]

@@ -227,6 +227,13 @@ impl Builder {
         self.story.exprs.push(expr)
     }
 
+    /// Makes room for so many more expressions.
+    pub fn expect_exprs(&mut self, count: usize) {
+        self.story.exprs.0.reserve(count);
+        self.measures.0.reserve(count);
+        self.shared.reserve(count);
+    }
+
     /// How many operators and operands it may take to work the expression out.
     pub fn size_of(&self, expr: ExprId) -> u32 {
         self.measures[expr].1
@@ -299,6 +306,7 @@ impl Builder {
         self.story.lines.0.reserve(lines);
         self.story.ops.0.reserve(3 * lines);
         self.story.spans.0.reserve(3 * lines);
+        self.labels.reserve(lines);
         let names = HashMap::default();
         self.story.units.push(Unit {
             file: source.id,

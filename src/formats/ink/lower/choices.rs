@@ -132,13 +132,14 @@ impl<'a> Lowering<'a> {
 
     /// The name in the divert that ends the choice's line, or its last line.
     fn leads_to(&mut self, choice: &syntax::Choice, lines: &[Statement]) -> Str {
-        let last_line = if let Some(Statement::Line(_, content)) = lines.last() { content.last() } else { None };
-        match choice.diverts.last().or(last_line) {
-            Some(Part::Divert(divert)) if let Some(target) = divert.target => {
-                self.builder.str(self.text(self.script.references[target].path))
-            }
-            _ => Str::default(),
-        }
+        let divert = match (&choice.diverts[..], lines.last()) {
+            ([.., Part::Divert(divert)], _) => Some(&**divert),
+            (_, Some(Statement::Divert(divert))) => Some(divert),
+            (_, Some(Statement::Line(_, content))) if let [.., Part::Divert(divert)] = &content[..] => Some(&**divert),
+            _ => None,
+        };
+        let target = divert.and_then(|divert| divert.target);
+        target.map_or_else(Str::default, |target| self.script.references[target].path.into())
     }
 
     fn take(&mut self, choice: &'a syntax::Choice, target: Addr, mark: Option<Pair>) {

@@ -172,10 +172,10 @@ fn reserve(script: &Script, builder: &mut Builder) {
     let variables = script.places.len() + script.globals.len() + script.locals.len();
     story.variables.0.reserve(variables);
     story.variable_ids.reserve(variables);
-    story.exprs.0.reserve(2 * variables);
     story.blocks.0.reserve(script.flows.len() + 2);
     story.mentions.reserve(script.references.len());
     story.signatures.reserve(script.flows.len());
+    builder.expect_exprs(2 * variables);
     builder.unit().names.reserve(script.flows.len());
 }
 
@@ -192,13 +192,17 @@ impl<'a> Lowering<'a> {
         self.builder.report(Fault::error(span, message).hint(hint));
     }
 
+    fn note_jump(&mut self, to: Addr) {
+        if to.index() >= self.is_jumped_to.len() {
+            self.is_jumped_to.resize(2 * to.index() + 1, false);
+        }
+        self.is_jumped_to[to.index()] = true;
+    }
+
     #[inline]
     fn emit(&mut self, op: Op) {
         if let Op::Jump(to) | Op::JumpUnless(_, to) = op {
-            if to.index() >= self.is_jumped_to.len() {
-                self.is_jumped_to.resize(2 * to.index() + 1, false);
-            }
-            self.is_jumped_to[to.index()] = true;
+            self.note_jump(to);
         }
         self.is_live = !matches!(op, Op::Jump(_) | Op::End | Op::Fail(_));
         self.builder.emit(op);

@@ -58,6 +58,10 @@ fn is_tag(part: &Part) -> bool {
     matches!(part, Part::Tag)
 }
 
+fn split_at_tags(content: &[Part]) -> (&[Part], &[Part]) {
+    content.split_at(content.iter().position(is_tag).unwrap_or(content.len()))
+}
+
 impl<'a> Lowering<'a> {
     /// Gives the first line that it has words in.
     pub(super) fn content(&mut self, mut content: &'a [Part]) -> Option<LineId> {
@@ -88,7 +92,7 @@ impl<'a> Lowering<'a> {
     fn joined(&self, start: &'a [Part], rest: &'a [Part]) -> Option<(Vec<&'a Part>, Vec<String>)> {
         let (mut parts, mut tags) = (Vec::with_capacity(start.len() + rest.len()), Vec::new());
         for content in [start, rest] {
-            let (words, own_tags) = content.split_at(content.iter().position(is_tag).unwrap_or(content.len()));
+            let (words, own_tags) = split_at_tags(content);
             parts.extend(words);
             tags.extend(self.constant_tags(own_tags)?);
         }
@@ -101,9 +105,13 @@ impl<'a> Lowering<'a> {
 
     /// The option's line, if nothing in it is worked out.
     pub(super) fn plain_option(&mut self, choice: &'a Choice) -> Option<LineId> {
-        let (parts, tags) = self.joined(&choice.start, &choice.only_offered)?;
-        let words = self.only_words(parts.iter().copied())?;
-        let Some(span) = self.span_of(parts.iter().copied()).filter(|_| !words.trim_matches(BLANKS).is_empty()) else {
+        let [(start, start_tags), (rest, rest_tags)] =
+            [&choice.start, &choice.only_offered].map(|it| split_at_tags(it));
+        let words = self.only_words(start.iter().chain(rest))?;
+        let mut tags = self.constant_tags(start_tags)?;
+        tags.append(&mut self.constant_tags(rest_tags)?);
+        let Some(span) = self.span_of(start.iter().chain(rest)).filter(|_| !words.trim_matches(BLANKS).is_empty())
+        else {
             return Some(if tags.is_empty() { self.blank("") } else { self.stock(Text::default(), tags) });
         };
         let is_shared = self.flow.shares_lines || !choice.start.is_empty();
@@ -114,7 +122,7 @@ impl<'a> Lowering<'a> {
         if content.is_empty() {
             return None;
         }
-        let (words, tags) = content.split_at(content.iter().position(is_tag).unwrap_or(content.len()));
+        let (words, tags) = split_at_tags(content);
         let constant_tags = self.constant_tags(tags).filter(|_| tags.is_empty() || self.within != Within::Tag);
         let are_computed = constant_tags.is_none();
         let line = match words {

@@ -147,6 +147,11 @@ impl<'a> Lowering<'a> {
                     self.begin(*span);
                     self.plain_line(*span);
                 }
+                Statement::Divert(divert) => {
+                    self.begin(divert.span);
+                    self.divert(divert);
+                    self.flow.last = divert.span;
+                }
                 Statement::Line(span, content) => {
                     self.begin(*span);
                     self.content(content);

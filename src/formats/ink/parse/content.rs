@@ -17,7 +17,9 @@ fn may_end_words(byte: u8) -> bool {
 fn first_where(bytes: &[u8], test: impl Fn(u8) -> bool) -> usize {
     let (chunks, rest) = bytes.as_chunks::<16>();
     for (index, chunk) in chunks.iter().enumerate() {
-        let found = u128::from_le_bytes(chunk.map(|byte| if test(byte) { u8::MAX } else { 0 }));
+        let mut passes = *chunk;
+        passes.iter_mut().for_each(|byte| *byte = if test(*byte) { u8::MAX } else { 0 });
+        let found = u128::from_le_bytes(passes);
         if found != 0 {
             return 16 * index + found.trailing_zeros() as usize / 8;
         }
@@ -149,6 +151,17 @@ impl Parser<'_> {
             content.push(Part::Divert(Box::new(divert)));
         }
         first < self.at
+    }
+
+    /// A line that is one plain divert, as many are.
+    pub(super) fn lone_divert(&mut self) -> Option<Divert> {
+        let (start, before) = (self.at, self.checkpoint());
+        let divert = self.eat("->").then(|| self.divert(start, DivertKind::Plain))?;
+        if divert.target.is_some() && self.peek() == b'\n' {
+            return Some(divert);
+        }
+        self.go_back(before);
+        None
     }
 
     /// What follows the arrow that stands at `start`.

@@ -70,7 +70,7 @@ fn parse_with<T>(source: &Source, script: &mut Script, builder: &mut Builder, re
         at: 0,
         script,
         faults: Vec::new(),
-        statements: Vec::new(),
+        statements: Vec::with_capacity(64),
         notes: builder.takes_notes().then(Vec::new),
         quiet_until: 0,
         flow: TOP,

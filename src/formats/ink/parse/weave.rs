@@ -140,6 +140,9 @@ impl Parser<'_> {
             self.faults.push(fault.hint("Delete it: ink's own compiler ignores the rest of the file from here."));
             return Statement::Declaration;
         }
+        if let Some(divert) = self.lone_divert() {
+            return Statement::Divert(divert);
+        }
         if let Some(words) = self.plain_line() {
             return Statement::Words(words);
         }

@@ -34,6 +34,7 @@ impl<'a> Parser<'a> {
     }
 
     /// An `else` or `endif` that belongs to no `if` comes as a blank line.
+    #[inline]
     pub fn next_line(&mut self, faults: &mut Faults) -> Option<Line<'a>> {
         if self.next >= self.source.text.len() {
             for (word, _) in std::mem::take(&mut self.open) {
