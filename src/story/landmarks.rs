@@ -165,24 +165,12 @@ impl Landmark {
                 wordless(Kind::Gathering)
             });
         }
-        match effects.control {
-            Control::Call(_) => return Some(as_written(Kind::Call)),
-            Control::Visit(_) => return Some(as_written(Kind::Visit)),
-            Control::Fork(_) => return Some(as_written(Kind::Thread)),
-            Control::Next
-            | Control::Jump(_)
-            | Control::Branch(..)
-            | Control::Unanswered(_)
-            | Control::Switch(..)
-            | Control::Return
-            | Control::ReturnTo(_)
-            | Control::Join
-            | Control::Unwind
-            | Control::End
-            | Control::Broken(_)
-            | Control::Fail
-            | Control::Menu(_)
-            | Control::Command(_) => {}
+        if let Control::Call(_) = effects.control {
+            return Some(as_written(Kind::Call));
+        } else if let Control::Visit(_) = effects.control {
+            return Some(as_written(Kind::Visit));
+        } else if let Control::Fork(_) = effects.control {
+            return Some(as_written(Kind::Thread));
         }
         Some(match effects.event? {
             EventKind::Line => of_line(Kind::Line, effects.shows?),

@@ -259,7 +259,6 @@ impl<'a> Lowering<'a> {
         self.builder.story.promises.insert(spell, crate::story::Promise::NeverFails);
         let (variable, text) = (self.shared_local("call"), self.builder.expr(Expr::Apply(spell, values.into())));
         self.emit(Op::Set(variable, text));
-        let cue = self.builder.story.cues.push(Cue::Call(variable));
-        self.emit(Op::Cue(cue));
+        self.builder.cue(Cue::Call(variable));
     }
 }

@@ -123,7 +123,7 @@ impl Lowering<'_> {
         self.builder.place(cue);
         self.builder.at = at;
         let code = self.builder.str(&code::folded(code));
-        self.cue(Cue::WaitWhile { code, test, result });
+        self.builder.cue(Cue::WaitWhile { code, test, result });
     }
 
     /// `None` for code that is left to the host.

@@ -235,12 +235,12 @@ impl<'a> Lowering<'a> {
                 self.builder.link(target.raw, self.source.span(target.raw));
                 self.builder.skip_to_latest_link();
             }
-            Action::AllowObjects(allowed) => self.cue(Cue::AllowObjects(allowed)),
-            Action::ShutUp => self.cue(Cue::ShutUp),
-            Action::Pause(seconds) => self.cue(Cue::Pause { seconds }),
+            Action::AllowObjects(allowed) => self.builder.cue(Cue::AllowObjects(allowed)),
+            Action::ShutUp => self.builder.cue(Cue::ShutUp),
+            Action::Pause(seconds) => self.builder.cue(Cue::Pause { seconds }),
             Action::WaitFor(actor) => {
                 let actor = self.builder.str(&nfc(actor.unwrap_or_default()));
-                self.cue(Cue::WaitFor(actor));
+                self.builder.cue(Cue::WaitFor(actor));
             }
             Action::WaitWhile(code) => self.wait_while(code),
             // These are lowered with their stretch.
@@ -269,11 +269,6 @@ impl<'a> Lowering<'a> {
     fn end(&mut self, in_init: bool) {
         self.stop_init(in_init);
         self.builder.emit(Op::End);
-    }
-
-    fn cue(&mut self, cue: Cue) {
-        let cue = self.builder.story.cues.push(cue);
-        self.builder.emit(Op::Cue(cue));
     }
 
     /// Sets the variable, if the file has a use for it.
