@@ -132,6 +132,16 @@ impl Test {
         if let Test::Below(it) | Test::AtMost(it) | Test::Equals(it) = self { Some(it.0) } else { None }
     }
 
+    /// The same test of a number, at a threshold that is so much greater.
+    fn moved(&self, by: f64) -> Option<Test> {
+        let mut test = self.clone();
+        let (Test::Below(threshold) | Test::AtMost(threshold) | Test::Equals(threshold)) = &mut test else {
+            return None;
+        };
+        *threshold = Threshold::new(threshold.0 + by);
+        Some(test)
+    }
+
     pub fn text(&self) -> Option<&Arc<str>> {
         if let Test::IsText(text) | Test::IsSpelt(text) = self { Some(text) } else { None }
     }
@@ -305,23 +315,7 @@ impl Demand {
 
     /// This demand on `x + n`, as one on `x`.
     pub(super) fn before_adding(&self, n: i64) -> Self {
-        let moved = |threshold: &Threshold| Threshold::new(threshold.0 - n as f64);
-        let mut demand = self.with_numeric_tests(|test| match test {
-            Test::Below(threshold) => vec![Test::Below(moved(threshold))],
-            Test::AtMost(threshold) => vec![Test::AtMost(moved(threshold))],
-            Test::Equals(threshold) => vec![Test::Equals(moved(threshold))],
-            Test::IsTrue
-            | Test::IsNull
-            | Test::IsFlag
-            | Test::IsList
-            | Test::IsNoList
-            | Test::Holds(..)
-            | Test::Items
-            | Test::Origins
-            | Test::IsText(_)
-            | Test::IsSpelt(_)
-            | Test::IsPlainNumber => Vec::new(),
-        });
+        let mut demand = self.with_numeric_tests(|test| test.moved(-(n as f64)).into_iter().collect());
         let shift = Interval::new(n, n);
         demand.exact_within = self.exact_within - shift;
         // A fraction is rounded when it is moved, so the test would be off by a hair.

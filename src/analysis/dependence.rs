@@ -101,6 +101,7 @@ impl<'a> Solver<'a> {
         Walk::new(self.story, self.facts, &mut self.found.demands, at, storing)
     }
 
+    /// What a save carries over the [border](super::Border).
     fn demand_what_leaves(&mut self) {
         for (variable, demand) in &self.facts.border.demands {
             self.found.demands.of_cells[variable.index()].join(demand);
@@ -141,13 +142,12 @@ impl<'a> Solver<'a> {
         let must_run = |at: Addr| {
             let effects = story.effects(at);
             let changes_state = match effects.write {
-                Write::Nothing => false,
+                Write::Nothing | Write::Output(_) => false,
                 Write::Variable(variable, origin) => {
                     matches!(origin, Origin::Typing)
                         || found.demands.of_cells[facts.cells.written(at, variable)].matters()
                 }
                 Write::Put(pair) | Write::Remove(pair) => found.demands.on_things[pair.thing],
-                Write::Output(_) => false,
                 Write::Forget(_) | Write::Offer(_) | Write::Withhold(_) | Write::Seed | Write::SkipsTo(_) => true,
             };
             changes_state
@@ -206,6 +206,7 @@ impl<'a> Solver<'a> {
         }
     }
 
+    /// Carries the demands backwards, to their fixed point.
     fn settle(&mut self) {
         loop {
             while let Some(cell) = self.found.demands.grown.pop() {
@@ -243,15 +244,15 @@ impl<'a> Solver<'a> {
         }
     }
 
+    /// Hands a cell's demand on to what is stored in it.
     fn tell_writers(&mut self, cell: Cell) {
         let (story, facts, demand) = (self.story, self.facts, &self.found.demands.of_cells[cell]);
         // An exact cell hands on no thresholds, which ends any circle that shifts them.
-        let demand = match demand.extent == Extent::Exact {
-            true => Demand {
-                extent: Extent::Exact,
-                ..Demand::of([Test::IsList, Test::IsNoList].into_iter().filter(|it| demand.tests.contains(it)))
-            },
-            false => demand.clone(),
+        let demand = if demand.extent == Extent::Exact {
+            let of_kinds = [Test::IsList, Test::IsNoList].into_iter().filter(|it| demand.tests.contains(it));
+            Demand { extent: Extent::Exact, ..Demand::of(of_kinds) }
+        } else {
+            demand.clone()
         };
         // A text is a text, and true, whatever its parts.
         let needs_words = demand.extent != Extent::Tests || demand.tests.iter().any(|test| *test != Test::IsTrue);

@@ -11,7 +11,8 @@ use crate::story::{Arithmetic, Binary, Draw, Expr, ExprId, ListBinary, Operand, 
 pub(super) fn demand_causes(walk: &mut Walk<'_, '_>) -> bool {
     let mut failures = Failures { walk, known: HashMap::default() };
     let operands = failures.walk.story.operands(failures.walk.at);
-    operands.into_iter().filter(|&operand| failures.in_operand(operand)).count() > 0
+    // Each operand must make its demands, even after one that may fail.
+    operands.into_iter().fold(false, |may_fail, operand| failures.in_operand(operand) | may_fail)
 }
 
 struct Failures<'w, 's, 'a> {

@@ -60,9 +60,12 @@ fn outside_calls(story: &Compiled, aim: &Aim<'_>) -> List<Addr, bool> {
             pending.push(at.next());
         }
     }
-    closure(story, pending, |at, pending| match story.effects(at).is_call() {
-        true => pending.push(at.next()),
-        false => story.for_each_successor(at, |to| pending.push(to)),
+    closure(story, pending, |at, pending| {
+        if story.effects(at).is_call() {
+            pending.push(at.next())
+        } else {
+            story.for_each_successor(at, |to| pending.push(to))
+        }
     })
 }
 

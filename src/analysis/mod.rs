@@ -42,7 +42,7 @@ use self::cells::Cells;
 pub(crate) use self::demand::{Demand, Extent, Test};
 use self::dependence::Dependence;
 pub(crate) use self::flow::Flow;
-pub(crate) use self::frames::Frame;
+pub(crate) use self::frames::{Calls, Frame};
 use self::game::Game;
 pub(crate) use self::interval::Interval;
 pub(crate) use self::live::Live;
@@ -74,14 +74,16 @@ pub(crate) struct Facts {
     border: Border,
     cells: Cells,
     values: Vec<ValueSet>,
-    /// Where each branch leads that always goes one way.
-    foregone: HashMap<Addr, Addr>,
+    /// The ways that are left to each branch or switch that never takes some others.
+    narrowed: HashMap<Addr, Vec<Addr>>,
 }
 
+/// The facts, and what one search depends on.
 pub(crate) struct Analysis {
     facts: Rc<Facts>,
     pub live: Live,
     dependence: Dependence,
+    is_watched: List<Addr, bool>,
 }
 
 impl Facts {
@@ -89,13 +91,25 @@ impl Facts {
         let (flow, game) = (Flow::new(story, aim), Game::new(story, aim));
         let cells = Cells::new(story, &flow, &aim.entries(story));
         let values = ranges::of_cells(story, aim, &flow, &cells, &game);
-        let (border, is_reachable, foregone) = (aim.border.clone(), List::default(), HashMap::default());
-        let mut facts = Self { flow, game, is_reachable, border, cells, values, foregone };
-        facts.foregone = story.ops.iter().filter_map(|(at, _)| Some((at, facts.only_way(story, at)?))).collect();
+        let (border, is_reachable, narrowed) = (aim.border.clone(), List::default(), HashMap::default());
+        let mut facts = Self { flow, game, is_reachable, border, cells, values, narrowed };
+        facts.narrowed = story.ops.iter().filter_map(|(at, _)| Some((at, facts.ways_left(story, at)?))).collect();
         facts.is_reachable = facts.might_run(story, aim.entries(story));
         facts
     }
 
+    /// Where the instruction may lead, if its values rule out some ways.
+    fn ways_left(&self, story: &Compiled, at: Addr) -> Option<Vec<Addr>> {
+        let Control::Switch(variable, table) = story.effects(at).control else {
+            return self.only_way(story, at).map(|way| vec![way]);
+        };
+        let values = self.values[self.cells.read(at, variable)].listed().filter(|values| !values.is_empty())?;
+        let taken: Vec<Addr> =
+            values.iter().map(|value| story[table].get(&story.name_of(value)).copied().unwrap_or(at.next())).collect();
+        Some(self.flow.successors(at).iter().copied().filter(|way| taken.contains(way)).collect())
+    }
+
+    /// Where the instruction leads, if it is a branch that always goes one way.
     fn only_way(&self, story: &Compiled, at: Addr) -> Option<Addr> {
         if let Control::Branch(condition, otherwise) = story.effects(at).control {
             let condition = self.evaluator(story, at).of(condition);
@@ -117,7 +131,13 @@ impl Facts {
 
     /// As [`Flow::successors`], but for the ways that a branch never takes.
     pub fn successors(&self, at: Addr) -> &[Addr] {
-        self.foregone.get(&at).map_or(self.flow.successors(at), std::slice::from_ref)
+        self.narrowed.get(&at).map_or(self.flow.successors(at), Vec::as_slice)
+    }
+
+    /// As [`Flow::predecessors`], but for the ways that a branch never takes.
+    fn predecessors(&self, at: Addr) -> impl Iterator<Item = Addr> {
+        let leads_here = move |before: &Addr| self.narrowed.get(before).is_none_or(|ways| ways.contains(&at));
+        self.flow.predecessors(at).iter().copied().filter(leads_here)
     }
 
     /// Every instruction that might run once play is at one of these. Its pending calls' return points must be among them.
@@ -144,18 +164,34 @@ impl Analysis {
     pub fn new(story: &Compiled, aim: &Aim<'_>) -> Self {
         let facts = Rc::new(Facts::new(story, aim));
         let dependence = Dependence::of_all(story, &facts);
-        Self::with(story, facts, dependence)
+        Self::with(story, facts, dependence, story.ops.0.iter().map(|_| true).collect())
     }
 
     /// For a search that follows [`Analysis::passes_to`]. It runs the `goals`, and learns whether play comes to each
     /// instruction that `is_watched`.
     pub fn sliced(&self, story: &Compiled, goals: &[Addr], is_watched: &List<Addr, bool>) -> Self {
-        Self::with(story, self.facts.clone(), Dependence::of_slice(story, &self.facts, goals, is_watched))
+        Self::with(
+            story,
+            self.facts.clone(),
+            Dependence::of_slice(story, &self.facts, goals, is_watched),
+            is_watched.clone(),
+        )
     }
 
-    fn with(story: &Compiled, facts: Rc<Facts>, dependence: Dependence) -> Self {
-        let live = Live::new(story, &facts.flow, &facts.foregone, &dependence.demands.reads);
-        Self { facts, live, dependence }
+    fn with(story: &Compiled, facts: Rc<Facts>, dependence: Dependence, is_watched: List<Addr, bool>) -> Self {
+        let live = Live::new(story, &facts, &dependence.demands.reads);
+        Self { facts, live, dependence, is_watched }
+    }
+
+    /// Where each slot is live, counting only the reads of these instructions.
+    pub fn live_for(&self, story: &Compiled, is_reader: &List<Addr, bool>) -> Live {
+        let reads: Vec<_> = self.dependence.demands.reads.iter().copied().filter(|read| is_reader[read.at]).collect();
+        Live::new(story, self, &reads)
+    }
+
+    /// Whether a search must learn if play comes to the instruction.
+    pub fn is_watched(&self, at: Addr) -> bool {
+        self.is_watched[at]
     }
 
     /// Where to go on, if the instruction lies outside the slice and so must not be run.

@@ -68,23 +68,6 @@ pub(super) fn slice(
 
 /// Whether it leaves the calls, the threads and the options as they are, at least by the time that play goes on from it.
 fn may_be_passed(control: Control) -> bool {
-    match control {
-        Control::Next
-        | Control::Jump(_)
-        | Control::Branch(..)
-        | Control::Unanswered(_)
-        | Control::Switch(..)
-        | Control::Call(_) => true,
-        Control::Visit(_)
-        | Control::Return
-        | Control::ReturnTo(_)
-        | Control::Fork(_)
-        | Control::Join
-        | Control::Unwind
-        | Control::End
-        | Control::Broken(_)
-        | Control::Fail
-        | Control::Menu(_)
-        | Control::Command(_) => false,
-    }
+    use Control::{Branch, Call, Jump, Next, Switch, Unanswered};
+    matches!(control, Next | Jump(_) | Branch(..) | Unanswered(_) | Switch(..) | Call(_))
 }

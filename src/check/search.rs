@@ -5,18 +5,20 @@
 //!    pick among such lines drop out, and what follows searches a smaller [slice](Question::slice).
 //! 3. A longer listing gives the shortest routes wherever the states are not too many.
 //! 4. Guided play has another turn, on the smaller slice.
-//! 5. The search on sets tries to settle the rest.
-//! 6. Guided play goes on if it was still finding things, and then the listing, for as long as it may.
-
-use foldhash::HashSet;
+//! 5. An abstraction tries to prove that there is no more to find.
+//! 6. The search on sets tries to settle the rest.
+//! 7. Guided play goes on if it was still finding things, and an abstraction has another turn if it finds any.
+//! 8. The listing goes on for as long as it may.
 
 use std::rc::Rc;
+
+use foldhash::HashSet;
 
 use super::explicit::{Explorer, Until};
 use super::guided::Guide;
 use super::limits::{Budget, Stopped};
 use super::survey::{Fatal, Question, Route, Survey};
-use super::symbolic;
+use super::symbolic::{self, Met, Proof};
 use crate::analysis::Analysis;
 use crate::source::Fault;
 use crate::story::{Addr, List, VarId};
@@ -30,8 +32,10 @@ const SHORT_LISTING: Turn = Turn(0.05, 15_000_000);
 const FIRST_PLAY: Turn = Turn(0.2, 80_000_000);
 const LONG_LISTING: Turn = Turn(0.35, 120_000_000);
 const SECOND_PLAY: Turn = Turn(0.5, 300_000_000);
-const SETS: Turn = Turn(0.75, u64::MAX);
+const ABSTRACTION: Turn = Turn(0.65, u64::MAX);
+const SETS: Turn = Turn(0.8, u64::MAX);
 const LAST_PLAY: Turn = Turn(0.85, 2_000_000_000);
+const LAST_ABSTRACTION: Turn = Turn(0.92, u64::MAX);
 const LAST_LISTING: Turn = Turn(0.97, u64::MAX);
 /// What cutting down the ways that play has found may take after its turn.
 const SHORTENING: Turn = Turn(0.1, 40_000_000);
@@ -56,6 +60,9 @@ pub(super) enum Method {
     /// On sets alone, so that a story which they cannot take is left incomplete.
     #[cfg(test)]
     Symbolic,
+    /// Guided play, and then an abstraction.
+    #[cfg(test)]
+    Abstract,
 }
 
 pub(super) struct Search<'q, 'l> {
@@ -69,6 +76,7 @@ pub(super) struct Search<'q, 'l> {
     pub guides: Vec<Guide<'q>>,
     /// What the listing runs on.
     slice: Rc<Analysis>,
+    proof: Option<Proof>,
     symbolic: Option<Survey<'q>>,
     /// Whether the listing has run out of states.
     is_listed: bool,
@@ -93,6 +101,7 @@ impl<'q, 'l> Search<'q, 'l> {
             explorer: Explorer::new(question, slice.clone(), budget),
             guides: Vec::new(),
             slice,
+            proof: None,
             symbolic: None,
             is_listed: false,
         }
@@ -108,6 +117,11 @@ impl<'q, 'l> Search<'q, 'l> {
             Method::Explicit => return self.list(whole, until(None)),
             #[cfg(test)]
             Method::Symbolic => return self.search_sets(whole),
+            #[cfg(test)]
+            Method::Abstract => {
+                self.play(&whole, Turn(0.03, u64::MAX), need);
+                return self.prove(whole);
+            }
         }
         self.list(budget(SHORT_LISTING), until(Some(LISTED_STATES)));
         if self.is_done(need) {
@@ -120,11 +134,18 @@ impl<'q, 'l> Search<'q, 'l> {
         if !self.is_listed && !self.is_done(need) {
             self.play(&whole, SECOND_PLAY, need);
         }
+        if need != Need::WayOut && !self.is_done(need) {
+            self.prove(budget(ABSTRACTION));
+        }
         if !self.is_done(need) {
             self.search_sets(budget(SETS));
         }
         if !self.is_listed && !self.is_done(need) {
+            let unseen = self.unseen(|at| self.has_run(at));
             self.play_on(&whole, LAST_PLAY, need);
+            if need == Need::Verdict && self.unseen(|at| self.has_run(at)) < unseen {
+                self.prove(budget(LAST_ABSTRACTION));
+            }
         }
         if !self.is_listed && !self.is_done(need) {
             self.list(budget(LAST_LISTING), until(None));
@@ -184,11 +205,14 @@ impl<'q, 'l> Search<'q, 'l> {
         self.stopped = budget.check().err();
     }
 
+    fn prove(&mut self, budget: Budget<'_>) {
+        let slice = self.question.slice(self.analysis, |at| self.has_run(at));
+        let faults = self.explorer.fault_spans().chain(self.guides.iter().flat_map(Guide::fault_spans)).collect();
+        let proof = symbolic::prove(self.question, &slice, &Met { endings: self.endings(), faults }, &budget);
+        self.proof = proof.or(self.proof.take());
+    }
+
     fn search_sets(&mut self, budget: Budget<'_>) {
-        // It sets out from the starts alone.
-        if self.question.saves.is_some() {
-            return;
-        }
         let slice = self.question.slice(self.analysis, |at| self.has_run(at));
         self.symbolic = symbolic::search(self.question, slice, &budget, &self.budget.overtime());
         self.stopped = budget.check().err();
@@ -199,7 +223,9 @@ impl<'q, 'l> Search<'q, 'l> {
     }
 
     pub fn is_complete(&self) -> bool {
-        (self.is_listed && self.explorer.doubts.is_empty()) || self.settled_on_sets().is_some()
+        (self.is_listed && self.explorer.doubts.is_empty())
+            || self.settled_on_sets().is_some()
+            || self.proof.as_ref().is_some_and(|proof| proof.complete)
     }
 
     /// Whether states were left untried, as against outcomes.
@@ -241,7 +267,8 @@ impl<'q, 'l> Search<'q, 'l> {
         };
         for (at, _) in self.question.story.ops.iter() {
             let on_sets = self.symbolic.as_ref().is_none_or(|survey| survey.might_run[at]);
-            might_run[at] = (might_run[at] && on_sets) || self.has_run(at);
+            let in_the_abstract = self.proof.as_ref().is_none_or(|proof| proof.might_run[at]);
+            might_run[at] = (might_run[at] && on_sets && in_the_abstract) || self.has_run(at);
         }
         might_run
     }

@@ -9,7 +9,7 @@ use super::routes::{Trail, path_to};
 use super::{Explorer, Step};
 use crate::check::model::{Kind, Note, endless, place};
 use crate::check::survey::{Fatal, MOST_WALKTHROUGHS, Route};
-use crate::source::Fault;
+use crate::source::{Fault, Span};
 use crate::story::{Addr, Control, Scope, ThingId, Value, VarId};
 
 /// How many states are looked at to tell which variables multiply them.
@@ -20,6 +20,10 @@ const MOST_BRINKS: usize = 20_000;
 impl Explorer<'_> {
     pub fn endings(&self) -> Vec<Addr> {
         self.endings.keys().copied().collect()
+    }
+
+    pub fn fault_spans(&self) -> impl Iterator<Item = Span> {
+        self.faults.values().map(|(fault, _)| fault.span)
     }
 
     fn ids(&self) -> std::ops::Range<NodeId> {

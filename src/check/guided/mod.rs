@@ -224,6 +224,10 @@ impl<'a> Guide<'a> {
         if goals.is_empty() { !self.endings.is_empty() } else { goals.iter().any(|&goal| self.has_run(goal)) }
     }
 
+    pub fn fault_spans(&self) -> impl Iterator<Item = Span> {
+        self.faults.values().map(|(fault, _)| fault.span)
+    }
+
     pub fn endings(&self) -> impl Iterator<Item = Addr> {
         self.endings.keys().copied()
     }

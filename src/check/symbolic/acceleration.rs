@@ -18,12 +18,12 @@ const FEWEST_BITS: usize = 3;
 pub(super) fn accelerate(edges: &[Edge], layout: &Layout, sets: &Sets<'_>) -> Vec<Edge> {
     let mut loops: BTreeMap<Bit, Vec<&Edge>> = BTreeMap::new();
     for edge in edges.iter().filter(|edge| edge.from == edge.to && !edge.is_loose && edge.step.is_input()) {
-        for &field in edge.fields.iter().filter(|&&field| layout.field_bits(field).len() >= FEWEST_BITS) {
+        for &field in edge.fields.iter().filter(|&&field| layout.encoding_at(field).bits.len() >= FEWEST_BITS) {
             loops.entry(field).or_default().push(edge);
         }
     }
     let accelerated = |(field, edges): (Bit, Vec<&Edge>)| {
-        let bits: Vec<Bit> = layout.field_bits(field).collect();
+        let bits = layout.encoding_at(field).bits.clone();
         let once = sets.any(edges.iter().map(|edge| writing_only(&bits, &edge.relation, sets)));
         let relation = Relation { pairs: squared(once, &bits, sets)?, written: bits.clone(), quantified: bits };
         Some(Edge { relation, step: edges[0].step.clone(), fields: vec![field], ..*edges[0] })

@@ -60,6 +60,30 @@ impl BitVector {
         Some(if factor < 0 { product.negated(sets) } else { product })
     }
 
+    /// The quotient towards 0 and the remainder, by long division. The divisor is positive.
+    pub fn divided(&self, divisor: i128, sets: &Sets<'_>) -> [Self; 2] {
+        let (is_negative, most) = (self.below(0, sets), self.high.max(-self.low));
+        let signed = |number: &Self| {
+            if is_negative.is_empty() {
+                number.clone()
+            } else {
+                Self::choose(&is_negative, &number.negated(sets), number, sets)
+            }
+        };
+        let (mut quotient, mut rest) = (Vec::new(), Vec::new());
+        for bit in signed(self).offset_from(0, width(most), sets).into_iter().rev() {
+            let whole = Self::new(0, [vec![bit], rest].concat());
+            let goes_in = sets.not(&whole.below(divisor, sets));
+            let [less, same] = [divisor, 0].map(|taken| whole.offset_from(taken, width(divisor - 1), sets));
+            rest = less.iter().zip(&same).map(|(less, same)| sets.choose(&goes_in, less, same)).collect();
+            quotient.insert(0, goes_in);
+        }
+        quotient.truncate(width(most / divisor));
+        let rest_at_most = (divisor - 1).min(most);
+        rest.truncate(width(rest_at_most));
+        [(most / divisor, quotient), (rest_at_most, rest)].map(|(high, bits)| signed(&Self { low: 0, high, bits }))
+    }
+
     /// The low bits of its distance from `base`.
     pub fn offset_from(&self, base: i128, width: usize, sets: &Sets<'_>) -> Vec<Set> {
         let offset: Vec<Set> = (0..width).map(|place| has_bit(self.low - base, place).into()).collect();

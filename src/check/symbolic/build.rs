@@ -2,36 +2,45 @@
 //!
 //! A field gets bits at a node only if it is live there and may have two values. That loses nothing: the first pass
 //! follows every state that a node's bits can spell, reachable or not, so a field that it finds constant is so in play.
+//!
+//! A routine that is told where to go on, as in `-> shop(-> street)`, gets nodes of its own for each such target, as it
+//! would for each caller. That only sorts its states, and spares the graph a loop from every street to every other.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::acceleration::accelerate;
 use super::encoding::Written;
 use super::execute::summarise;
+use super::executor::Arrival;
 use super::field::{Field, Place};
 use super::fold::folded;
-use super::graph::{Direction, Edge, Event, EventKind, Graph, Node, Start, Step};
+use super::graph::{Direction, Edge, Event, EventKind, Gap, Graph, Node, Start, Step};
 use super::sets::{Bit, Relation, Set};
 use super::state::{Context, NodeFields, State};
+use super::term::{Leaf, Missing};
 use crate::check::limits::Stopped;
+use crate::story::{NameId, Scope, Value};
 
 /// What an entry of a node's map takes, roughly.
 const BYTES_PER_FIELD: usize = 96;
 /// Calls that never come back have no end of places, and each is a copy of the story.
 const MOST_RECURSIVE_NODES: usize = 4096;
 
-pub(super) type Nodes = BTreeMap<Place, NodeFields>;
+/// What tells a node from the others: its place, and the targets that locals hold there.
+pub(super) type Key = (Place, Vec<(Field, NameId)>);
+pub(super) type Nodes = BTreeMap<Key, NodeFields>;
 
 /// The layout must have bits for all that is [`varying`] at the nodes.
 pub(super) fn build<'a>(context: &'a Context<'a>, places: &Nodes) -> Result<Graph, Stopped> {
     let Context { story, question, layout, sets, .. } = context;
-    let indices: BTreeMap<&Place, usize> = places.keys().zip(0..).collect();
+    let indices: BTreeMap<&Key, usize> = places.keys().zip(0..).collect();
     let mut graph = Graph::default();
-    for (from, (place, fields)) in places.iter().enumerate() {
+    for (from, ((place, _), fields)) in places.iter().enumerate() {
         let (mut summary, mut edges) = (summarise(context, place, fields)?, Vec::<Edge>::new());
-        for (step, place, state) in summary.arrivals {
-            let (to, (whole, loose)) = (indices[&place], relation(&state, &places[&place], &step, &mut summary.events));
-            let mut written: Vec<Bit> = whole.written.iter().map(|&bit| layout.field_bits(bit).start).collect();
+        for (step, key, state) in summary.arrivals.into_iter().flat_map(by_targets) {
+            let (to, (whole, loose)) = (indices[&key], relation(&state, &places[&key], &step, &mut summary.events));
+            let mut written: Vec<Bit> = whole.written.iter().map(|&bit| layout.encoding_at(bit).bits[0]).collect();
+            written.sort_unstable();
             written.dedup();
             for (is_loose, pairs) in [(false, sets.minus(&whole.pairs, &loose)), (true, sets.and(&whole.pairs, &loose))]
             {
@@ -61,6 +70,11 @@ pub(super) fn build<'a>(context: &'a Context<'a>, places: &Nodes) -> Result<Grap
             bits: layout.bits_of(varying(fields)),
             prompts: sets.any(summary.prompts),
             events: summary.events,
+            guesses: layout
+                .bits_of((0..).take(summary.guesses.len()).map(Field::Guess))
+                .into_iter()
+                .zip(summary.guesses)
+                .collect(),
             edges: Default::default(),
             accelerated: accelerate(&edges, layout, sets),
             _held: sets.budget.hold(bytes),
@@ -72,9 +86,9 @@ pub(super) fn build<'a>(context: &'a Context<'a>, places: &Nodes) -> Result<Grap
         graph.nodes[edge.to].edges[Direction::Backward as usize].push(index);
     }
     for &block in question.starts {
-        let (place, none) = (Place(vec![story[block].entry]), NodeFields::new());
-        let (entering, _) = relation(&State::new(context, &none), &places[&place], &Step::Silent, &mut Vec::new());
-        graph.starts.push(Start { block, node: indices[&place], state: sets.image(&Set::Full, &entering) });
+        let (key, none) = ((Place(vec![story[block].entry]), Vec::new()), NodeFields::new());
+        let (entering, _) = relation(&State::new(context, &none), &places[&key], &Step::Silent, &mut Vec::new());
+        graph.starts.push(Start { block, node: indices[&key], state: sets.image(&Set::Full, &entering) });
     }
     sets.budget.check()?;
     Ok(graph)
@@ -88,14 +102,18 @@ pub(super) fn varying(fields: &NodeFields) -> impl Iterator<Item = Field> {
 /// the budget runs out.
 pub(super) fn find_nodes<'a>(context: &'a Context<'a>) -> Option<Nodes> {
     let Context { story, question, sets, .. } = context;
-    let mut due: BTreeSet<Place> = question.starts.iter().map(|&start| Place(vec![story[start].entry])).collect();
+    let mut due: BTreeSet<Key> =
+        question.starts.iter().map(|&start| (Place(vec![story[start].entry]), Vec::new())).collect();
     let mut places: BTreeMap<_, _> = due.iter().map(|place| (place.clone(), NodeFields::new())).collect();
-    let (held, mut entries, mut recursive) = (sets.budget.hold(0), 0, 0);
-    while let Some(place) = due.pop_first() {
-        let fields = places[&place].clone();
-        for (_, place, state) in summarise(context, &place, &fields).ok()?.arrivals {
-            let mut brought = NodeFields::new();
-            let continuations = context.continuations(&place, state.fields(Field::FIRST_OFFERED..));
+    let (held, mut entries, mut recursive, mut crowded) = (sets.budget.hold(0), 0, 0, 0);
+    while let Some(from) = due.pop_first() {
+        let fields = places[&from].clone();
+        context.lay_out_copies(varying(&fields))?;
+        let summary = summarise(context, &from.0, &fields).ok()?;
+        places.get_mut(&from)?.extend((0..).take(summary.guesses.len()).map(|index| (Field::Guess(index), None)));
+        for (_, key, state) in summary.arrivals.into_iter().flat_map(by_targets) {
+            let (place, mut brought) = (&key.0, NodeFields::new());
+            let continuations = context.continuations(place, state.fields(Field::FIRST_OFFERED..));
             let is_live = |&field: &Field| continuations.iter().any(|place| context.is_live(place, field));
             for field in state.fields(..).into_iter().filter(is_live) {
                 let is_written = state.written.contains_key(&field);
@@ -104,22 +122,66 @@ pub(super) fn find_nodes<'a>(context: &'a Context<'a>) -> Option<Nodes> {
                     brought.insert(field, value);
                 }
             }
-            let before = places.get(&place);
+            let before = places.get(&key);
             recursive += usize::from(before.is_none() && place.recursion(story) > 0);
             if recursive > MOST_RECURSIVE_NODES {
                 return None;
             }
-            let joined = before.map(|before| agreed(before, &brought)).unwrap_or(brought);
+            let mut joined = before.map(|before| agreed(before, &brought)).unwrap_or(brought);
+            if context.abstraction.is_some() {
+                forget_untracked(context, place, &mut joined);
+            }
             if before != Some(&joined) {
                 entries += 2 + joined.len() - before.map_or(0, NodeFields::len);
                 held.resize(entries * BYTES_PER_FIELD);
-                places.insert(place.clone(), joined);
-                due.insert(place);
+                places.insert(key.clone(), joined);
+                due.insert(key);
             }
             sets.budget.spend(4 * fields.len() as u64).ok()?;
         }
+        // A node that has passed through a join before that was cut now ends there.
+        if due.is_empty() && crowded < context.crowded.borrow().len() {
+            crowded = context.crowded.borrow().len();
+            due.extend(places.keys().cloned());
+        }
     }
     Some(places)
+}
+
+/// Splits an arrival among the nodes at its place.
+fn by_targets<'a>((step, place, state): Arrival<'a>) -> Vec<(Step, Key, State<'a>)> {
+    let context = state.context;
+    let is_target = |(_, leaf): &&(Set, Leaf)| matches!(leaf, Leaf::Constant(Value::Target(_)));
+    let is_local = |field: &Field| field.variable().is_some_and(|id| context.story[id].scope == Scope::Local);
+    let mut fields: Vec<Field> = state.fields(..).into_iter().filter(is_local).collect();
+    fields.retain(|&field| state.get(field).0.iter().any(|case| is_target(&case)));
+    fields.sort_unstable();
+    let mut parts = vec![(Vec::new(), state.clone())];
+    for field in fields {
+        let continuations = context.continuations(&place, state.fields(Field::FIRST_OFFERED..));
+        if !continuations.iter().any(|place| context.is_live(place, field)) {
+            continue;
+        }
+        let term = state.get(field);
+        let others = context.sets.not(&context.sets.any(term.0.iter().filter(is_target).map(|(when, _)| when.clone())));
+        for (targets, part) in std::mem::take(&mut parts) {
+            for (when, leaf) in term.0.iter().filter(is_target) {
+                let with_this = [&targets[..], &[(field, leaf.name(context.story))]].concat();
+                parts.extend(part.within(when).map(|part| (with_this, part)));
+            }
+            parts.extend(part.within(&others).map(|part| (targets, part)));
+        }
+    }
+    parts.into_iter().map(|(targets, part)| (step.clone(), (place.clone(), targets), part)).collect()
+}
+
+fn forget_untracked(context: &Context<'_>, place: &Place, fields: &mut NodeFields) {
+    let continuations = context.continuations(place, fields.keys().copied());
+    for (&field, value) in fields {
+        if value.is_none() && !context.is_tracked(&continuations, field) {
+            *value = Some(Leaf::Missing(Missing::Untracked));
+        }
+    }
 }
 
 /// What is known of a node that both lead to.
@@ -135,6 +197,11 @@ fn relation(state: &State<'_>, target: &NodeFields, step: &Step, events: &mut Ve
     let (mut guard, mut all_loose) = (state.guard.clone(), Set::Empty);
     let (mut written, mut constraints) = (Vec::new(), Vec::new());
     for field in varying(target) {
+        if let Field::Guess(_) = field {
+            written.extend(layout.bits_of([field].into_iter()));
+            all_loose = Set::Full;
+            continue;
+        }
         let had_bits = state.at_node.get(&field) == Some(&None);
         if had_bits && !state.written.contains_key(&field) {
             continue;
@@ -143,17 +210,17 @@ fn relation(state: &State<'_>, target: &NodeFields, step: &Step, events: &mut Ve
         let Written { bits, misfits, loose, landings } = encoding.write(&folded(state, field), sets);
         for (when, leaf) in misfits {
             guard = sets.minus(&guard, &when);
-            events.push(Event { when, step: step.clone(), kind: EventKind::Outgrows(field, leaf) });
+            events.push(Event { when, step: step.clone(), kind: EventKind::Open(Gap::Outgrows(field, leaf)) });
         }
         let mut equations = Vec::new();
-        for (bit, value) in encoding.bits().zip(bits) {
+        for (bit, value) in encoding.bits.iter().copied().zip(bits) {
             if !had_bits || !loose.is_empty() || sets.and(&state.guard, &sets.bit(bit)) != value {
                 let value = if value == state.guard { Set::Full } else { value };
                 equations.push(sets.agree(&sets.next_bit(bit), &value));
                 written.push(bit);
             }
         }
-        constraints.push((encoding.bits().start, sets.choose(&loose, &landings, &sets.all(equations))));
+        constraints.push((encoding.bits.first().copied(), sets.choose(&loose, &landings, &sets.all(equations))));
         all_loose = sets.or(&all_loose, &loose);
     }
     written.sort_unstable();

@@ -9,7 +9,7 @@ use super::bitvector::width;
 use super::members::Member;
 use super::operators::arithmetic;
 use super::term::{Leaf, Missing};
-use crate::analysis::{Analysis, Extent, Interval};
+use crate::analysis::{Analysis, Demand, Extent, Interval};
 use crate::check::limits::Budget;
 use crate::check::model::{Fold, Outcomes};
 use crate::story::{
@@ -47,6 +47,10 @@ impl Capacity {
     pub fn tags(&self) -> usize {
         let numbers = usize::from(!self.integers.is_empty()) + 2 * usize::from(self.saturates);
         self.symbols.len() + usize::from(self.members.is_some()) + numbers
+    }
+
+    pub fn integer_bits(&self) -> usize {
+        if self.integers.is_empty() { 0 } else { width(self.integers.high - self.integers.low) }
     }
 
     fn saturate(&mut self) {
@@ -106,6 +110,36 @@ impl Capacity {
         if numbers.is_empty() { Interval::new(0, 0) } else { numbers }
     }
 
+    /// Takes in what a counter is likely to come to, and leaves out what play cannot tell apart.
+    fn fit_to(&mut self, demand: &Demand, initial: &Value) {
+        self.members.iter_mut().for_each(|members| members.retain(|member| member.is_asked(demand)));
+        // A counter is likely to pass all that it is compared with.
+        let (own, beyond) = (self.integers, demand.period.unwrap_or(0) + 1);
+        let tested = demand.thresholds().hull(Capacity::of([initial.clone()]).numbers());
+        let tested = tested + Interval::new(-beyond, beyond);
+        if demand.falls && !own.is_empty() {
+            self.integers.low = tested.low.clamp(own.low - WIDEST_RANGE, own.low);
+        }
+        if demand.rises && !own.is_empty() {
+            self.integers.high = tested.high.clamp(own.high, own.high + WIDEST_RANGE);
+        }
+        // A counter that goes both ways cannot be folded, but far from its tests one value is much like another.
+        if demand.extent == Extent::Tests && demand.rises && demand.falls && demand.period.is_none() && !own.is_empty()
+        {
+            let margin = (tested.high - tested.low) / 4 + LEAST_MARGIN;
+            let Interval { low, high } = self.integers;
+            self.integers = Interval::new(low.max(tested.low - margin), high.min(tested.high + margin));
+            self.saturate();
+        }
+        // What lies beyond is folded.
+        let (fold, Interval { low, high }) = (Fold::new(demand), self.integers);
+        let floor = fold.floor.map_or(low, |floor| i128::from(floor - fold.period + 1));
+        let cap = fold.cap.map_or(high, |cap| i128::from(cap + fold.period - 1));
+        if !own.is_empty() {
+            self.integers = Interval::new(low.max(floor).min(cap), high.min(cap).max(floor));
+        }
+    }
+
     /// Moves its rays further out. It tells whether it has.
     pub fn sharpen(&mut self, is_quick: bool) -> bool {
         let more = (self.integers.high - self.integers.low + 1) * (GROWTH - 1) / 2;
@@ -119,7 +153,7 @@ impl Capacity {
     /// Makes room for a value that did not fit the `old` capacity; and for an integer, for more beyond it.
     pub fn widen(&mut self, leaf: &Leaf, old: &Self, is_quick: bool) {
         let Some(number) = leaf.integer().filter(|_| !old.integers.is_empty()) else { return self.add(leaf.clone()) };
-        let (low, size) = (old.integers.low, 1 << width(old.integers.high - old.integers.low));
+        let (low, size) = (old.integers.low, 1 << old.integer_bits());
         if size < if is_quick { WIDEST_QUICK_RANGE } else { WIDEST_RANGE } {
             let far_end = if number.low < low { low - size * (GROWTH - 1) } else { low + size * GROWTH - 1 };
             self.join(&Self::between(Interval::new(number.low.min(far_end), number.high.max(far_end))));
@@ -162,33 +196,7 @@ pub(super) fn guess(story: &Compiled, analysis: &Analysis, budget: &Budget<'_>) 
         }
     }
     for (id, _) in story.variables.iter().filter(|(_, variable)| variable.scope != Scope::Temporary) {
-        let (demand, capacity) = (analysis.demand(id), &mut capacities[id]);
-        capacity.members.iter_mut().for_each(|members| members.retain(|member| member.is_asked(demand)));
-        // A counter is likely to pass all that it is compared with.
-        let (own, beyond) = (capacity.integers, demand.period.unwrap_or(0) + 1);
-        let tested = demand.thresholds().hull(Capacity::of([story[id].initial.clone()]).numbers());
-        let tested = tested + Interval::new(-beyond, beyond);
-        if demand.falls && !own.is_empty() {
-            capacity.integers.low = tested.low.clamp(own.low - WIDEST_RANGE, own.low);
-        }
-        if demand.rises && !own.is_empty() {
-            capacity.integers.high = tested.high.clamp(own.high, own.high + WIDEST_RANGE);
-        }
-        // A counter that goes both ways cannot be folded, but far from its tests one value is much like another.
-        if demand.extent == Extent::Tests && demand.rises && demand.falls && demand.period.is_none() && !own.is_empty()
-        {
-            let margin = (tested.high - tested.low) / 4 + LEAST_MARGIN;
-            let Interval { low, high } = capacity.integers;
-            capacity.integers = Interval::new(low.max(tested.low - margin), high.min(tested.high + margin));
-            capacity.saturate();
-        }
-        // What lies beyond is folded.
-        let (fold, Interval { low, high }) = (Fold::new(demand), capacity.integers);
-        let floor = fold.floor.map_or(low, |floor| i128::from(floor - fold.period + 1));
-        let cap = fold.cap.map_or(high, |cap| i128::from(cap + fold.period - 1));
-        if !own.is_empty() {
-            capacity.integers = Interval::new(low.max(floor).min(cap), high.min(cap).max(floor));
-        }
+        capacities[id].fit_to(analysis.demand(id), &story[id].initial);
     }
     Some(capacities)
 }

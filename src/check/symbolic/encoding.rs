@@ -1,7 +1,7 @@
 //! Which bits of the state hold what.
 
 use std::cell::RefCell;
-use std::ops::Range;
+use std::cmp::Reverse;
 use std::rc::Rc;
 
 use foldhash::HashMap;
@@ -9,7 +9,7 @@ use foldhash::HashMap;
 use super::bitvector::{BitVector, width};
 use super::capacity::Capacity;
 use super::field::Field;
-use super::members::Members;
+use super::members::{Member, Members};
 use super::sets::{Bit, MOST_BITS, Set, Sets};
 use super::term::{Cases, Leaf, Side, Term};
 use crate::story::{List, VarId};
@@ -18,66 +18,114 @@ use crate::story::{List, VarId};
 /// integer, the most significant bit comes first.
 pub(super) struct Encoding {
     capacity: Capacity,
-    tag: Range<Bit>,
-    number: Range<Bit>,
-    members: Range<Bit>,
+    /// Those of the tag, the integer and the members. They are sorted.
+    pub bits: Vec<Bit>,
+}
+
+/// What a bit says of its field. The fields of a group have their bits in this order.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+enum Role<'a> {
+    Tag,
+    Integer(Reverse<usize>),
+    Member(&'a Member),
 }
 
 /// A field gets the next free bits when it is first asked for.
 pub(super) struct Layout {
     capacities: List<VarId, Capacity>,
+    groups: RefCell<Vec<Vec<Field>>>,
     encodings: RefCell<HashMap<Field, Rc<Encoding>>>,
     /// The field that each bit belongs to.
     fields: RefCell<Vec<Field>>,
 }
 
 impl Layout {
-    /// Begins with these fields. `None` if they have too many bits.
-    pub fn new(capacities: &List<VarId, Capacity>, fields: Vec<Field>) -> Option<Self> {
-        let layout = Self { capacities: capacities.clone(), encodings: RefCell::default(), fields: RefCell::default() };
-        fields.into_iter().all(|field| layout.encoding(field).is_some()).then_some(layout)
+    /// Begins with these groups of fields. `None` if they have too many bits.
+    pub fn new(capacities: &List<VarId, Capacity>, groups: Vec<Vec<Field>>) -> Option<Self> {
+        let (encodings, fields) = Default::default();
+        let layout = Self { capacities: capacities.clone(), groups: RefCell::new(groups), encodings, fields };
+        layout.number_afresh().map(|()| layout)
+    }
+
+    fn number_afresh(&self) -> Option<()> {
+        self.encodings.take();
+        self.fields.take();
+        self.groups.borrow().iter().try_for_each(|group| self.interleave(group))
+    }
+
+    /// Puts each new copy of a local in the local's group. It tells whether there was any, and so all bits have moved.
+    pub fn admit_copies(&self, fields: impl Iterator<Item = Field>) -> Option<bool> {
+        let mut has_grown = false;
+        for field in fields.filter(|field| !self.encodings.borrow().contains_key(field)) {
+            if let Field::Kept(.., local) = field
+                && let Some(group) = self.groups.borrow_mut().iter_mut().find(|it| it.contains(&Field::Variable(local)))
+            {
+                group.push(field);
+                has_grown = true;
+            }
+        }
+        if has_grown {
+            self.number_afresh()?;
+        }
+        Some(has_grown)
+    }
+
+    /// Gives the fields their bits, with like bits side by side. `None` if too few are left.
+    fn interleave(&self, group: &[Field]) -> Option<()> {
+        let flag = Capacity::flag();
+        let capacity = |field: Field| field.variable().map_or(&flag, |variable| &self.capacities[variable]);
+        let mut roles = Vec::new();
+        for (index, capacity) in group.iter().map(|&field| capacity(field)).enumerate() {
+            roles.extend((0..tag_bits(capacity)).map(|_| (Role::Tag, index)));
+            roles.extend((0..capacity.integer_bits()).map(|place| (Role::Integer(Reverse(place)), index)));
+            roles.extend(capacity.members.iter().flatten().map(|member| (Role::Member(member), index)));
+        }
+        roles.sort();
+        let (mut fields, mut bits) = (self.fields.borrow_mut(), vec![Vec::new(); group.len()]);
+        if fields.len() + roles.len() > MOST_BITS {
+            return None;
+        }
+        for (_, index) in roles {
+            bits[index].push(fields.len() as Bit);
+            fields.push(group[index]);
+        }
+        let encoding = |(&field, bits)| (field, Rc::new(Encoding { capacity: capacity(field).clone(), bits }));
+        self.encodings.borrow_mut().extend(group.iter().zip(bits).map(encoding));
+        Some(())
     }
 
     /// `None` if no bits are left for it.
     pub fn encoding(&self, field: Field) -> Option<Rc<Encoding>> {
-        if let Some(known) = self.encodings.borrow().get(&field) {
-            return Some(known.clone());
+        if !self.encodings.borrow().contains_key(&field) {
+            self.interleave(&[field])?;
         }
-        let mut fields = self.fields.borrow_mut();
-        let mut take = |count: usize| {
-            let bits = Some(fields.len()..fields.len() + count).filter(|bits| bits.end <= MOST_BITS)?;
-            fields.resize(bits.end, field);
-            Some(bits.start as Bit..bits.end as Bit)
-        };
-        let capacity = field.variable().map_or_else(Capacity::flag, |variable| self.capacities[variable].clone());
-        let (integers, members) = (capacity.integers, capacity.members.as_ref());
-        let tag = take(width(capacity.tags() as i128 - 1))?;
-        let number = take(if integers.is_empty() { 0 } else { width(integers.high - integers.low) })?;
-        let members = take(members.map_or(0, |members| members.len()))?;
-        let encoding = Rc::new(Encoding { capacity, tag, number, members });
-        self.encodings.borrow_mut().insert(field, encoding.clone());
-        Some(encoding)
+        Some(self.encodings.borrow()[&field].clone())
     }
 
     pub fn field_of(&self, bit: Bit) -> Field {
         self.fields.borrow()[usize::from(bit)]
     }
 
-    /// All the bits of the field that has this one.
-    pub fn field_bits(&self, bit: Bit) -> Range<Bit> {
-        self.encodings.borrow()[&self.field_of(bit)].bits()
+    /// That of the field that has this bit.
+    pub fn encoding_at(&self, bit: Bit) -> Rc<Encoding> {
+        self.encodings.borrow()[&self.field_of(bit)].clone()
     }
 
     /// All the bits of these fields, sorted.
     pub fn bits_of(&self, fields: impl Iterator<Item = Field>) -> Vec<Bit> {
-        let mut bits: Vec<Bit> = fields.filter_map(|field| self.encoding(field)).flat_map(|it| it.bits()).collect();
+        let mut bits = Vec::new();
+        fields.filter_map(|field| self.encoding(field)).for_each(|encoding| bits.extend(&encoding.bits));
         bits.sort_unstable();
         bits
     }
 }
 
-fn spelt_by(bits: &Range<Bit>, low: i128, bit: &dyn Fn(Bit) -> Set) -> BitVector {
-    BitVector::new(low, bits.clone().rev().map(bit).collect())
+fn tag_bits(capacity: &Capacity) -> usize {
+    width(capacity.tags() as i128 - 1)
+}
+
+fn spelt_by(bits: &[Bit], low: i128, bit: &dyn Fn(Bit) -> Set) -> BitVector {
+    BitVector::new(low, bits.iter().rev().copied().map(bit).collect())
 }
 
 /// A term as a field's bits.
@@ -92,8 +140,16 @@ pub(super) struct Written {
 }
 
 impl Encoding {
-    pub fn bits(&self) -> Range<Bit> {
-        self.tag.start..self.members.end
+    fn tag(&self) -> &[Bit] {
+        &self.bits[..tag_bits(&self.capacity)]
+    }
+
+    fn number(&self) -> &[Bit] {
+        &self.bits[self.tag().len()..][..self.capacity.integer_bits()]
+    }
+
+    fn members(&self) -> impl Iterator<Item = Bit> {
+        self.bits[self.tag().len() + self.number().len()..].iter().copied()
     }
 
     /// What each tag stands for, with `bit` as the states in which each bit is set.
@@ -101,10 +157,10 @@ impl Encoding {
         let Capacity { symbols, integers, members, saturates } = &self.capacity;
         let mut leaves = symbols.clone();
         if let Some(members) = members {
-            leaves.push(Leaf::List(Members(members.iter().cloned().zip(self.members.clone().map(bit)).collect())));
+            leaves.push(Leaf::List(Members(members.iter().cloned().zip(self.members().map(bit)).collect())));
         }
         if !integers.is_empty() {
-            let number = spelt_by(&self.number, integers.low, bit);
+            let number = spelt_by(self.number(), integers.low, bit);
             if *saturates {
                 leaves.push(Leaf::Ray(Side::Below, BitVector::constant(number.low - 1)));
                 leaves.push(Leaf::Ray(Side::Above, BitVector::constant(number.high + 1)));
@@ -116,7 +172,7 @@ impl Encoding {
 
     /// The field's value in each state.
     pub fn read(&self, sets: &Sets<'_>) -> Term {
-        let (tag, leaves) = (spelt_by(&self.tag, 0, &|bit| sets.bit(bit)), self.leaves(&|bit| sets.bit(bit)));
+        let (tag, leaves) = (spelt_by(self.tag(), 0, &|bit| sets.bit(bit)), self.leaves(&|bit| sets.bit(bit)));
         let mut cases: Cases<Leaf> = (0..).zip(leaves).map(|(index, leaf)| (tag.equals(index, sets), leaf)).collect();
         // The last leaf takes the spare tags too, so that the branches of a condition add up to all states again.
         let last = cases.len() - 1;
@@ -127,7 +183,7 @@ impl Encoding {
     pub fn write(&self, term: &Term, sets: &Sets<'_>) -> Written {
         let Capacity { symbols, integers, members, saturates } = &self.capacity;
         let (low, number_tag) = (integers.low, self.capacity.tags() - 1);
-        let high = (low + (1 << self.number.len()) - 1).min(i64::MAX.into());
+        let high = (low + (1 << self.number().len()) - 1).min(i64::MAX.into());
         let ray_tag = |side| number_tag - if side == Side::Above { 1 } else { 2 };
         let edge = |side| if side == Side::Above { high } else { low };
         let mut written = Written { bits: Vec::new(), misfits: Vec::new(), loose: Set::Empty, landings: Set::Empty };
@@ -139,7 +195,8 @@ impl Encoding {
             } else if let Some((list, members)) = leaf.members().zip(members.as_ref()) {
                 let strays = list.0.iter().filter(|(member, _)| !members.contains(member)).map(|(_, has)| has.clone());
                 written.misfits.push((sets.and(when, &sets.any(strays)), leaf.clone()));
-                let rest = self.number.clone().map(|_| Set::Empty).chain(members.iter().map(|member| list.has(member)));
+                let rest =
+                    self.number().iter().map(|_| Set::Empty).chain(members.iter().map(|member| list.has(member)));
                 cases.push((when.clone(), symbols.len(), rest.collect()));
             } else if let Some(number) = leaf.integer().filter(|_| !integers.is_empty()) {
                 let mut within = when.clone();
@@ -154,7 +211,7 @@ impl Encoding {
                         written.misfits.push((beyond, Leaf::Integer(BitVector::constant(shown))));
                     }
                 }
-                let bits = number.offset_from(low, self.number.len(), sets);
+                let bits = number.offset_from(low, self.number().len(), sets);
                 cases.push((within, number_tag, bits.into_iter().rev().collect()));
             } else if let (Leaf::Ray(side, bound), true) = (leaf, saturates) {
                 cases.push((when.clone(), ray_tag(*side), Vec::new()));
@@ -167,9 +224,9 @@ impl Encoding {
             }
         }
         written.misfits.retain(|(when, _)| !when.is_empty());
-        let mut bits = vec![Vec::new(); self.bits().len()];
+        let mut bits = vec![Vec::new(); self.bits.len()];
         for (when, tag, rest) in cases {
-            let tag = (0..self.tag.len()).rev().map(|place| Set::from(tag >> place & 1 == 1));
+            let tag = (0..self.tag().len()).rev().map(|place| Set::from(tag >> place & 1 == 1));
             bits.iter_mut().zip(tag.chain(rest)).for_each(|(all, bit)| all.push(sets.and(&when, &bit)));
         }
         Written { bits: bits.into_iter().map(|cases| sets.any(cases)).collect(), ..written }
@@ -177,11 +234,11 @@ impl Encoding {
 
     /// The next values that a ray may stand for: each integer from its bound on, and the field's own ray.
     fn landings(&self, side: Side, bound: &BitVector, ray_tag: usize, sets: &Sets<'_>) -> Set {
-        let next = |bits: &Range<Bit>, low| spelt_by(bits, low, &|bit| sets.next_bit(bit));
-        let (tag, number) = (next(&self.tag, 0), next(&self.number, self.capacity.integers.low));
+        let next = |bits: &[Bit], low| spelt_by(bits, low, &|bit| sets.next_bit(bit));
+        let (tag, number) = (next(self.tag(), 0), next(self.number(), self.capacity.integers.low));
         let is_short = side.opposite().beyond(&number.minus(bound, sets), 0, sets);
         let in_range = sets.minus(&tag.equals(self.capacity.tags() as i128 - 1, sets), &is_short);
         let on_the_ray = sets.and(&tag.equals(ray_tag as i128, sets), &number.equals(number.low, sets));
-        sets.all(self.members.clone().map(|bit| sets.not(&sets.next_bit(bit))).chain([sets.or(&in_range, &on_the_ray)]))
+        sets.all(self.members().map(|bit| sets.not(&sets.next_bit(bit))).chain([sets.or(&in_range, &on_the_ray)]))
     }
 }

@@ -48,8 +48,15 @@ impl State<'_> {
             Expr::Constant(constant) => Term::constant(constant.clone()),
             Expr::Variable(variable) => Term::clone(&self.variable(at, *variable)),
             Expr::Has(pair) => {
-                let held = self.pairs(at, *pair).into_iter().map(|(when, field)| sets.and(&when, &self.holds(field)));
-                Term::flag(sets.any(held), sets)
+                let mut cases: Cases<Leaf> = story[expr]
+                    .variable()
+                    .iter()
+                    .flat_map(|&id| Vec::from_iter(self.variable(at, id).absent()))
+                    .collect();
+                for (when, field) in self.pairs(at, *pair) {
+                    cases.extend(self.get(field).within(&when, sets));
+                }
+                Term::new(cases, sets)
             }
             Expr::OptionCount => {
                 Term::of(Leaf::Integer(BitVector::count(self.options().into_iter().map(|(when, _)| when), sets)))

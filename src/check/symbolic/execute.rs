@@ -3,13 +3,13 @@
 
 use super::executor::{Executor, Summary};
 use super::field::{Field, Offer, Place, Standing};
-use super::graph::{EventKind, Step};
+use super::graph::{EventKind, Gap, Step};
 use super::sets::Set;
 use super::state::{Context, NodeFields, State};
-use super::tail_calls::is_repeated_tail_call;
-use super::term::Term;
+use super::term::{Leaf, Missing, Term};
+use crate::analysis::Frame;
 use crate::check::limits::Stopped;
-use crate::story::{Addr, ChoiceId, Control, Id, Op, Out, Pair, SwitchId, Text, VarId};
+use crate::story::{Addr, ChoiceId, Control, ExprId, Id, Op, Out, Pair, SwitchId, Text, VarId};
 
 /// Follows the states through at most one step that they do not decide, so that each edge is a function of the state.
 pub(super) fn summarise<'a>(
@@ -54,11 +54,11 @@ impl<'a> Executor<'a> {
         if at == Place::ENDED {
             self.begin_anew(state);
         } else if at.index() >= story.ops.len() {
-            self.note(state.guard, EventKind::Unknown);
+            self.note(state.guard, EventKind::Open(Gap::Unknown));
         } else if let Some(to) = analysis.passes_to(at) {
             self.note_running(at, &state);
             self.go(Some(place), place.moved(to), state);
-        } else if let Some(state) = self.decide_games_variables(place, state) {
+        } else if let Some(state) = self.with_operands(place, state) {
             self.note_running(at, &state);
             if let Some((to, state)) = self.instruction(place, state) {
                 self.go(Some(place), to, state);
@@ -68,7 +68,7 @@ impl<'a> Executor<'a> {
 
     /// Gives the states that go straight on. Any others it has sent on their way, or noted as an event.
     fn instruction(&mut self, place: &Place, mut state: State<'a>) -> Option<(Place, State<'a>)> {
-        let (Context { story, analysis, sets, .. }, at) = (self.context, place.at());
+        let (Context { story, analysis, abstraction, calls, .. }, at) = (self.context, place.at());
         let latest_call = || Some(place.frames().len()).filter(|&len| len > place.base(story)).map(|len| len - 1);
         let mut to = place.next();
         match story[at] {
@@ -84,11 +84,16 @@ impl<'a> Executor<'a> {
                 state = self.assign(at, variable, state.try_showing(at, story[line].text, 0), state)?
             }
             // The output is no part of a state here, so a capture's words are not known.
-            Op::Captured(_) if analysis.is_captured(at) => return self.stop(EventKind::Unknown, state),
+            Op::Captured(variable) if analysis.is_captured(at) => {
+                state = self.assign(at, variable, Term::missing(Missing::Unknown), state)?
+            }
             Op::Captured(variable) => state.set(Field::Variable(variable), Term::constant("")),
             Op::Cue(_) if story.hands_over(at) => self.hand_over(&mut state),
             Op::Output(_) | Op::Echo(_) | Op::Cue(_) | Op::SkipsTo(None) => {}
-            Op::Seed(_) | Op::SkipsTo(Some(_)) => return self.stop(EventKind::Unknown, state),
+            Op::Seed(_) if abstraction.is_some() => {
+                state = self.going_on(&Term::missing(Missing::Untracked), at, state)?.0
+            }
+            Op::Seed(_) | Op::SkipsTo(Some(_)) => return self.stop(EventKind::Open(Gap::Unknown), state),
 
             Op::Set(variable, value) => state = self.assign(at, variable, state.evaluate(at, value), state)?,
             Op::Put(pair) => self.change_pair(at, pair, true, &mut state),
@@ -108,24 +113,22 @@ impl<'a> Executor<'a> {
 
             Op::Jump(target) => to = place.moved(target),
             Op::JumpUnless(condition, target) => {
-                let condition = state.evaluate(at, condition);
-                state = self.without(condition.absent(), at, state)?;
-                if let Some(state) = state.within(&condition.truth(false, sets)) {
-                    self.go(Some(place), place.moved(target), state);
-                }
-                state = state.within(&condition.truth(true, sets))?;
+                self.branch(place, condition, target, state);
+                return None;
             }
             Op::Switch(variable, table) => {
                 self.switch(place, variable, table, &state);
                 return None;
             }
-            Op::Call(target) | Op::CallKeeping(target, _) if is_repeated_tail_call(self.context, place) => {
+            Op::Call(target) | Op::CallKeeping(target, _)
+                if calls.frames[at] == Frame::Tail && place.frames().last() == Some(&at) =>
+            {
                 to = place.moved(target)
             }
             Op::Call(_) | Op::CallKeeping(..) | Op::Visit(_) | Op::Fork(..)
                 if place.recursion(story) > self.context.unrolling =>
             {
-                return self.stop(EventKind::TooDeep, state);
+                return self.stop(EventKind::Open(Gap::TooDeep), state);
             }
             Op::Call(target) | Op::CallKeeping(target, _) | Op::Visit(target) => to = state.call(place, target),
             Op::Return if let Some(depth) = latest_call() => to = state.end_calls(place, depth, place.0[depth].next()),
@@ -169,13 +172,27 @@ impl<'a> Executor<'a> {
         if !self.context.analysis.may_fail(at) {
             return Some(state);
         }
-        self.without(state.try_showing(at, text, part).absent(), at, state)
+        Some(self.going_on(&state.try_showing(at, text, part), at, state)?.0)
     }
 
     fn assign(&mut self, at: Addr, variable: VarId, value: Term, state: State<'a>) -> Option<State<'a>> {
-        let mut state = self.without(value.absent(), at, state)?;
-        state.set(Field::Variable(variable), Term(value.present().cloned().collect()));
+        let (mut state, untracked) = self.going_on(&value, at, state)?;
+        let untracked = Some((untracked, Leaf::Missing(Missing::Untracked))).filter(|(when, _)| !when.is_empty());
+        state.set(Field::Variable(variable), Term(value.present().cloned().chain(untracked).collect()));
         Some(state)
+    }
+
+    fn branch(&mut self, place: &Place, condition: ExprId, otherwise: Addr, state: State<'a>) -> Option<()> {
+        let (sets, condition) = (self.context.sets, state.evaluate(place.at(), condition));
+        let (state, untracked) = self.going_on(&condition, place.at(), state)?;
+        let known = [true, false].map(|truth| state.within(&condition.truth(truth, sets)));
+        let guessed = state.within(&untracked).and_then(|state| self.guess(place, state));
+        for states in [known].into_iter().chain(guessed) {
+            for (to, state) in [place.next(), place.moved(otherwise)].into_iter().zip(states) {
+                state.into_iter().for_each(|state| self.go(Some(place), to.clone(), state));
+            }
+        }
+        Some(())
     }
 
     fn change_pair(&self, at: Addr, pair: Pair, is_put: bool, state: &mut State<'a>) {
@@ -184,10 +201,11 @@ impl<'a> Executor<'a> {
             return;
         }
         for (when, field) in state.pairs(at, pair) {
-            let before = state.holds(field);
-            let after = if is_put { sets.or(&before, &when) } else { sets.minus(&before, &when) };
-            if after != before && sets.overlap(&when, &state.guard) {
-                state.set(field, Term::flag(after, sets));
+            let (before, elsewhere) = (state.get(field), sets.not(&when));
+            let after = before.within(&elsewhere, sets).chain([(when.clone(), Leaf::Constant(is_put.into()))]);
+            let after = Term::new(after, sets);
+            if after != *before && sets.overlap(&when, &state.guard) {
+                state.set(field, after);
             }
         }
     }
@@ -249,6 +267,6 @@ impl<'a> Executor<'a> {
             let offer = Offer { repeat, ..first(if is_pending { Standing::Pending } else { Standing::Withheld }) };
             state = add(&state, &state.has_option(offer), offer)?;
         }
-        self.stop(EventKind::TooDeep, state)
+        self.stop(EventKind::Open(Gap::TooDeep), state)
     }
 }

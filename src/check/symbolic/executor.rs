@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use super::field::{Field, Place};
-use super::graph::{Event, EventKind, Step};
+use super::graph::{Event, EventKind, Gap, Step};
 use super::sets::Set;
 use super::state::{Context, State};
 use super::term::{Leaf, Missing, Term};
@@ -12,28 +12,34 @@ use crate::story::{Addr, Scope, Slot, Value};
 
 /// Where a merged state's diagrams have more nodes than this, the rest of the way is left to another edge.
 const LARGEST_STATE: usize = 4096;
+/// The same, after so many guesses. Each may double the diagram of an edge.
+const MOST_GUESSES: usize = 8;
 
 /// A state that has taken a step, and the place that it has come to.
-pub(super) type Move<'a> = (Step, Place, State<'a>);
+pub(super) type Arrival<'a> = (Step, Place, State<'a>);
 
 /// What a node's states come to.
 #[derive(Default)]
 pub(super) struct Summary<'a> {
     /// At the next nodes.
-    pub arrivals: Vec<Move<'a>>,
+    pub arrivals: Vec<Arrival<'a>>,
     pub events: Vec<Event>,
     pub prompts: Vec<Set>,
+    /// The branch that follows each [`Field::Guess`].
+    pub guesses: Vec<Addr>,
 }
 
 pub(super) struct Executor<'a> {
     pub context: &'a Context<'a>,
     /// The step that has been taken, if any.
     pub step: Step,
-    /// By rank.
+    /// The states that are yet to run, by the rank of their place.
     due: BTreeMap<Vec<u32>, (Place, Vec<State<'a>>)>,
+    /// The states that have ended at a node.
     arrived: BTreeMap<Place, Vec<State<'a>>>,
     /// The steps that have come up while none was taken. Each gets an executor of its own.
-    pub moves: Vec<Move<'a>>,
+    pub moves: Vec<Arrival<'a>>,
+    /// Whether it has come to an option.
     pub has_offered: bool,
     pub summary: Summary<'a>,
 }
@@ -44,8 +50,12 @@ impl<'a> Executor<'a> {
         Self { context, step, due, arrived, moves, has_offered: false, summary }
     }
 
-    /// Sends the state on. It ends at a node there if it has gone round a loop.
-    pub fn go(&mut self, from: Option<&Place>, to: Place, state: State<'a>) {
+    /// Sends the state on, without calls that it cannot come back to. It ends at a node if it has gone round a loop.
+    pub fn go(&mut self, from: Option<&Place>, mut to: Place, mut state: State<'a>) {
+        if !to.frames().is_empty() && !self.context.calls.may_return(to.at()) && to.base(self.context.story) == 0 {
+            state.drop_frames(0);
+            to = Place::new(&[], to.at());
+        }
         let (cuts, rank) = (self.context.cuts, self.context.cuts.rank(&to.0));
         if from.is_some_and(|from| rank <= cuts.rank(&from.0)) || to.at() == Place::ENDED {
             self.arrived.entry(to).or_default().push(state);
@@ -69,25 +79,26 @@ impl<'a> Executor<'a> {
     /// Options, threads and temporaries would take many bits, far from what they depend on. So a state that has any
     /// goes on if it may.
     fn ends_here(&self, place: &Place, state: &State<'a>, is_merged: bool) -> bool {
-        let Context { story, question, cuts, .. } = self.context;
+        let Context { story, question, cuts, crowded, has_last_layout, .. } = self.context;
         let needs_temporary = |(&field, term): (&Field, &Rc<Term>)| {
             matches!(field, Field::Variable(id) if story[id].scope == Scope::Temporary)
                 && term.uniform().is_none()
                 && self.context.is_live(place, field)
         };
-        let is_unwieldy = || {
-            state.guard.size() + state.written.values().map(|term| term.size()).sum::<usize>() > LARGEST_STATE
-                && !state.written.iter().any(needs_temporary)
-        };
-        let gathers_options = || place.base(story) > 0 || state.written.range(Field::FIRST_OFFERED..).next().is_some();
         if cuts.has(place.at()) {
-            question.goals.contains(&place.at()) || !gathers_options()
-        } else {
-            is_merged && !gathers_options() && is_unwieldy()
+            return question.goals.contains(&place.at()) || !state.gathers_options(place);
         }
+        if !is_merged || state.gathers_options(place) || state.written.iter().any(needs_temporary) {
+            return false;
+        }
+        let size = || state.guard.size() + state.written.values().map(|term| term.size()).sum::<usize>();
+        if !has_last_layout && size() > LARGEST_STATE {
+            crowded.borrow_mut().insert(place.clone());
+        }
+        crowded.borrow().contains(place)
     }
 
-    pub fn finish(mut self) -> (Summary<'a>, Vec<Move<'a>>) {
+    pub fn finish(mut self) -> (Summary<'a>, Vec<Arrival<'a>>) {
         for (place, states) in self.arrived {
             let state = State::merge(&states, &place);
             self.summary.arrivals.push((self.step.clone(), place, state));
@@ -104,6 +115,23 @@ impl<'a> Executor<'a> {
         None
     }
 
+    /// Splits the state by a new guess. Only a node makes guesses, so after a step it ends at a node here.
+    pub fn guess(&mut self, place: &Place, state: State<'a>) -> Option<[Option<State<'a>>; 2]> {
+        let (Context { layout, sets, .. }, count) = (self.context, self.summary.guesses.len());
+        if count >= MOST_GUESSES && !state.gathers_options(place) {
+            self.arrived.entry(place.clone()).or_default().push(state);
+            return None;
+        }
+        let state = self.before_step(place, state)?;
+        let Some(encoding) = layout.encoding(Field::Guess(count as u32)) else {
+            self.note(state.guard, EventKind::Open(Gap::Unknown));
+            return None;
+        };
+        self.summary.guesses.push(place.at());
+        let guess = encoding.read(sets);
+        Some([true, false].map(|truth| state.within(&guess.truth(truth, sets))))
+    }
+
     pub fn note(&mut self, when: Set, kind: EventKind) {
         if !when.is_empty() {
             self.summary.events.push(Event { when, step: self.step.clone(), kind });
@@ -115,6 +143,20 @@ impl<'a> Executor<'a> {
             Some(Event { when, kind: EventKind::Runs(all), .. }) if *when == state.guard => all.push(at),
             _ => self.note(state.guard.clone(), EventKind::Runs(vec![at])),
         }
+    }
+
+    /// As [`Executor::without`], but an abstraction goes on where the value is merely not known. It gives those states too.
+    pub fn going_on(&mut self, term: &Term, at: Addr, state: State<'a>) -> Option<(State<'a>, Set)> {
+        let Context { story, analysis, abstraction, sets, .. } = self.context;
+        let may_go_on = abstraction.is_some() && !(analysis.may_fail(at) && story.fallbacks.contains_key(&at));
+        let (untracked, rest): (Vec<_>, Vec<_>) =
+            term.absent().partition(|(_, leaf)| may_go_on && leaf.missing() != Some(Missing::Error));
+        let state = self.without(rest, at, state)?;
+        let untracked = sets.any(untracked.into_iter().map(|(when, _)| when));
+        if analysis.may_fail(at) {
+            self.note(sets.and(&untracked, &state.guard), EventKind::MayFail(at));
+        }
+        Some((state, untracked))
     }
 
     /// Notes where a value is missing, and gives the rest of the state.
@@ -132,8 +174,8 @@ impl<'a> Executor<'a> {
                 && analysis.reads(at).filter_map(Slot::variable).any(|id| state.variable(at, id).0.iter().any(is_text));
             let kind = match leaf.missing() {
                 Some(Missing::Error) if !may_recover => EventKind::Fails(at),
-                Some(Missing::Vague) => EventKind::Vague,
-                _ => EventKind::Unknown,
+                Some(Missing::Vague) => EventKind::Open(Gap::Vague),
+                _ => EventKind::Open(Gap::Unknown),
             };
             self.note(sets.and(&when, &state.guard), kind);
             state = state.within(&sets.not(&when))?;

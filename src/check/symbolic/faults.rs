@@ -57,14 +57,14 @@ impl Explored<'_> {
         let Some(possible) = &self.possible else { return Ok((Vec::new(), false)) };
         let stops = |node: usize| match &self.graph.nodes[node] {
             node if node.addr == Place::ENDED => Set::Full,
-            node => sets.or(&node.prompts, &node.states_with(|kind| !matches!(kind, EventKind::Runs(_)), sets)),
+            node => sets.or(&node.prompts, &node.states_with(|kind| kind.is_exit() || kind.is_open(), sets)),
         };
         let (reach, within_a_turn) = (Reach::new(&self.graph, sets), |edge: &Edge| !edge.step.is_input());
         let (_, endless) = reach.backward(possible, stops, within_a_turn)?;
         if !self.graph.has_loose_edges() {
             return Ok((endless, false));
         }
-        let (_, doubted) = reach.surely_backward(possible, stops, within_a_turn)?;
+        let (_, doubted) = reach.surely_backward(possible, stops, within_a_turn, |_| false)?;
         let is_open = doubted.iter().zip(&endless).any(|(doubted, endless)| !sets.minus(doubted, endless).is_empty());
         Ok((endless, is_open))
     }
@@ -111,11 +111,7 @@ impl Routes for Explored<'_> {
                 all.iter().any(|&at| targets.contains(&at) && story.effects(at).control != Control::End)
             }
             EventKind::Ends(at) => targets.contains(at),
-            EventKind::Fails(_)
-            | EventKind::Outgrows(..)
-            | EventKind::TooDeep
-            | EventKind::Vague
-            | EventKind::Unknown => false,
+            EventKind::Fails(_) | EventKind::MayFail(_) | EventKind::Open(_) => false,
         };
         let targets = self.targets(&self.paths.reachable, |kind| is_target(kind).then_some(()), &sets).remove(&())?;
         let path = self.paths.find(&targets, &self.graph, &sets)?;

@@ -1,10 +1,12 @@
 //! The parts of a state. The place in the code stays explicit, and each of the rest is a field.
 
-use crate::story::{Addr, ChoiceId, Compiled, Control, NameId, ThingId, VarId};
+use crate::story::{Addr, ChoiceId, Compiled, Control, NameId, Slot, ThingId, VarId};
 
 /// A part of the state that has one value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) enum Field {
+    /// How one of a node's branches on an untracked value goes.
+    Guess(u32),
     Variable(VarId),
     /// Whether the pair is in the set.
     Pair(ThingId, NameId),
@@ -20,11 +22,16 @@ impl Field {
     pub const FIRST_OFFERED: Field =
         Field::Offered(Offer { choice: ChoiceId(0), standing: Standing::Pending, repeat: 0, calls: 0 });
 
+    /// What of the story's it is, or is a copy of.
+    pub fn slot(self) -> Option<Slot> {
+        if let Field::Pair(thing, _) = self { Some(Slot::Thing(thing)) } else { self.variable().map(Slot::Variable) }
+    }
+
     /// The variable whose values it takes.
     pub fn variable(self) -> Option<VarId> {
         match self {
             Field::Variable(variable) | Field::Kept(.., variable) => Some(variable),
-            Field::Pair(..) | Field::Offered(_) => None,
+            Field::Guess(_) | Field::Pair(..) | Field::Offered(_) => None,
         }
     }
 }

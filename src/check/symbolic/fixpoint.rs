@@ -35,6 +35,19 @@ pub(super) struct Link<'a> {
     pub from: usize,
     pub to: usize,
     pub is_accelerated: bool,
+    /// Whether it is followed backwards only from all its landings at once.
+    pub must_be_sure: bool,
+}
+
+impl Link<'_> {
+    /// `bounds` are all the states of the node that it leaves.
+    pub fn image(&self, states: &Set, bounds: &Set, direction: Direction, sets: &Sets<'_>) -> Set {
+        if self.must_be_sure {
+            self.edge.sure_preimage(states, bounds, sets)
+        } else {
+            self.edge.image(states, direction, sets)
+        }
+    }
 }
 
 pub(super) struct Component<'a> {
@@ -177,8 +190,13 @@ impl Run<'_> {
     }
 
     fn image(&self, link: &Link<'_>, states: &Set) -> Set {
-        let is_full = self.states[link.to] == self.component.bounds[link.to];
-        if is_full { Set::Empty } else { link.edge.image(states, self.component.direction, self.sets) }
+        let Component { bounds, direction, .. } = self.component;
+        if self.states[link.to] == bounds[link.to] || states.is_empty() {
+            return Set::Empty;
+        }
+        // Some of the landings may have been found before the frontier.
+        let states = if link.must_be_sure { &self.states[link.from] } else { states };
+        link.image(states, &bounds[link.from], *direction, self.sets)
     }
 
     /// Gives those that are new.

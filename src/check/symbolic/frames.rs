@@ -29,7 +29,7 @@ impl State<'_> {
     }
 
     /// Forgets what the frames from this depth on keep, but not the options' frames.
-    fn drop_frames(&mut self, depth: usize) {
+    pub fn drop_frames(&mut self, depth: usize) {
         self.reset(Field::Kept(None, depth as u32, VarId(0))..Field::Kept(None, u32::MAX, VarId(0)));
     }
 
@@ -66,6 +66,11 @@ impl State<'_> {
         let Some(depth) = place.base(self.context.story).checked_sub(1) else { return place.next() };
         self.drop_frames(depth + 1);
         self.end_calls(&Place::new(&place.0[..=depth], place.at()), depth, place.0[depth].next())
+    }
+
+    /// Whether it is on its way to a menu, in a thread or with options.
+    pub fn gathers_options(&self, place: &Place) -> bool {
+        place.base(self.context.story) > 0 || self.written.range(Field::FIRST_OFFERED..).next().is_some()
     }
 
     /// The options that may have been offered.

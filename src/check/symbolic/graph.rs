@@ -1,5 +1,7 @@
 //! The story as a symbolic transition system. A node is a place in the code, and an edge a relation on the other state.
 
+use petgraph::graph::{DiGraph, NodeIndex};
+
 use super::field::Field;
 use super::sets::{Bit, Relation, Set, Sets};
 use super::term::Leaf;
@@ -37,7 +39,7 @@ pub(super) struct Edge {
     pub to: usize,
     pub step: Step,
     pub relation: Relation,
-    /// Whether it leads to several states, of which play may take only one: see [`super::rays`].
+    /// Whether it leads to several states, of which play may take only one: see [`super::rays`] and [`super::abstraction`].
     pub is_loose: bool,
     /// The first bit of each field that it writes, sorted.
     pub fields: Vec<Bit>,
@@ -55,6 +57,14 @@ pub(super) enum EventKind {
     Runs(Vec<Addr>),
     Ends(Addr),
     Fails(Addr),
+    /// Whether it fails depends on an untracked value. The graph goes on as if it did not.
+    MayFail(Addr),
+    /// Play goes on in ways that the graph lacks.
+    Open(Gap),
+}
+
+/// Why the graph does not go on.
+pub(super) enum Gap {
     /// The field gets a value that its bits cannot hold.
     Outgrows(Field, Leaf),
     /// A recursion, or a loop that offers one choice again and again, goes further than it is unrolled.
@@ -66,9 +76,12 @@ pub(super) enum EventKind {
 }
 
 impl EventKind {
-    /// Whether play goes on from it in ways that the graph lacks.
     pub fn is_open(&self) -> bool {
-        matches!(self, EventKind::Outgrows(..) | EventKind::TooDeep | EventKind::Vague | EventKind::Unknown)
+        matches!(self, EventKind::Open(_))
+    }
+
+    pub fn is_exit(&self) -> bool {
+        matches!(self, EventKind::Ends(_) | EventKind::Fails(_))
     }
 }
 
@@ -81,6 +94,8 @@ pub(super) struct Node {
     /// The states that come to a prompt without passing another node or a draw.
     pub prompts: Set,
     pub events: Vec<Event>,
+    /// The bit of each guess that it makes, and the branch that follows it.
+    pub guesses: Vec<(Bit, Addr)>,
     /// The edges that leave it and those that arrive at it, by [`Direction`].
     pub edges: [Vec<usize>; 2],
     /// Each stands for any number of inputs that come back here, so they are no part of a path.
@@ -93,6 +108,11 @@ impl Node {
     pub fn count(&self, states: &Set, sets: &Sets<'_>) -> f64 {
         let count = sets.and(states, &self.prompts).count(&self.bits);
         sets.budget.check().map_or(0.0, |()| count)
+    }
+
+    /// The branches whose guesses decide whether a state is one of these.
+    pub fn guesses_in(&self, states: &Set) -> Vec<Addr> {
+        self.guesses.iter().filter(|(bit, _)| states.tested_bits().any(|it| it == *bit)).map(|&(_, at)| at).collect()
     }
 
     /// The states in which one of these things can happen.
@@ -141,6 +161,15 @@ impl Edge {
             Direction::Backward => sets.preimage(states, &self.relation),
         }
     }
+
+    /// The states that it takes to these, wherever among `all` it lands.
+    pub fn sure_preimage(&self, states: &Set, all: &Set, sets: &Sets<'_>) -> Set {
+        let may_hit = sets.preimage(states, &self.relation);
+        if may_hit.is_empty() {
+            return may_hit;
+        }
+        sets.minus(&may_hit, &sets.preimage(&sets.minus(all, states), &self.relation))
+    }
 }
 
 impl Graph {
@@ -150,6 +179,17 @@ impl Graph {
 
     pub fn leaving(&self, node: usize, direction: Direction) -> impl Iterator<Item = &Edge> {
         self.nodes[node].edges[direction as usize].iter().map(|&edge| &self.edges[edge])
+    }
+
+    /// The strongly connected components that these of its edges make. None leads to a later one.
+    pub fn components(&self, has: impl Fn(&Edge) -> bool) -> Vec<Vec<usize>> {
+        let mut skeleton = DiGraph::<(), ()>::new();
+        self.nodes.iter().for_each(|_| _ = skeleton.add_node(()));
+        skeleton.extend_with_edges(
+            self.edges.iter().filter(|edge| has(edge)).map(|edge| (edge.from as u32, edge.to as u32)),
+        );
+        let components = petgraph::algo::kosaraju_scc(&skeleton).into_iter();
+        components.map(|nodes| nodes.into_iter().map(NodeIndex::index).collect()).collect()
     }
 
     /// Every event, with its node.

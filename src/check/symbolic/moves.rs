@@ -5,7 +5,7 @@ use foldhash::HashMap;
 
 use super::executor::Executor;
 use super::field::{Field, Place, Standing};
-use super::graph::{EventKind, Step};
+use super::graph::{EventKind, Gap, Step};
 use super::sets::Set;
 use super::state::{Context, State};
 use super::term::{Cases, Leaf, Missing, Term};
@@ -20,7 +20,7 @@ impl<'a> Executor<'a> {
     /// The values to try. If they are only samples, what the rest would lead to is unknown.
     fn tried(&mut self, outcomes: Outcomes, when: &Set) -> Vec<Value> {
         if !outcomes.are_all {
-            self.note(when.clone(), EventKind::Unknown);
+            self.note(when.clone(), EventKind::Open(Gap::Unknown));
         }
         outcomes.values
     }
@@ -30,10 +30,17 @@ impl<'a> Executor<'a> {
         self.moves.push((step, to, state));
     }
 
-    /// Takes a step where the instruction reads a variable that the game has yet to decide, and gives the other states.
-    pub fn decide_games_variables(&mut self, place: &Place, mut state: State<'a>) -> Option<State<'a>> {
-        let (Context { story, analysis, sets, .. }, at) = (self.context, place.at());
+    /// Gives the states in which the instruction can be run. In the others it looks up a name that is untracked, or reads
+    /// a variable that the game has yet to decide, which is a step.
+    pub fn with_operands(&mut self, place: &Place, mut state: State<'a>) -> Option<State<'a>> {
+        let (Context { story, analysis, abstraction, sets, .. }, at) = (self.context, place.at());
         if analysis.reads(at).filter_map(Slot::variable).all(|id| state.variable(at, id).absent().next().is_none()) {
+            return Some(state);
+        }
+        if abstraction.is_some() {
+            for variable in story.operands(at).into_iter().filter_map(Operand::variable) {
+                state = self.without(state.variable(at, variable).absent(), at, state)?;
+            }
             return Some(state);
         }
         for operand in story.operands(at) {
@@ -68,7 +75,7 @@ impl<'a> Executor<'a> {
         let (Context { story, analysis, .. }, at) = (self.context, place.at());
         let (effects, call) = (story.effects(at), story.host_call(at));
         for argument in story.operands(at).into_iter().filter_map(Operand::expr).filter(|_| analysis.may_fail(at)) {
-            state = self.without(state.evaluate(at, argument).absent(), at, state)?;
+            state = self.going_on(&state.evaluate(at, argument), at, state)?.0;
         }
         let is_step = forks(story, analysis, at);
         if is_step {
@@ -108,18 +115,22 @@ impl<'a> Executor<'a> {
         let script = story.effects(place.at()).script().map(|script| &story[script]);
         match script.filter(|it| it.purpose == Purpose::Statement && analysis.game.exists).map(|it| &it.variables) {
             Some(Some(variables)) => variables.iter().for_each(|&variable| state.loosen(variable)),
-            Some(None) => self.note(state.guard.clone(), EventKind::Unknown),
+            Some(None) => self.note(state.guard.clone(), EventKind::Open(Gap::Unknown)),
             None => {}
         }
     }
 
-    /// It gives the state back if the draw is no step, since nothing depends on it.
+    /// It gives the state back if the draw is no step, since nothing depends on it or it is untracked.
     pub fn draw(&mut self, place: &Place, variable: VarId, draw: Draw, state: State<'a>) -> Option<State<'a>> {
-        let (Context { story, analysis, .. }, at) = (self.context, place.at());
+        let (Context { story, analysis, abstraction, .. }, at) = (self.context, place.at());
         let bounds = story.operands(at).into_iter().filter_map(Operand::expr);
         let bounds: Vec<Term> = bounds.map(|bound| state.evaluate(at, bound)).collect();
         let ((chances, absent), demand) = (chances(draw, &bounds, &state), analysis.demand_on_stored(at, variable));
-        let mut state = self.without(absent, at, state)?;
+        let (mut state, untracked) = self.going_on(&Term(absent), at, state)?;
+        if abstraction.is_some_and(|it| it.is_seeded) || state.within(&untracked).is_some() {
+            state.set(Field::Variable(variable), Term::missing(Missing::Untracked));
+            return Some(state);
+        }
         if !forks(story, analysis, at) {
             let (_, any) = self.outcomes(chances, demand, &state).into_iter().next()?;
             state.set(Field::Variable(variable), Term::constant(any));

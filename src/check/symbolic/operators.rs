@@ -78,13 +78,13 @@ fn unary_circuit(operator: Unary, number: &BitVector, sets: &Sets<'_>) -> Option
     }
 }
 
-/// Whether it compares a value in bits with one that no value of its kind is equal or near to.
+/// Whether it compares a value in bits with one of another kind, so that all its values give one answer or one error.
 fn is_decided_by_kinds(operator: Binary, in_bits: &Leaf, other: &Leaf) -> bool {
     let is_equality = matches!(operator, Binary::Equal | Binary::NotEqual | Binary::Same | Binary::Equivalent);
     let is_ordering = matches!(operator, Binary::Less | Binary::LessOrEqual | Binary::Greater | Binary::GreaterOrEqual);
     match (in_bits, other) {
-        (_, Leaf::Constant(Value::String(_))) if operator == Binary::Equivalent => false,
         (Leaf::List(_), _) => (is_equality || is_ordering) && other.members().is_none(),
+        (_, Leaf::Constant(Value::String(_))) if operator == Binary::Equivalent => false,
         (Leaf::Integer(_) | Leaf::Ray(..), Leaf::Constant(Value::Bool(_))) => operator == Binary::Same,
         (Leaf::Integer(_) | Leaf::Ray(..), Leaf::Constant(value)) => {
             is_equality && !matches!(value, Value::Integer(_) | Value::Float(_))
@@ -120,6 +120,12 @@ fn binary_circuit(operator: Binary, left: &Leaf, right: &Leaf, sets: &Sets<'_>) 
             Arithmetic::Subtract => difference(),
             Arithmetic::Multiply if b.bits.is_empty() => a.times(b.low, sets)?,
             Arithmetic::Multiply if a.bits.is_empty() => b.times(a.low, sets)?,
+            Arithmetic::Divide | Arithmetic::Remainder
+                if matches!(operator, Binary::Narrow(_)) && b.bits.is_empty() && b.low > 0 =>
+            {
+                let [quotient, remainder] = a.divided(b.low, sets);
+                if arithmetic == Arithmetic::Divide { quotient } else { remainder }
+            }
             Arithmetic::Multiply | Arithmetic::Divide | Arithmetic::Remainder => return None,
         };
         let is_exact = [&a, &b, &result].iter().all(|it| exact.contains(it.low) && exact.contains(it.high));
@@ -179,6 +185,22 @@ mod tests {
     }
 
     #[test]
+    fn long_division_agrees_with_the_machine() {
+        let budget = Budget::of_work(u64::MAX);
+        let sets = &Sets::new(&budget);
+        for (low, divisor) in [-70, -20, 0, 9].into_iter().flat_map(|low| [1_i64, 2, 7, 10, 100].map(|it| (low, it))) {
+            let number = BitVector::new(low.into(), (0..6).map(|bit| sets.bit(bit)).collect());
+            for operator in [Arithmetic::Divide, Arithmetic::Remainder].map(Binary::Narrow) {
+                let result = binary(operator, &Term::of(Leaf::Integer(number.clone())), &Term::constant(divisor), sets);
+                for n in low..low + 64_i64 {
+                    let expected = operator.apply(&n.into(), &divisor.into()).map_err(|_| ());
+                    assert_eq!(value_in(&result, &number.equals(n.into(), sets), sets), Some(expected));
+                }
+            }
+        }
+    }
+
+    #[test]
     fn each_circuit_agrees_with_the_machine() {
         use {Arithmetic::*, ListBinary::*, ListUnary::*};
         let budget = Budget::of_work(u64::MAX);
@@ -210,7 +232,7 @@ mod tests {
         let binaries = [Binary::Less, Binary::LessOrEqual, Binary::Greater, Binary::GreaterOrEqual, Binary::Add]
             .into_iter()
             .chain([Binary::Equal, Binary::NotEqual, Binary::Same, Binary::Equivalent, Binary::Single(Subtract)])
-            .chain([Add, Subtract, Multiply].map(Binary::Narrow))
+            .chain([Add, Subtract, Multiply, Divide, Remainder].map(Binary::Narrow))
             .chain([Contains, Intersect, AtLeast, AtMost, WithNumber, Nth, Replacing].map(Binary::List));
         for operator in binaries {
             let all_pairs = lefts.iter().flat_map(|left| rights.iter().map(move |right| [left, right]));

@@ -4,13 +4,15 @@
 //! tree by how often they are used together, and the order follows the tree. What bears on everything comes first.
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use foldhash::HashMap;
 use petgraph::unionfind::UnionFind;
 
+use super::capacity::Capacity;
 use super::cuts::Cuts;
 use super::field::Field;
+use super::partners::Partners;
 use crate::analysis::Analysis;
 use crate::story::{
     Addr, Binary, ChoiceId, Compiled, Control, Expr, ExprId, List, Scope, Slot, Thing, ThingId, Value, VarId, Variable,
@@ -33,6 +35,7 @@ pub(super) struct Order {
     ranks: HashMap<Part, usize>,
     /// The first thing of each one's name. Being carried and lying in a room are two things, but of one object.
     namesakes: List<ThingId, ThingId>,
+    partners: Partners,
 }
 
 impl Order {
@@ -58,20 +61,29 @@ impl Order {
             parts.push(ties.parts[index]);
             parts.extend(ties.offers.remove(&Some(index)).unwrap_or_default());
         }
-        Order { ranks: parts.into_iter().zip(0..).collect(), namesakes }
+        Order { ranks: parts.into_iter().zip(0..).collect(), namesakes, partners: Partners::new(story, analysis) }
     }
 
-    pub fn sorted(&self, fields: impl IntoIterator<Item = Field>) -> Vec<Field> {
+    /// The fields in their order. Those of a group are interleaved, where the first of them belongs.
+    pub fn grouped(&self, fields: BTreeSet<Field>, capacities: &List<VarId, Capacity>) -> Vec<Vec<Field>> {
         let mut fields = Vec::from_iter(fields);
         fields.sort_by_cached_key(|&field| {
-            let (part, holder) = match field {
-                Field::Variable(variable) | Field::Kept(.., variable) => (Part::Variable(variable), None),
-                Field::Pair(thing, holder) => (Part::Thing(self.namesakes[thing]), Some(holder)),
-                Field::Offered(offer) => (Part::Pending(offer.choice), None),
-            };
-            (self.ranks.get(&part).copied(), holder, field)
+            let rank = |part| self.ranks.get(&part).copied();
+            match field {
+                Field::Variable(variable) | Field::Kept(.., variable) => (rank(Part::Variable(variable)), None, field),
+                Field::Pair(thing, holder) => (rank(Part::Thing(self.namesakes[thing])), Some(holder), field),
+                Field::Offered(offer) => (rank(Part::Pending(offer.choice)), None, field),
+                Field::Guess(_) => (Some(usize::MAX), None, field),
+            }
         });
-        fields
+        let (partners, mut indices, mut groups) = (self.partners.groups(capacities), HashMap::default(), Vec::new());
+        for field in fields {
+            let group = field.variable().and_then(|variable| partners[variable]);
+            let index = group.map_or(groups.len(), |group| *indices.entry(group).or_insert(groups.len()));
+            groups.resize(groups.len().max(index + 1), Vec::new());
+            groups[index].push(field);
+        }
+        groups
     }
 }
 

@@ -1,7 +1,5 @@
 //! Reachability, forwards and backwards. The components are taken in topological order, so each is closed once.
 
-use petgraph::graph::{DiGraph, NodeIndex};
-
 use super::fixpoint::{Component, Link, Strategy};
 use super::graph::{Direction, Edge, Graph};
 use super::sets::{Set, Sets};
@@ -37,12 +35,8 @@ pub(super) struct Reach<'a> {
 
 impl<'a> Reach<'a> {
     pub fn new(graph: &'a Graph, sets: &'a Sets<'a>) -> Self {
-        let mut skeleton = DiGraph::<(), ()>::new();
-        graph.nodes.iter().for_each(|_| _ = skeleton.add_node(()));
-        skeleton.extend_with_edges(graph.edges.iter().map(|edge| (edge.from as u32, edge.to as u32)));
         let (mut components, mut homes) = (Vec::new(), vec![(0, 0); graph.nodes.len()]);
-        for nodes in petgraph::algo::kosaraju_scc(&skeleton).into_iter().rev() {
-            let mut nodes: Vec<usize> = nodes.into_iter().map(NodeIndex::index).collect();
+        for mut nodes in graph.components(|_| true).into_iter().rev() {
             nodes.sort_unstable();
             for (index, &node) in nodes.iter().enumerate() {
                 homes[node] = (components.len(), index);
@@ -56,36 +50,10 @@ impl<'a> Reach<'a> {
     pub fn forward(&self, reachable: &mut Reachable, follows: impl Fn(&Edge) -> bool) {
         let Reachable { sure, possible, count } = reachable;
         let everything = vec![Set::Full; sure.len()];
-        *count = self.close(Direction::Forward, sure, &everything, |edge| !edge.is_loose && follows(edge));
+        *count = self.close(Direction::Forward, sure, &everything, |edge| !edge.is_loose && follows(edge), |_| false);
         possible.clone_from(sure);
         if self.graph.has_loose_edges() {
-            self.close(Direction::Forward, possible, &everything, follows);
-        }
-    }
-
-    /// As [`Reach::backward`], but a loose edge counts only where all the states that it may land in lead to a target.
-    pub fn surely_backward(
-        &self,
-        states: &[Set],
-        targets: impl Fn(usize) -> Set,
-        follows: impl Fn(&Edge) -> bool,
-    ) -> Result<(Vec<Set>, Vec<Set>), Stopped> {
-        let (sets, is_exact) = (self.sets, |edge: &Edge| !edge.is_loose && follows(edge));
-        let (mut leading, mut rest) = self.backward(states, targets, is_exact)?;
-        loop {
-            let mut has_grown = false;
-            for edge in self.graph.edges.iter().filter(|edge| edge.is_loose && follows(edge)) {
-                let [takes_it, may_miss] =
-                    [&Set::Full, &rest[edge.to]].map(|to| edge.image(to, Direction::Backward, sets));
-                let new = sets.minus(&sets.and(&rest[edge.from], &takes_it), &may_miss);
-                has_grown |= !new.is_empty();
-                leading[edge.from] = sets.or(&leading[edge.from], &new);
-            }
-            sets.budget.check()?;
-            if !has_grown {
-                return Ok((leading, rest));
-            }
-            (leading, rest) = self.backward(states, |node| leading[node].clone(), is_exact)?;
+            self.close(Direction::Forward, possible, &everything, follows, |_| false);
         }
     }
 
@@ -96,15 +64,35 @@ impl<'a> Reach<'a> {
         targets: impl Fn(usize) -> Set,
         follows: impl Fn(&Edge) -> bool,
     ) -> Result<(Vec<Set>, Vec<Set>), Stopped> {
+        self.surely_backward(states, targets, follows, |_| true)
+    }
+
+    /// As [`Reach::backward`], but a loose edge that is not excused counts only where all the states that it may land in
+    /// lead to a target.
+    pub fn surely_backward(
+        &self,
+        states: &[Set],
+        targets: impl Fn(usize) -> Set,
+        follows: impl Fn(&Edge) -> bool,
+        is_excused: impl Fn(&Edge) -> bool,
+    ) -> Result<(Vec<Set>, Vec<Set>), Stopped> {
         let sets = self.sets;
         let mut leading: Vec<Set> = (0..).zip(states).map(|(node, all)| sets.and(all, &targets(node))).collect();
-        self.close(Direction::Backward, &mut leading, states, follows);
+        self.close(Direction::Backward, &mut leading, states, follows, |edge| edge.is_loose && !is_excused(edge));
         let rest = states.iter().zip(&leading).map(|(all, some)| sets.minus(all, some)).collect();
         sets.budget.check()?;
         Ok((leading, rest))
     }
 
-    fn close(&self, direction: Direction, states: &mut [Set], bounds: &[Set], follows: impl Fn(&Edge) -> bool) -> f64 {
+    /// Going forwards, it gives the number of states at a prompt.
+    fn close(
+        &self,
+        direction: Direction,
+        states: &mut [Set],
+        bounds: &[Set],
+        follows: impl Fn(&Edge) -> bool,
+        must_be_sure: impl Fn(&Edge) -> bool,
+    ) -> f64 {
         let Reach { graph, sets, .. } = *self;
         let mut components: Vec<&Vec<usize>> = self.components.iter().collect();
         if direction == Direction::Backward {
@@ -120,10 +108,12 @@ impl<'a> Reach<'a> {
                 for (edge, is_accelerated) in accelerated.chain(arriving).filter(|(edge, _)| follows(edge)) {
                     let (source, _) = edge.ends(direction);
                     let ((component, from), (own, to)) = (self.homes[source], self.homes[node]);
+                    let link = Link { edge, from, to, is_accelerated, must_be_sure: must_be_sure(edge) };
                     if component == own {
-                        links.push(Link { edge, from, to, is_accelerated });
+                        links.push(link);
                     } else if states[node] != bounds[node] {
-                        let found = sets.and(&edge.image(&states[source], direction, sets), &bounds[node]);
+                        let found =
+                            sets.and(&link.image(&states[source], &bounds[source], direction, sets), &bounds[node]);
                         let all = sets.or(&states[node], &found);
                         let Ok(()) = sets.budget.spend(1) else { return count };
                         states[node] = all;

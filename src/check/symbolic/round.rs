@@ -1,4 +1,4 @@
-//! One search, within one guess of the capacities.
+//! One search, at one [precision](super::precision).
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use super::encoding::Layout;
 use super::faults::{Doubt, Explored};
-use super::graph::{EventKind, Graph};
+use super::graph::{EventKind, Gap, Graph};
 use super::paths::Pathfinder;
 use super::reach::{Reach, Reachable};
 use super::replay::Replayer;
@@ -18,9 +18,9 @@ use crate::check::survey::{Question, Survey};
 use crate::story::{Addr, Compiled, List, Scope, VarId};
 
 pub(super) struct Round {
-    graph: Graph,
+    pub graph: Graph,
     layout: Layout,
-    reachable: Reachable,
+    pub reachable: Reachable,
     /// What play can reach without passing a goal.
     before_goals: Reachable,
     /// Whether the budget lasted until nothing more was reachable.
@@ -38,11 +38,26 @@ impl Round {
         Self { graph, layout, reachable, before_goals, is_closed: sets.budget.check().is_ok() }
     }
 
-    /// The events that play may come to, and that the graph does not go on from, each with its node.
-    pub fn open_events(&self, sets: &Sets<'_>) -> Vec<(usize, &EventKind)> {
-        let open = self.graph.events().filter(|(_, event)| event.kind.is_open());
-        let reached = open.filter(|&(node, event)| sets.overlap(&event.when, &self.reachable.possible[node]));
-        reached.map(|(node, event)| (node, &event.kind)).collect()
+    /// The gaps that play may come to, each with its node.
+    pub fn gaps(&self, sets: &Sets<'_>) -> Vec<(usize, &Gap)> {
+        let mut gaps = Vec::new();
+        for (node, event) in self.graph.events() {
+            if let EventKind::Open(gap) = &event.kind
+                && sets.overlap(&event.when, &self.reachable.possible[node])
+            {
+                gaps.push((node, gap));
+            }
+        }
+        gaps
+    }
+
+    /// For each instruction, `false` only if it is proved never to run.
+    pub fn might_run(&self, story: &Compiled, analysis: &Analysis, sets: &Sets<'_>) -> List<Addr, bool> {
+        let (may_reach, _) = self.observe(story, &self.reachable.possible, sets);
+        let beyond = self.gaps(sets).into_iter().flat_map(|(node, _)| self.graph.nodes[node].continuations.clone());
+        let (passed, beyond) = (analysis.with_what_is_passed(story, &may_reach), analysis.might_run(story, beyond));
+        let is_proof = self.is_closed && sets.budget.check().is_ok();
+        passed.0.iter().zip(&beyond.0).map(|(passed, beyond)| passed | beyond | !is_proof).collect()
     }
 
     /// What it has found, and whether wider ranges might settle more. Once the budget of `sets` has run out, `overtime`
@@ -55,18 +70,13 @@ impl Round {
         overtime: &Budget<'_>,
     ) -> (Survey<'q>, bool) {
         let (story, late) = (question.story, &Sets::new(overtime));
-        let open = self.open_events(late);
+        let gaps = self.gaps(late);
         let (reached, endings) = self.observe(story, &self.reachable.sure, late);
         let (may_reach, may_end) = self.observe(story, &self.reachable.possible, late);
-        let mut might_run: List<Addr, bool> = story.ops.0.iter().map(|_| true).collect();
-        if self.is_closed && overtime.check().is_ok() {
-            let beyond = open.iter().flat_map(|&(node, _)| self.graph.nodes[node].continuations.iter().copied());
-            let (passed, beyond) = (analysis.with_what_is_passed(story, &may_reach), analysis.might_run(story, beyond));
-            might_run = passed.0.iter().zip(&beyond.0).map(|(passed, beyond)| passed | beyond).collect();
-        }
-        let is_vague = open.iter().any(|(_, kind)| matches!(kind, EventKind::Vague));
+        let might_run = self.might_run(story, analysis, late);
+        let is_vague = gaps.iter().any(|(_, gap)| matches!(gap, Gap::Vague));
         let is_blurred = is_vague || (&reached, &endings) != (&may_reach, &may_end);
-        let (is_whole, culprits) = (open.is_empty(), self.culprits(story, &open));
+        let (is_whole, culprits) = (gaps.is_empty(), self.culprits(story, &gaps));
 
         let Round { graph, reachable: Reachable { sure, possible, count }, before_goals, is_closed, .. } = self;
         let (paths, replayer) = (Pathfinder::new(sure), Replayer::new(question, analysis.clone()));
@@ -96,20 +106,18 @@ impl Round {
                 EventKind::Runs(_)
                 | EventKind::Ends(_)
                 | EventKind::Fails(_)
-                | EventKind::Outgrows(..)
-                | EventKind::TooDeep
-                | EventKind::Vague
-                | EventKind::Unknown => {}
+                | EventKind::MayFail(_)
+                | EventKind::Open(_) => {}
             }
         }
         (reached, endings)
     }
 
     /// The writer's variables that have outgrown their bits, and then those that take the most nodes of the diagrams.
-    fn culprits(&self, story: &Compiled, open: &[(usize, &EventKind)]) -> Vec<VarId> {
+    fn culprits(&self, story: &Compiled, gaps: &[(usize, &Gap)]) -> Vec<VarId> {
         let mut ranks: BTreeMap<VarId, (bool, usize)> = BTreeMap::new();
-        for (_, kind) in open {
-            if let EventKind::Outgrows(field, _) = kind {
+        for (_, gap) in gaps {
+            if let Gap::Outgrows(field, _) = gap {
                 ranks.extend(field.variable().map(|variable| (variable, (true, 0))));
             }
         }

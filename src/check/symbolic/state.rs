@@ -7,12 +7,13 @@ use std::rc::Rc;
 
 use foldhash::HashMap;
 
+use super::abstraction::Abstraction;
 use super::cuts::Cuts;
 use super::encoding::Layout;
 use super::field::{Field, Place, is_fork};
 use super::sets::{Set, Sets};
 use super::term::{Leaf, Missing, Term};
-use crate::analysis::Analysis;
+use crate::analysis::{Analysis, Calls, Live};
 use crate::check::survey::Question;
 use crate::story::{Addr, Compiled, Expr, Slot, Value, VarId};
 
@@ -22,6 +23,12 @@ pub(super) struct Context<'a> {
     pub story: &'a Compiled,
     pub analysis: &'a Analysis,
     pub cuts: &'a Cuts,
+    /// With none, every variable is tracked.
+    pub abstraction: Option<&'a Abstraction>,
+    pub calls: Calls,
+    /// The joins that are cut because states grow large there. Their sizes depend on the layout, so the last one adds none.
+    pub crowded: RefCell<BTreeSet<Place>>,
+    pub has_last_layout: bool,
     pub sets: &'a Sets<'a>,
     pub layout: Layout,
     /// How many recursive frames a place may have, and how often a menu may repeat a choice.
@@ -41,6 +48,7 @@ impl<'a> Context<'a> {
         question: &'a Question<'a>,
         analysis: &'a Analysis,
         cuts: &'a Cuts,
+        abstraction: Option<&'a Abstraction>,
         sets: &'a Sets<'a>,
         layout: Layout,
         unrolling: usize,
@@ -55,6 +63,10 @@ impl<'a> Context<'a> {
             story,
             analysis,
             cuts,
+            abstraction,
+            calls: analysis.calls(story),
+            crowded: RefCell::default(),
+            has_last_layout: false,
             sets,
             layout,
             unrolling,
@@ -66,15 +78,33 @@ impl<'a> Context<'a> {
     }
 
     pub fn with_layout(self, layout: Layout) -> Self {
-        Self { layout, readings: RefCell::default(), ..self }
+        Self { layout, has_last_layout: true, readings: RefCell::default(), ..self }
+    }
+
+    /// Gives the copies of locals among these fields their bits. Diagrams from before are of no more use.
+    pub fn lay_out_copies(&self, fields: impl Iterator<Item = Field>) -> Option<()> {
+        if self.layout.admit_copies(fields)? {
+            self.readings.take();
+        }
+        Some(())
     }
 
     pub fn initial(&self, field: Field) -> Leaf {
         match field.variable() {
-            Some(id) if self.analysis.game.sets[id] => Leaf::Missing(Missing::Undecided(id)),
+            Some(id) if self.analysis.game.sets[id] => Leaf::Missing(self.left_to_the_game(id)),
             Some(id) => Leaf::Constant(self.story[id].initial.clone()),
             None => Leaf::Constant(Value::Bool(false)),
         }
+    }
+
+    fn left_to_the_game(&self, variable: VarId) -> Missing {
+        if self.abstraction.is_some() { Missing::Untracked } else { Missing::Undecided(variable) }
+    }
+
+    /// Whether the field gets bits, if it varies at a node that play goes on from at these places.
+    pub fn is_tracked(&self, places: &[Place], field: Field) -> bool {
+        let Some((Abstraction { tracked, .. }, slot)) = self.abstraction.zip(field.slot()) else { return true };
+        tracked.has_anywhere(slot) && places.iter().any(|place| self.is_among(tracked, place, field))
     }
 
     /// The locals that a call, a fork or an offer keeps.
@@ -102,18 +132,25 @@ impl<'a> Context<'a> {
 
     /// Whether play may read the field from the place on, options aside.
     pub fn is_live(&self, place: &Place, field: Field) -> bool {
+        self.is_among(&self.analysis.live, place, field)
+    }
+
+    fn is_among(&self, live: &Live, place: &Place, field: Field) -> bool {
         let slot = match field {
             Field::Variable(variable) => Slot::Variable(variable),
             Field::Pair(thing, _) => Slot::Thing(thing),
             Field::Kept(..) | Field::Offered(_) => return true,
+            Field::Guess(_) => return false,
         };
         // A frame that keeps a local hides its present value from all that lies further out in that thread.
-        let mut is_hidden = false;
-        self.analysis.live.has(self.in_flow(place.at()), slot)
+        // So does code that is sure to overwrite it before it returns.
+        let (mut is_hidden, mut at) = (false, place.at());
+        live.has(self.in_flow(place.at()), slot)
             || place.frames().iter().rev().any(|&frame| {
+                is_hidden |= !live.may_outlast(std::mem::replace(&mut at, frame.next()), slot);
                 is_hidden &= !is_fork(self.story, frame);
                 is_hidden |= field.variable().is_some_and(|local| self.kept_by(frame).contains(&local));
-                !is_hidden && self.analysis.live.has(frame.next(), slot)
+                !is_hidden && live.has(frame.next(), slot)
             })
     }
 
@@ -123,7 +160,7 @@ impl<'a> Context<'a> {
             Field::Offered(offer) => {
                 Some(Place::new(&self.calls_numbered(offer.calls), self.story[offer.choice].target))
             }
-            Field::Variable(_) | Field::Pair(..) | Field::Kept(..) => None,
+            Field::Guess(_) | Field::Variable(_) | Field::Pair(..) | Field::Kept(..) => None,
         };
         fields.into_iter().filter_map(target).chain([place.clone()]).collect()
     }
@@ -179,7 +216,7 @@ impl<'a> State<'a> {
 
     /// The game may have set the variable. Which value it gave is decided when that is first read.
     pub fn loosen(&mut self, variable: VarId) {
-        self.set(Field::Variable(variable), Term::missing(Missing::Undecided(variable)));
+        self.set(Field::Variable(variable), Term::missing(self.context.left_to_the_game(variable)));
     }
 
     /// Gives the fields within the range their initial values.

@@ -51,6 +51,8 @@ pub(super) enum Missing {
     Vague,
     /// It waits for the game to decide this variable.
     Undecided(VarId),
+    /// It may be any value: see [`super::abstraction`].
+    Untracked,
 }
 
 /// Some things, each with the states in which it applies.

@@ -5,8 +5,8 @@ mod shapes;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::search;
 use super::sets::Sets;
+use super::{Met, prove, search};
 use crate::check::explicit::{Explorer, Until};
 use crate::check::limits::{Budget, Limits};
 use crate::check::search::Method;
@@ -16,7 +16,7 @@ use crate::check::{Checker, Report, targets};
 use crate::machine::Random;
 use crate::script::Chance;
 use crate::source::Fault;
-use crate::story::Story;
+use crate::story::{Addr, Story};
 
 const CASES: u64 = 40;
 
@@ -97,6 +97,120 @@ fn agrees_with_the_listing_in_every_format() {
         assert!(settled * 4 >= cases, "only {settled} of {cases} stories in {formats:?} were settled");
     }
     assert!(disagreements.is_empty(), "{}", disagreements.join("\n"));
+}
+
+/// Tells an abstraction all that the listing has found, and then all but one thing. If the listing settles the story
+/// and finds no trap and no endless loop: whether the abstraction has proved so.
+fn proves(story: &Story, repeats: bool) -> Option<bool> {
+    let story = &*story.compiled;
+    let starts = targets::starts(story);
+    let question = Question { story, starts: &starts, goals: &[], repeats, has_game: true, saves: None };
+    let (analysis, budget) = (question.analyse(), Budget::of_work(600_000));
+    let whole = question.slice(&analysis, |_| false);
+    let mut listing = Explorer::new(&question, whole.clone(), &budget);
+    if !listing.explore(&budget, Until::default()) || !listing.doubts.is_empty() {
+        return None;
+    }
+    let (reached, endings, faults) = (listing.reached().clone(), listing.endings(), listing.faults());
+    let is_sound = (endings.is_empty() || listing.traps().is_empty()) && !places(&faults).contains(&None);
+    let faults: BTreeSet<_> = faults.iter().map(|(fault, _)| fault.span).collect();
+    let is_proved = |unmet_line: Option<Addr>, unmet_endings: usize, unmet_faults: usize| {
+        let slice = question.slice(&analysis, |at| reached[at] && Some(at) != unmet_line);
+        let met = Met {
+            endings: endings[unmet_endings..].to_vec(),
+            faults: faults.iter().skip(unmet_faults).copied().collect(),
+        };
+        prove(&question, &slice, &met, &Budget::of_work(2_400_000)).is_some_and(|proof| {
+            assert!(reached.iter().all(|(at, &is_reached)| proof.might_run[at] || !is_reached));
+            proof.complete
+        })
+    };
+    let lines: Vec<Addr> = reached.iter().map(|(at, _)| at).filter(|&at| reached[at] && whole.is_watched(at)).collect();
+    assert!(lines.is_empty() || !is_proved(Some(lines[lines.len() / 2]), 0, 0));
+    assert!(endings.is_empty() || !is_proved(None, 1, 0));
+    assert!(faults.is_empty() || !is_proved(None, 0, 1));
+    let is_proved = is_proved(None, 0, 0);
+    assert!(is_sound || !is_proved);
+    is_sound.then_some(is_proved)
+}
+
+#[test]
+fn an_abstraction_proves_no_more_than_the_listing() {
+    let cases = std::env::var("RACONTE_CASES").map_or(CASES / 2, |cases| cases.parse().unwrap());
+    for format in ["ink", "yarn", "intfic", "yack", "tagd", "scenario", "scores"] {
+        let mut proved = Vec::new();
+        for seed in 0..cases {
+            let story = match format {
+                "scores" => Story::from_sources([("scores.ink", &*scores(seed))]).unwrap(),
+                _ => stories::compile(&stories::sources(&[format], seed)),
+            };
+            let result = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| proves(&story, seed % 4 == 1)));
+            proved.extend(result.unwrap_or_else(|_| panic!("{format}, seed {seed}")));
+        }
+        let count = proved.iter().filter(|&&is_proved| is_proved).count();
+        println!("{format}: of {} sound stories, an abstraction proved {count}", proved.len());
+        assert!(count > 0 && 4 * count >= proved.len(), "{format}: {proved:?}");
+    }
+}
+
+fn in_the_abstract(source: &str) -> Report {
+    let story = Story::from_sources([("story.ink", source)]).unwrap();
+    Checker { method: Method::Abstract, ..Checker::new(&story) }.work_limit(2_000_000).check().unwrap()
+}
+
+#[test]
+fn an_abstraction_leaves_out_what_has_no_end_of_values() {
+    let hub = |way_out: &str| {
+        in_the_abstract(&format!(
+            "VAR mood = 1.5\nVAR diary = \"\"\nVAR key = false\n-> hub\n== hub\n{{diary ? \"ab\": Both.}}\n\
+             + [Sulk]\n~ mood = mood / 3\n~ diary += \"a\"\n-> hub\n+ {{mood < 1}} [Search]\n~ diary += \"b\"\n-> hub\n\
+             + [Ask]\n~ key = true\n-> hub\n+ {{{way_out}}} [Leave] {{not key: Never.}} -> END\n"
+        ))
+    };
+    let sound = hub("key");
+    assert!(sound.complete && count(&sound, "never-shown") == 1);
+    // Sulking shuts this way for good, which no guess may hide.
+    assert!(!hub("key && mood > 1").complete);
+}
+
+#[test]
+fn no_draw_is_counted_on_after_a_seed() {
+    let seeded = |rest: &str| {
+        in_the_abstract(&format!("-> hub\n== hub\n~ SEED_RANDOM(1)\n{{RANDOM(1, 2) == 1: -> END}}\n{rest}\n"))
+    };
+    assert!(seeded("+ [Again] -> hub\n+ [Stop] -> END").complete);
+    assert!(!seeded("+ [Again] -> hub").complete);
+}
+
+#[test]
+fn a_tunnel_that_is_left_by_a_divert_leaves_no_call_behind() {
+    let source = "-> hub\n== hub\n+ [Talk] -> talk -> hub\n+ [Go] -> END\n== talk\n+ [Back] ->->\n+ [Run] -> hub\n";
+    assert_eq!(compare(&Story::from_sources([("hub.ink", source)]).unwrap(), None, false, false), Some(true));
+}
+
+#[test]
+fn wide_values_that_meet_are_interleaved() {
+    let items: Vec<String> = (0..24).map(|n| format!("item{n}")).collect();
+    let takes: String = items.iter().map(|item| format!("+ [Take]\n~ bag += {item}\n-> hub\n")).collect();
+    let source = format!(
+        "LIST items = {}\nVAR bag = ()\nVAR chest = ()\n-> hub\n== hub\n{takes}+ [Store]\n~ chest = bag\n-> hub\n\
+         + {{bag == chest}} [Leave] {{chest - bag: Never.}} -> END\n",
+        items.join(", ")
+    );
+    let report = on_sets("chest.ink", &source);
+    assert!(report.complete && count(&report, "never-shown") == 1);
+}
+
+#[test]
+fn a_list_that_is_compared_with_no_list_is_an_error() {
+    for other in ["1", "true", "\"key\"", "n"] {
+        let source = format!(
+            "LIST bag = key, lamp\nVAR n = 0\n-> hub\n== hub\n* [Key]\n~ bag += key\n~ n++\n-> hub\n* [Lamp]\n~ bag += lamp\n-> hub\n\
+             + [Look] {{bag == {other}: Same.}} -> END\n+ [Go] -> END\n"
+        );
+        let report = on_sets("bag.ink", &source);
+        assert!(report.complete && count(&report, "runtime-error") == 1, "{other}");
+    }
 }
 
 #[test]

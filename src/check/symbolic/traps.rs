@@ -43,7 +43,7 @@ pub(super) fn find(
     let (_, doomed) =
         reach.backward(&rest, |node| graph.nodes[node].states_with(EventKind::is_open, sets), |_| true)?;
     let (hopeful, doubted) = if graph.has_loose_edges() {
-        reach.surely_backward(&before_goals.possible, |node| exits[node].clone(), |_| true)?
+        reach.surely_backward(&before_goals.possible, |node| exits[node].clone(), |_| true, |_| false)?
     } else {
         (maybe_hopeful.clone(), rest)
     };
@@ -116,8 +116,7 @@ fn exits(goals: &[Addr], explored: &Explored<'_>, sets: &Sets<'_>) -> Result<Vec
     if !goals.is_empty() {
         return Ok(nodes.map(|node| goals.contains(&node.addr).into()).collect());
     }
-    let stops =
-        nodes.map(|node| node.states_with(|kind| matches!(kind, EventKind::Ends(_) | EventKind::Fails(_)), sets));
+    let stops = nodes.map(|node| node.states_with(EventKind::is_exit, sets));
     Ok(stops.zip(explored.endless(sets)?.0).map(|(stops, endless)| sets.or(&stops, &endless)).collect())
 }
 

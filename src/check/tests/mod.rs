@@ -156,6 +156,13 @@ fn compare(story: &Story, asked: Asked) -> [bool; 3] {
         }
         truth.is_whole && report.complete
     });
+    if asked.goal.is_none() {
+        let report = checker(story, asked, Method::Abstract).check().unwrap();
+        nothing_false(story, &truth, &report);
+        if truth.is_whole && report.complete {
+            nothing_missed(story, &truth, &report);
+        }
+    }
     if listed && asked.goal.is_none() {
         let coverage = checker(story, asked, Method::Either).cover().unwrap();
         assert_eq!(coverage.lines_shown, Lines::new(compiled).count(|at| truth.reached.contains(&at)));

@@ -70,7 +70,7 @@ impl Codes {
             variables: List::default(),
             values,
             outputs,
-            frames: analysis.frames(story),
+            frames: analysis.calls(story).frames,
             continuations: Vec::new(),
         };
         for (id, variable) in story.variables.iter() {

@@ -119,7 +119,8 @@ pub(crate) fn kept_locals(story: &Compiled, calls: &[Addr], own: Option<KeptId>)
 /// How many of the oldest calls play cannot come back to.
 #[inline]
 fn dead_calls(frames: &List<Addr, Frame>, calls: &[Addr]) -> usize {
-    calls.iter().rposition(|&call| frames[call] == Frame::Dead).map_or(0, |last| last + 1)
+    let last = calls.iter().rposition(|&call| matches!(frames[call], Frame::Dead | Frame::Outermost));
+    last.map_or(0, |last| last + usize::from(frames[calls[last]] == Frame::Dead))
 }
 
 struct Packer<'p> {
