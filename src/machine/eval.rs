@@ -5,7 +5,8 @@ use std::sync::Arc;
 use super::state::Core;
 use crate::source::{Fault, Span};
 use crate::story::{
-    Compiled, Expr, ExprId, Finished, LONGEST_STRING, LineId, MOST_TEXT, Piece, TemplateId, Text, Trouble, Value, VarId,
+    Compiled, Expr, ExprId, Finished, LONGEST_STRING, LineId, MOST_TEXT, Piece, TemplateId, Text, Trouble, Unary,
+    Value, VarId,
 };
 
 /// Trouble, with the variable that caused it if that is plain to see.
@@ -23,7 +24,58 @@ impl From<Trouble> for Box<Failure> {
 
 type Evaluated<T = Value> = Result<T, Box<Failure>>;
 
+#[inline]
 pub(crate) fn evaluate(story: &Compiled, core: &Core, expr: ExprId) -> Evaluated {
+    // Most expressions add or compare two whole numbers.
+    if let Expr::Binary(operator, a, b) = story[expr]
+        && let Some(a) = plain_integer(story, core, a)
+        && let Some(b) = plain_integer(story, core, b)
+        && let Some(value) = operator.on_integers(a, b)
+    {
+        return Ok(value);
+    }
+    evaluate_any(story, core, expr)
+}
+
+#[inline(always)]
+fn plain_integer(story: &Compiled, core: &Core, mut expr: ExprId) -> Option<i64> {
+    if let Expr::Unary(Unary::Count, counted) = story[expr] {
+        expr = counted;
+    }
+    if let Expr::Constant(Value::Integer(n)) = story[expr] {
+        return Some(n);
+    }
+    if let Value::Integer(n) = core.store.values[story[expr].variable()?] { Some(n) } else { None }
+}
+
+/// Whether the value is true. It spares making the values of a condition's parts.
+pub(crate) fn holds(story: &Compiled, core: &Core, expr: ExprId) -> Evaluated<bool> {
+    let first_that_is = |truth: bool, parts: &[ExprId]| {
+        for &part in parts {
+            if holds(story, core, part)? == truth {
+                return Ok(truth);
+            }
+        }
+        Ok(!truth)
+    };
+    match story[expr] {
+        Expr::Variable(variable) => Ok(core.store.values[variable].is_true()),
+        Expr::Has(pair) => Ok(core.has(story, pair)),
+        Expr::Unary(Unary::Not, a) => Ok(!holds(story, core, a)?),
+        Expr::All(ref parts) => first_that_is(false, parts),
+        Expr::Any(ref parts) => first_that_is(true, parts),
+        Expr::Constant(_)
+        | Expr::OptionCount
+        | Expr::Unary(..)
+        | Expr::Binary(..)
+        | Expr::If(..)
+        | Expr::Case(..)
+        | Expr::Apply(..) => Ok(evaluate(story, core, expr)?.is_true()),
+    }
+}
+
+#[inline(never)]
+fn evaluate_any(story: &Compiled, core: &Core, expr: ExprId) -> Evaluated {
     match story[expr] {
         Expr::Binary(operator, a, b) => {
             let (mut left, mut right) = (None, None);
@@ -35,12 +87,12 @@ pub(crate) fn evaluate(story: &Compiled, core: &Core, expr: ExprId) -> Evaluated
         }
         Expr::Constant(ref constant) => Ok(constant.clone()),
         Expr::Variable(variable) => Ok(core.store.values[variable].clone()),
-        Expr::Has(pair) => Ok(core.pairs.binary_search(&core.resolve(story, pair)).is_ok().into()),
+        Expr::Has(pair) => Ok(core.has(story, pair).into()),
         Expr::OptionCount => Ok(((core.pending.len() + core.withheld.len()) as i64).into()),
         Expr::All(ref parts) => first_that_is(story, core, false, parts),
         Expr::Any(ref parts) => first_that_is(story, core, true, parts),
         Expr::If(condition, then, otherwise) => {
-            evaluate(story, core, if evaluate(story, core, condition)?.is_true() { then } else { otherwise })
+            evaluate(story, core, if holds(story, core, condition)? { then } else { otherwise })
         }
         Expr::Case(variable, ref cases, otherwise) => {
             evaluate(story, core, cases.get(&story.name_of(&core.store.values[variable])).copied().unwrap_or(otherwise))

@@ -6,7 +6,7 @@ use super::state::Core;
 use super::step::{Stop, World, step};
 use crate::script::{Chance, Code, ScriptError, Surroundings, Variables};
 use crate::source::{Fault, Span};
-use crate::story::{Addr, Compiled, HostCall, Op, Value};
+use crate::story::{Addr, Compiled, HostCall, LineId, Op, Value};
 
 /// How many steps a turn may take. Only a loop is held to it, so a long straight story is not.
 pub(crate) const MOST_STEPS: u64 = 1_000_000;
@@ -53,6 +53,17 @@ impl LoopGuard {
         Ok(stop)
     }
 
+    /// As [`LoopGuard::step`], if the next instruction is a line with nothing computed in it, as most are.
+    #[inline]
+    pub fn constant_line(&mut self, story: &Compiled, core: &mut Core, watch: impl FnOnce(&Core)) -> Option<LineId> {
+        let Op::Say(line) = story[core.next] else { return None };
+        story[line].is_constant().then(|| {
+            watch(core);
+            (core.next, self.steps) = (core.next.next(), self.steps + 1);
+            line
+        })
+    }
+
     fn lap(&mut self, story: &Compiled, core: &Core, world: &mut impl World, at: Addr) -> Result<(), Box<Fault>> {
         if world.take_consulted() {
             self.disturb();
@@ -66,7 +77,10 @@ impl LoopGuard {
             return Ok(());
         }
         self.laps += 1;
-        if self.laps.is_power_of_two() {
+        if self.laps == 1 && core.picked.is_some() {
+            // Many turns begin with a jump back. Nothing has been shown yet, so a loop may as well be caught a lap later.
+            self.earlier.next = Addr(u32::MAX);
+        } else if self.laps.is_power_of_two() {
             self.earlier.clone_from(core);
         }
         Ok(())

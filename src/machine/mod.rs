@@ -10,7 +10,7 @@ mod random;
 mod state;
 mod step;
 
-pub(crate) use eval::evaluate;
+pub(crate) use eval::{evaluate, holds};
 pub(crate) use loops::{Idle, LoopGuard, MOST_STEPS, name_lines};
 pub(crate) use output::Said;
 pub(crate) use output::{Draft, Glue, Output, Start};

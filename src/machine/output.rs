@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::story::{Compiled, Finished, LONGEST_STRING, LineId, MOST_TEXT, Text, Trouble, tidy};
+use crate::story::{Compiled, Finished, LONGEST_STRING, LineId, MOST_TEXT, Text, Trouble, tidy, trim_bytes};
 
 const BLANKS: [char; 2] = [' ', '\t'];
 
@@ -220,7 +220,7 @@ impl Output {
         for start in self.functions.iter_mut().flatten().filter(|start| start.captures == 0) {
             start.length = 0;
         }
-        let said = said(story, text.trim_matches([' ', '\t', '\n']), tags, source);
+        let said = said(story, trim_bytes(&text, |byte| matches!(byte, b' ' | b'\t' | b'\n')), tags, source);
         // The next line gets the room.
         text.clear();
         self.line.text = text;
@@ -234,7 +234,7 @@ fn said(story: &Compiled, words: &str, tags: Vec<String>, source: Option<LineId>
     }
     let words = tidy(words);
     let is_as_written = source.is_some_and(|line| {
-        matches!(story[line].text, Text::Constant(own) if story[own] == *words) && story[line].tags() == tags
+        matches!(story[line].text, Text::Constant(own) if story[own] == *words) && story[line].tags().iter().eq(&tags)
     });
     let finished = (!is_as_written).then(|| Arc::new(Finished { text: words.into_owned(), tags, markup: Vec::new() }));
     Some(Said { line: source, speaker: None, finished })

@@ -57,6 +57,10 @@ impl Core {
         }
     }
 
+    pub fn has(&self, story: &Compiled, pair: Pair) -> bool {
+        self.pairs.binary_search(&self.resolve(story, pair)).is_ok()
+    }
+
     pub fn put(&mut self, pair: (ThingId, NameId)) {
         if let Err(index) = self.pairs.binary_search(&pair) {
             self.pairs.insert(index, pair);

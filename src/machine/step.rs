@@ -2,15 +2,15 @@
 
 use std::sync::Arc;
 
-use super::eval::{Failure, evaluate, render, render_line, runtime_error};
+use super::eval::{Failure, evaluate, holds, render, render_line, runtime_error};
 use super::output::Said;
 use super::printing::{line_before, print};
 use super::state::{Core, Offered, constant};
 use crate::script::{Chance, Code, ScriptError, Surroundings, Variables};
 use crate::source::Fault;
 use crate::story::{
-    Addr, ChoiceId, Compiled, CueId, Draw, ExprId, HostCall, Language, LineId, MOST_TEXT, Op, Purpose, Script, Text,
-    Trouble, Value, VarId,
+    Addr, ChoiceId, Compiled, CueId, Draw, ExprId, HostCall, Language, LineId, MOST_TEXT, Op, Purpose, Script, Trouble,
+    Value, VarId,
 };
 
 /// Only conversations that visit each other for ever reach this.
@@ -63,10 +63,8 @@ pub(crate) fn step(story: &Compiled, core: &mut Core, world: &mut impl World) ->
     let failed = |failure: Box<Failure>| Box::new(failure.at(story, story.spans[at]));
     core.next = at.next();
     match story[at] {
-        Op::Say(line) => match (story[line].speaker, story[line].text) {
-            (Text::Constant(_), Text::Constant(_)) => return Ok(Some(Stop::Line(line))),
-            _ => return say(story, core, line).map(|said| said.map(Stop::Said)).map_err(failed),
-        },
+        Op::Say(line) if story[line].is_constant() => return Ok(Some(Stop::Line(line))),
+        Op::Say(line) => return say(story, core, line).map(|said| said.map(Stop::Said)).map_err(failed),
         Op::Compose(variable, line) => {
             let finished = render(story, core, story[line].text).map_err(failed)?;
             let text = finished.as_ref().map_or(constant(story, story[line].text), |own| &own.text);
@@ -121,7 +119,7 @@ pub(crate) fn step(story: &Compiled, core: &mut Core, world: &mut impl World) ->
 
         Op::Jump(to) => core.next = to,
         Op::JumpUnless(condition, to) => {
-            if !evaluate(story, core, condition).map_err(failed)?.is_true() {
+            if !holds(story, core, condition).map_err(failed)? {
                 core.next = to;
             }
         }

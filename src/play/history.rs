@@ -54,6 +54,7 @@ impl History {
         point.state.clone_from(state);
         (point.state.core.store.values.0, state.core.store.values.0) = (values, own_values);
         state.recap = replace(&mut point.state.recap, recap);
+        state.recap.reserve(point.state.recap.len());
         self.points.push_back(point);
     }
 

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde::Serialize;
 
-use crate::machine::{Core, evaluate};
+use crate::machine::{self, Core};
 use crate::source::names::{fold_case, nfc, simplify};
 use crate::source::prose::{plainly_typed, without_stops};
 use crate::story::{Addr, Commands, Compiled, ExprId, Fit, Matching, Menu, Phrase, Prompt, Suggests};
@@ -93,7 +93,7 @@ pub(crate) fn fitting<'a>(commands: &'a Commands, normal: &'a str) -> impl Itera
 }
 
 pub(crate) fn holds(story: &Compiled, core: &Core, guard: Option<ExprId>) -> bool {
-    guard.is_none_or(|guard| evaluate(story, core, guard).is_ok_and(|value| value.is_true()))
+    guard.is_none_or(|guard| machine::holds(story, core, guard).unwrap_or(false))
 }
 
 fn pick(story: &Compiled, core: &Core, menu: &Menu, typed: &str) -> Option<usize> {

@@ -118,8 +118,8 @@ fn without_debris(mut text: Cow<'_, str>) -> Cow<'_, str> {
     if let Some(kept) = text.trim_end_matches('\n').strip_suffix(END_OF_FILE) {
         text = kept.trim_end_matches(END_OF_FILE).to_owned().into();
     }
-    let has = |mark: &char| memchr::memmem::find(text.as_bytes(), mark.encode_utf8(&mut [0; 4]).as_bytes()).is_some();
-    if !text.is_ascii() && ZERO_WIDTH.iter().any(has) {
+    // Their first bytes in UTF-8.
+    if memchr::memchr2_iter(0xe2, 0xef, text.as_bytes()).any(|at| text[at..].starts_with(ZERO_WIDTH)) {
         let mut kept = String::with_capacity(text.len());
         for line in text.split('\n') {
             kept.extend([line.trim_matches(ZERO_WIDTH), "\n"]);

@@ -199,6 +199,28 @@ impl Unary {
 }
 
 impl Binary {
+    /// What [`Binary::apply`] gives for two integers, for the commonest operators and unless it fails.
+    #[inline]
+    pub fn on_integers(self, a: i64, b: i64) -> Option<Value> {
+        Some(match self {
+            Binary::Add => a.checked_add(b)?.into(),
+            Binary::Subtract => a.checked_sub(b)?.into(),
+            Binary::Less => (a < b).into(),
+            Binary::LessOrEqual => (a <= b).into(),
+            Binary::Greater => (a > b).into(),
+            Binary::GreaterOrEqual => (a >= b).into(),
+            Binary::Equal | Binary::Same | Binary::Equivalent => (a == b).into(),
+            Binary::NotEqual => (a != b).into(),
+            Binary::Narrow(operator) => operator.on_integers(a as i32, b as i32).ok()?,
+            Binary::Multiply
+            | Binary::Divide
+            | Binary::Remainder
+            | Binary::SpeltAlike
+            | Binary::Single(_)
+            | Binary::List(_) => return None,
+        })
+    }
+
     #[inline]
     pub fn apply(self, left: &Value, right: &Value) -> Result<Value, Trouble> {
         let arithmetic = |integers: fn(i64, i64) -> Option<i64>, floats: fn(f64, f64) -> f64| {

@@ -147,6 +147,12 @@ impl Line {
         self.details.as_ref().map_or(&[], |details| &details.tags)
     }
 
+    /// Whether nothing in it is computed.
+    #[inline]
+    pub fn is_constant(&self) -> bool {
+        matches!((self.speaker, self.text), (Text::Constant(_), Text::Constant(_)))
+    }
+
     pub fn is_stock(&self) -> bool {
         self.details.as_ref().is_some_and(|details| details.stock)
     }
@@ -173,13 +179,31 @@ impl Compiled {
     }
 }
 
+/// Without the ASCII characters at either end that pass the test.
+#[inline]
+pub(crate) fn trim_bytes(text: &str, is_trimmed: impl Fn(u8) -> bool) -> &str {
+    let end = text.bytes().rposition(|byte| !is_trimmed(byte)).map_or(0, |last| last + 1);
+    &text[text.bytes().take(end).position(|byte| !is_trimmed(byte)).unwrap_or(end)..end]
+}
+
+/// Whether it has a control character, or two spaces together.
+fn is_untidy(text: &[u8]) -> bool {
+    const STEP: usize = 16;
+    // Without an early way out, all of a stretch's bytes are looked at in one step.
+    let within = |stretch: &[u8]| {
+        let pairs = stretch.iter().zip(stretch.get(1..).unwrap_or_default());
+        pairs.fold(false, |found, (&a, &b)| found | (a < b' ') | (b < b' ') | ((a == b' ') & (b == b' ')))
+    };
+    let Some(last) = text.last_chunk::<{ STEP + 1 }>() else { return within(text) };
+    let stretches = text.array_windows::<{ STEP + 1 }>().step_by(STEP);
+    stretches.chain([last]).any(|stretch| within(stretch))
+}
+
 /// With one space for each run of blanks, and none at either end of a line.
 pub(crate) fn tidy(text: &str) -> std::borrow::Cow<'_, str> {
     const BLANKS: [char; 2] = [' ', '\t'];
-    let text = text.trim_matches(BLANKS);
-    // Without an early way out, many bytes are looked at in one step.
-    let pairs = text.as_bytes().iter().zip(text.as_bytes().get(1..).unwrap_or_default());
-    if !pairs.fold(false, |found, (&a, &b)| found | (a < b' ') | (b < b' ') | ((a == b' ') & (b == b' '))) {
+    let text = trim_bytes(text, |byte| matches!(byte, b' ' | b'\t'));
+    if !is_untidy(text.as_bytes()) {
         return text.into();
     }
     let tidy_line = |line: &str| line.split(BLANKS).filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ");

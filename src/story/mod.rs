@@ -38,7 +38,7 @@ pub(crate) use ids::*;
 pub(crate) use keys::{BY_LINE_ID, Keys, TELLING_LENGTH};
 pub(crate) use landmarks::{Kind, Landmark, Landmarks, Sign, Subject};
 pub use line::{Colour, Style};
-pub(crate) use line::{Details, Finished, Heading, Line, Piece, Template, Text, Wording, tidy};
+pub(crate) use line::{Details, Finished, Heading, Line, Piece, Template, Text, Wording, tidy, trim_bytes};
 pub(crate) use link::{Link, Naming, Setup, Unit};
 pub(crate) use list::ListDefinition;
 pub use list::{ListItem, ListValue};

@@ -44,7 +44,7 @@ impl Arithmetic {
         Value::single(self.on_floats(left.number()? as f32, right.number()? as f32)?.number()? as f32)
     }
 
-    fn on_integers(self, a: i32, b: i32) -> Result<Value, Trouble> {
+    pub(super) fn on_integers(self, a: i32, b: i32) -> Result<Value, Trouble> {
         Ok(Value::from(match self {
             Arithmetic::Divide | Arithmetic::Remainder if b == 0 => return Err(Trouble::DivisionByZero),
             Arithmetic::Add => a.wrapping_add(b),

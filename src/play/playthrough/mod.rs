@@ -97,7 +97,7 @@ impl Playthrough {
     }
 
     fn is_asking(&self) -> bool {
-        self.state.moment == Moment::Asking && self.failure.is_none()
+        matches!(self.state.moment, Moment::Asking) && self.failure.is_none()
     }
 
     fn interpret(&self, typed: &str) -> Option<Answer> {

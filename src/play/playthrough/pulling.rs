@@ -31,9 +31,23 @@ impl Playthrough {
 
     /// The same, with a look at the state before each instruction.
     #[inline(always)]
-    pub(crate) fn next_event_watching(&mut self, watch: impl FnMut(&Core)) -> Result<Event<'_>, Error> {
-        let news = self.advance(watch);
+    pub(crate) fn next_event_watching(&mut self, mut watch: impl FnMut(&Core)) -> Result<Event<'_>, Error> {
+        let news = if self.takes_constant_line(&mut watch) { News::Line } else { self.advance(watch) };
         self.event(news)
+    }
+
+    /// A short way through [`Playthrough::advance`], for a line that follows another event.
+    #[inline(never)]
+    fn takes_constant_line(&mut self, watch: impl FnOnce(&Core)) -> bool {
+        let is_plain = matches!(self.state.moment, Moment::AfterEvent)
+            && self.failure.is_none()
+            && self.untold == [false; 4]
+            && self.host.acts.all.is_empty()
+            && self.state.core.picked.is_none();
+        let line = is_plain.then(|| self.guard.constant_line(&self.story.compiled, &mut self.state.core, watch));
+        let Some(line) = line.flatten() else { return false };
+        self.room_for_a_line().line = Some(line);
+        true
     }
 
     /// How many instructions Lua has run in all.
@@ -51,7 +65,9 @@ impl Playthrough {
         if self.failure.is_some() {
             return News::Failure;
         }
-        if let Some(part) = self.untold.iter().position(|&untold| untold) {
+        if self.untold != [false; 4]
+            && let Some(part) = self.untold.iter().position(|&untold| untold)
+        {
             self.untold[part] = false;
             return News::Stage(part as u32);
         }
@@ -167,7 +183,9 @@ impl Playthrough {
         if recap.len() >= RECAP_LINES {
             recap.pop_front();
         }
-        recap.push_back_mut(Said::default())
+        let last = recap.len();
+        recap.push_back(Said::default());
+        &mut recap[last]
     }
 
     #[inline(always)]

@@ -1,7 +1,7 @@
 //! What a line shows: words, glue and tags, and the diverts that end it.
 
 use super::Parser;
-use super::cursor::COMMENT;
+use super::cursor::{COMMENT, first_where};
 use crate::formats::ink::syntax::{Content, Divert, DivertKind, Part, Role};
 use crate::source::{Fault, Span};
 
@@ -10,21 +10,6 @@ use crate::source::{Fault, Span};
 fn may_end_words(byte: u8) -> bool {
     let within = |first: u8, last: u8| byte.wrapping_sub(first) <= last - first;
     within(b'[', b']') | within(b'{', b'}') | within(b'"', b'#') | (byte <= b'\n') | (byte == b'-') | (byte == b'<')
-}
-
-/// The index of the first byte that passes the test, or else the length.
-#[inline]
-fn first_where(bytes: &[u8], test: impl Fn(u8) -> bool) -> usize {
-    let (chunks, rest) = bytes.as_chunks::<16>();
-    for (index, chunk) in chunks.iter().enumerate() {
-        let mut passes = *chunk;
-        passes.iter_mut().for_each(|byte| *byte = if test(*byte) { u8::MAX } else { 0 });
-        let found = u128::from_le_bytes(passes);
-        if found != 0 {
-            return 16 * index + found.trailing_zeros() as usize / 8;
-        }
-    }
-    16 * chunks.len() + rest.iter().position(|&byte| test(byte)).unwrap_or(rest.len())
 }
 
 impl Parser<'_> {

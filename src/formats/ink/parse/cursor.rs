@@ -65,6 +65,21 @@ pub(super) fn without_comments<'a>(source: &'a Source, builder: &mut Builder) ->
     masked
 }
 
+/// The index of the first byte that passes the test, or else the length.
+#[inline]
+pub(super) fn first_where(bytes: &[u8], test: impl Fn(u8) -> bool) -> usize {
+    let (chunks, rest) = bytes.as_chunks::<16>();
+    for (index, chunk) in chunks.iter().enumerate() {
+        let mut passes = *chunk;
+        passes.iter_mut().for_each(|byte| *byte = if test(*byte) { u8::MAX } else { 0 });
+        let found = u128::from_le_bytes(passes);
+        if found != 0 {
+            return 16 * index + found.trailing_zeros() as usize / 8;
+        }
+    }
+    16 * chunks.len() + rest.iter().position(|&byte| test(byte)).unwrap_or(rest.len())
+}
+
 /// A point to which the parser can go back.
 #[derive(Clone, Copy)]
 pub(super) struct Checkpoint {
@@ -101,6 +116,7 @@ impl<'a> Parser<'a> {
     /// Skips white space, no-break spaces and comments within the line.
     #[inline]
     pub(super) fn spaces(&mut self) -> &mut Self {
+        self.at += usize::from(self.peek() == b' ');
         if matches!(self.peek(), b' ' | b'\t' | COMMENT | 0xc2) {
             self.skip_blanks(b' ');
         }
@@ -114,17 +130,13 @@ impl<'a> Parser<'a> {
     }
 
     fn skip_blanks(&mut self, also: u8) {
-        let mut rest = &self.bytes[self.at..];
         loop {
-            rest = match rest {
-                [b' ' | b'\t', after @ ..] => after,
-                [first, after @ ..] if *first == also => after,
-                [COMMENT, after @ ..] => after.strip_prefix(&[COMMENT; 16]).unwrap_or(after),
-                [0xc2, 0xa0, after @ ..] => after,
-                _ => break,
-            };
+            let is_blank = |byte: u8| (byte == b' ') | (byte == b'\t') | (byte == COMMENT) | (byte == also);
+            self.at += first_where(&self.bytes[self.at..], |byte| !is_blank(byte));
+            if !self.eat("\u{a0}") {
+                return;
+            }
         }
-        self.at = self.bytes.len() - rest.len();
     }
 
     /// Goes to the start of the next line, if nothing is left on this one.

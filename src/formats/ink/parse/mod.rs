@@ -109,6 +109,7 @@ impl Parser<'_> {
     }
 
     /// Whether a knot or a stitch starts here. A line such as `= = =` is text.
+    #[inline]
     fn is_at_heading(&mut self) -> bool {
         if self.peek() != b'=' {
             return false;
