@@ -169,7 +169,9 @@ class Writer {
     const marks = this.pick(["* ", "*", "+ "]).repeat(level);
     const conditions = this.chance(30) ? this.some(1, 2, () => `{${this.condition(1)}}${this.space()}`).join("") : "";
     // What a condition prints goes into the option here, if the option's words have effects too.
-    const text = () => (conditions.includes("fu") ? this.word() : this.text(1, true) + this.tag(true));
+    // And inkjs may take a tag that a function prints into an option for a value.
+    const mayCall = (/** @type {string} */ words) => (this.tags && words.includes("fu") ? this.word() : words);
+    const text = () => (conditions.includes("fu") ? this.word() : mayCall(this.text(1, true)) + this.tag(true));
     const words = this.either(
       [4, () => `${this.word()}${text()}`],
       [3, () => `[${text()}]${this.chance(40) ? text() : this.space()}`],

@@ -6,7 +6,9 @@ const require = createRequire(import.meta.url);
 const { Compiler } = require("inkjs/compiler/Compiler");
 const { InkParser } = require("inkjs/compiler/Parser/InkParser");
 const { ControlCommand } = require("inkjs/engine/ControlCommand");
-const { IntValue } = require("inkjs/engine/Value");
+const { InkList } = require("inkjs/engine/InkList");
+const { IntValue, ListValue } = require("inkjs/engine/Value");
+const { VariableAssignment } = require("inkjs/engine/VariableAssignment");
 
 /**
  * @typedef {{ text: string, tags: string[] }} Shown
@@ -82,6 +84,14 @@ export class Reference {
     around("ChoosePath", (/** @type {Function} */ inner, /** @type {unknown[]} */ ...way) => {
       story.state.didSafeExit = false;
       inner(...way);
+    });
+    // Or `a = b` would give an empty `b` the origins of `a`, since both then hold one object.
+    around("PerformLogicAndFlowControl", (/** @type {Function} */ inner, /** @type {any} */ object) => {
+      const stack = story.state.evaluationStack;
+      if (object instanceof VariableAssignment && stack.at(-1) instanceof ListValue) {
+        stack.push(new ListValue(new InkList(stack.pop().value)));
+      }
+      return inner(object);
     });
     around("NextSequenceShuffleIndex", (/** @type {Function} */ inner) => {
       const index = inner();
