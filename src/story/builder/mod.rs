@@ -31,7 +31,6 @@ const UNPLACED: Addr = Addr(u32::MAX);
 enum Simple {
     Integer(i64),
     Bool(bool),
-    Variable(VarId),
     Unary(Unary, ExprId),
     Binary(Binary, ExprId, ExprId),
 }
@@ -48,6 +47,8 @@ pub(crate) struct Builder {
     measures: List<ExprId, (u32, u32)>,
     /// A story asks the same few things again and again, and one copy of each stays in the processor's cache.
     shared: HashMap<Simple, ExprId>,
+    /// The same for each variable's value.
+    readings: Vec<Option<ExprId>>,
     styles: HashMap<(Style, Option<Heading>), StyleId>,
     /// The instructions that note a skip, with the links that name its block.
     skips: Vec<(Addr, LinkId)>,
@@ -68,6 +69,7 @@ impl Builder {
             labels: Vec::new(),
             measures: List::default(),
             shared: HashMap::default(),
+            readings: Vec::new(),
             styles: HashMap::default(),
             skips: Vec::new(),
             undeclared: Vec::new(),
@@ -251,7 +253,13 @@ impl Builder {
     }
 
     pub fn read(&mut self, variable: VarId) -> ExprId {
-        self.shared(Simple::Variable(variable), || Expr::Variable(variable))
+        if self.readings.len() <= variable.index() {
+            self.readings.resize(self.story.variables.len(), None);
+        }
+        self.readings[variable.index()].unwrap_or_else(|| {
+            let reading = self.new_expr(Expr::Variable(variable));
+            *self.readings[variable.index()].insert(reading)
+        })
     }
 
     pub fn unary(&mut self, operator: Unary, operand: ExprId) -> ExprId {

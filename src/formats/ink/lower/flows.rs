@@ -153,6 +153,10 @@ impl Lowering<'_> {
             Statement::Include(include) => Some(self.heading_tags(&self.script.includes[*include].body)),
             _ => None,
         });
-        tags.flatten().collect()
+        let joined = tags.reduce(|mut all, later| {
+            all.extend(later);
+            all
+        });
+        joined.unwrap_or_default()
     }
 }
