@@ -59,6 +59,10 @@ pub(super) fn put(key: &mut Vec<u8>, mut number: u64) {
 
 #[inline]
 pub(super) fn take(rest: &mut &[u8]) -> u64 {
+    if let [byte @ ..0x80, after @ ..] = *rest {
+        *rest = after;
+        return u64::from(*byte);
+    }
     let (mut number, mut shift) = (0, 0);
     while let Some(&byte) = rest.split_off_first() {
         number |= u64::from(byte & 0x7f) << shift;

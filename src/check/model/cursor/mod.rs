@@ -24,6 +24,8 @@ pub(crate) struct Cursor<'a> {
     pub undecided: List<VarId, bool>,
     /// The variables that may differ from the story's first state.
     touched: VariableSet,
+    /// Room for those of the state before, while the next is unpacked.
+    stale: VariableSet,
     /// Those that may differ from the state that was last unpacked.
     dirty: VariableSet,
     /// That state, to come back to, and the code that each of its variables has in its key.
@@ -53,8 +55,9 @@ impl<'a> Cursor<'a> {
             codes: story.variables.0.iter().map(|_| Code::FIRST).collect(),
             kept: Vec::new(),
         };
-        let (touched, dirty, codes) = (VariableSet::new(story), VariableSet::new(story), Codes::new(story, &analysis));
-        Self { story, analysis, core, has_won: false, random: None, undecided, touched, dirty, origin, codes }
+        let ([touched, stale, dirty], codes) =
+            ([(); 3].map(|()| VariableSet::new(story)), Codes::new(story, &analysis));
+        Self { story, analysis, core, has_won: false, random: None, undecided, touched, stale, dirty, origin, codes }
     }
 
     /// Notes that the variable has been, or is about to be, given a value.

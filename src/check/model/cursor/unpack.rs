@@ -13,12 +13,7 @@ use crate::story::{Addr, BlockId, ChoiceId, Compiled, KeptId, NameId, ThingId, V
 
 impl Cursor<'_> {
     pub fn unpack(&mut self, key: &[u8]) {
-        let Self { story, origin, codes, touched, dirty, analysis, .. } = self;
-        for variable in touched.drain() {
-            origin.core.store.values[variable] = story[variable].initial.clone();
-            (origin.undecided[variable], origin.codes[variable]) = (analysis.game.sets[variable], Code::FIRST);
-            dirty.insert(variable);
-        }
+        let Self { story, origin, codes, touched, stale, dirty, analysis, .. } = self;
         origin.core.abandon();
         origin.core.store.others.clear();
         origin.kept.clear();
@@ -36,16 +31,23 @@ impl Cursor<'_> {
         if key[0] & HAS_RARITIES != 0 {
             reader.rarities(origin);
         }
+        // One state is much like the next, so a variable that keeps its code is left alone.
+        let mut give = |variable: VarId, code: Code| {
+            if origin.codes[variable] != code {
+                origin.core.store.values[variable] = codes.decode(story, variable, code);
+                origin.undecided[variable] = analysis.game.sets[variable] ^ code.is_flipped();
+                origin.codes[variable] = code;
+                dirty.insert(variable);
+            }
+        };
+        std::mem::swap(touched, stale);
         let mut variable = VarId(0);
         while let head @ 1.. = reader.number() {
             variable.0 += (head / Code::TAGS) as u32;
-            let code = Code::take_rest(head % Code::TAGS, &mut reader.rest);
-            origin.core.store.values[variable] = codes.decode(story, variable, code);
-            origin.undecided[variable] ^= code.is_flipped();
-            origin.codes[variable] = code;
+            give(variable, Code::take_rest(head % Code::TAGS, &mut reader.rest));
             touched.insert(variable);
-            dirty.insert(variable);
         }
+        stale.drain().filter(|&variable| !touched.contains(variable)).for_each(|variable| give(variable, Code::FIRST));
         reader.pairs(&mut origin.core.pairs);
         origin.kept = reader.kept;
         origin.kept.sort_unstable();
