@@ -32,6 +32,8 @@ const SHORT_LISTING: Turn = Turn(0.05, 15_000_000);
 const FIRST_PLAY: Turn = Turn(0.2, 80_000_000);
 const LONG_LISTING: Turn = Turn(0.35, 120_000_000);
 const SECOND_PLAY: Turn = Turn(0.5, 300_000_000);
+/// Proofs show no line, so where lines are sought, play goes on for as long as it finds any.
+const PLAY_FOR_LINES: Turn = Turn(0.95, u64::MAX);
 const ABSTRACTION: Turn = Turn(0.65, u64::MAX);
 const SETS: Turn = Turn(0.8, u64::MAX);
 const LAST_PLAY: Turn = Turn(0.85, 2_000_000_000);
@@ -132,7 +134,7 @@ impl<'q, 'l> Search<'q, 'l> {
             self.list(budget(LONG_LISTING), until(Some(LISTED_STATES)));
         }
         if !self.is_listed && !self.is_done(need) {
-            self.play(&whole, SECOND_PLAY, need);
+            self.play(&whole, if need == Need::Lines { PLAY_FOR_LINES } else { SECOND_PLAY }, need);
         }
         if need != Need::WayOut && !self.is_done(need) {
             self.prove(budget(ABSTRACTION));

@@ -5,7 +5,7 @@ use raconte::{Playthrough, Story};
 
 use crate::support::{story, turn};
 
-const WORK: u64 = 5_000_000;
+const WORK: u64 = 6_000_000;
 
 /// A hub whose answers build a text, so that no search can merge its states. It can be left after 40 of them.
 fn maze(beyond: &str) -> Story {

@@ -3,6 +3,7 @@
 use foldhash::{HashMap, HashSet};
 
 use super::teller::Teller;
+use crate::check::model::ENDLESS_LOOP;
 use crate::check::report::Finding;
 use crate::check::survey::Route;
 use crate::check::walkthrough::{Replay, Rest};
@@ -19,7 +20,7 @@ impl Teller<'_, '_, '_> {
         }
         let mut played = self.replay(&Route { outcomes: Vec::new(), ..route.clone() })?;
         played.walkthrough.keep_seed();
-        matches!(&played.rest, Rest::Error(error) if error.code == fault.code && error.code == "endless-loop")
+        matches!(&played.rest, Rest::Error(error) if error.code == fault.code && error.code == ENDLESS_LOOP)
             .then_some(played)
     }
 
@@ -41,7 +42,7 @@ impl Teller<'_, '_, '_> {
             };
             // A loop may be named by any of its lines.
             let is_in_place =
-                fault.code == "endless-loop" || diagnostic.place == Some(self.story.compiled.place(fault.span));
+                fault.code == ENDLESS_LOOP || diagnostic.place == Some(self.story.compiled.place(fault.span));
             if diagnostic.code != fault.code || !is_in_place {
                 self.doubt(fault.span);
             }

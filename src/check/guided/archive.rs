@@ -1,8 +1,9 @@
 //! The states from which later walks set out.
 //!
-//! They are kept in niches: one for each place at which play rests, with a fair sample of the states that came there,
+//! They are kept in niches: one for each place at which play rests or draws, with a fair sample of the states that came there,
 //! and one for each variable, with the states that last gave it a new value. A niche is picked before a state is, so a
-//! part of the story with countless states does not crowd out one with few.
+//! part of the story with countless states does not crowd out one with few. Two more kinds are set out from only once:
+//! the states in which an untried move was passed by, and those that are [novel](super::novelty).
 
 use std::collections::VecDeque;
 use std::hash::BuildHasher;
@@ -11,6 +12,7 @@ use foldhash::fast::FixedState;
 use foldhash::{HashMap, HashSet};
 
 use super::manner::Dice;
+use super::novelty::Novelty;
 use super::trail::{Step, TrailId, Trails};
 use crate::check::model::{Kind, Player, place};
 use crate::story::{Addr, Scope, Value, VarId};
@@ -24,6 +26,21 @@ const MOST_MOVES: usize = 20_000;
 const MOST_DEFERRALS: u32 = 40;
 /// Of so many places, the one that has been set out from least is picked.
 const RIVALS: usize = 4;
+/// A turn may draw many times, so the state at a draw is looked at only the first so many times that play comes there.
+const MOST_LOOKS_AT_A_DRAW: usize = 300;
+const MOST_NOVEL: usize = 20_000;
+/// A story that leaves its tunnels by a divert piles up calls, and each makes every later move dearer. A state with more
+/// than these is kept only for a find or a variable's new value, or where its place has too few.
+const MOST_CALLS: usize = 24;
+
+/// Where a walk sets out from. If there is no such state, the next kind stands in.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Origin {
+    Deferred,
+    Novel,
+    Niche,
+    Start,
+}
 
 #[derive(Clone)]
 pub(super) struct Seed {
@@ -82,6 +99,8 @@ pub(super) struct Archive {
     value_indices: HashMap<Option<VarId>, usize>,
     /// States with a move that had never been made, and was passed by.
     deferred: Vec<Seed>,
+    novel: Vec<Seed>,
+    novelty: Novelty,
     /// Of the longest key so far.
     key_bytes: usize,
 }
@@ -97,12 +116,25 @@ impl Archive {
         }
     }
 
-    /// Any of the states that were kept to come back to.
-    pub fn take_deferred(&mut self, dice: &mut Dice) -> Option<Seed> {
-        (!self.deferred.is_empty()).then(|| self.deferred.swap_remove(dice.below(self.deferred.len())))
+    /// `None` stands for a start.
+    pub fn take(&mut self, origin: Origin, dice: &mut Dice) -> Option<Seed> {
+        match origin {
+            Origin::Deferred if self.deferred.is_empty() => self.take(Origin::Novel, dice),
+            Origin::Deferred => Some(self.deferred.swap_remove(dice.below(self.deferred.len()))),
+            Origin::Novel if self.novel.is_empty() => self.take(Origin::Niche, dice),
+            Origin::Novel => {
+                // Of two, the one at the rarer place.
+                let [a, b] = [(); 2].map(|()| dice.below(self.novel.len()));
+                let arrivals = |it: usize| self.places[self.place_indices[&place(&self.novel[it].key)]].arrivals;
+                let index = if arrivals(a) <= arrivals(b) { a } else { b };
+                Some(self.novel.swap_remove(index))
+            }
+            Origin::Niche => self.pick(dice).cloned(),
+            Origin::Start => None,
+        }
     }
 
-    pub fn pick(&mut self, dice: &mut Dice) -> Option<&Seed> {
+    fn pick(&mut self, dice: &mut Dice) -> Option<&Seed> {
         if !self.values.is_empty() && dice.below(2) == 0 {
             let seeds = &self.values[dice.below(self.values.len())].seeds;
             return if seeds.is_empty() || dice.below(2) == 0 {
@@ -128,16 +160,17 @@ impl Archive {
         (here, steps): (&mut Seed, &mut Vec<Step>),
         dice: &mut Dice,
     ) {
-        if (kind.is_within_a_turn() && !has_found) || here.trail.moves as usize + steps.len() > MOST_MOVES {
+        if here.trail.moves as usize + steps.len() > MOST_MOVES {
             return;
         }
         self.key_bytes = self.key_bytes.max(here.key.len());
-        let Self { trails, places, place_indices, values, value_indices, .. } = self;
+        let Self { trails, places, place_indices, values, value_indices, novel, novelty, .. } = self;
         let mut seed = || {
             trails.extend(&mut here.trail, steps);
             here.clone()
         };
 
+        let is_light = player.cursor.core.calls.len() <= MOST_CALLS;
         let place = niche(places, place_indices, place(&player.key));
         place.arrivals += 1;
         if has_found {
@@ -145,7 +178,7 @@ impl Archive {
         }
         if place.seeds.len() < SEEDS_IN_A_NICHE {
             place.seeds.push(seed());
-        } else if has_found || dice.below(place.arrivals) < SEEDS_IN_A_NICHE {
+        } else if has_found || (is_light && dice.below(place.arrivals) < SEEDS_IN_A_NICHE) {
             place.seeds[dice.below(SEEDS_IN_A_NICHE)] = seed();
         }
 
@@ -153,9 +186,20 @@ impl Archive {
         let matters = |&id: &VarId| {
             matches!(story[id].scope, Scope::Story | Scope::Hidden) && player.analysis.demand(id).matters()
         };
+        let variables = || player.cursor.touched().filter(matters).map(|id| (id, &core.store.values[id]));
+        let is_routine = kind.is_within_a_turn() && !has_found;
+        if novel.len() < MOST_NOVEL
+            && (is_light || has_found)
+            && (!is_routine || place.arrivals < MOST_LOOKS_AT_A_DRAW)
+            && variables().filter(|&(id, value)| novelty.is_new(core.next, id, value)).count() > 0
+        {
+            novel.push(seed());
+        }
+        if is_routine {
+            return;
+        }
         let held = Value::Integer(core.pairs.len() as i64);
-        let variables = player.cursor.touched().filter(matters).map(|id| (Some(id), &core.store.values[id]));
-        for (variable, value) in variables.chain([(None, &held)]) {
+        for (variable, value) in variables().map(|(id, value)| (Some(id), value)).chain([(None, &held)]) {
             let values = niche(values, value_indices, variable);
             if values.is_new(value) {
                 values.seeds.push_back(seed());
@@ -167,8 +211,8 @@ impl Archive {
     }
 
     pub fn bytes(&self) -> usize {
-        let seeds = (self.places.len() + self.values.len()) * SEEDS_IN_A_NICHE + self.deferred.len();
-        self.trails.bytes() + seeds * (size_of::<Seed>() + self.key_bytes)
+        let seeds = (self.places.len() + self.values.len()) * SEEDS_IN_A_NICHE + self.deferred.len() + self.novel.len();
+        self.trails.bytes() + self.novelty.bytes() + seeds * (size_of::<Seed>() + self.key_bytes)
     }
 }
 

@@ -2,10 +2,12 @@
 //!
 //! Each walk sets out from a state that once found something, and goes on for many turns, in a [manner](manner) that
 //! favours what has seldom been tried. It proves that things can happen, and never that they cannot; but a small part
-//! of the story that a walk does not get out of is listed whole, which [proves a trap](traps).
+//! of the story that a walk does not get out of is listed whole, which proves a [trap](traps) or a [loop](loops).
 
 mod archive;
+mod loops;
 mod manner;
+mod novelty;
 mod shorten;
 mod tour;
 mod trail;
@@ -14,29 +16,46 @@ mod traps;
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use self::archive::{Archive, Seed};
+use self::archive::{Archive, Origin, Seed};
+use self::loops::Turn;
 use self::manner::{Dice, Manner, Tries};
 use self::shorten::Target;
 use self::trail::{Step, Trail, TrailId};
 use super::limits::{Budget, Held};
-use super::model::{Kind, Landing, Player};
+use super::model::{Kind, Landing, Player, endless};
 use super::survey::{Fatal, Question, Route};
 use crate::analysis::Analysis;
 use crate::machine::MOST_STEPS;
 use crate::source::{Fault, Span};
 use crate::story::{Addr, List};
 
-/// It gives up once it has found nothing for as long as it took to find the rest, and for at least this much work
-/// and so many inputs.
-const LEAST_IDLE_WORK: u64 = 20_000_000;
+/// It gives up once it has found nothing for as long as it took to find the rest, for so many inputs, and for one part in
+/// so many of the work that the check had done before it began. While lines are unseen, also for this much work.
 const LEAST_IDLE_INPUTS: u64 = 10_000;
-/// A walk ends after so many inputs with nothing new. Each takes one of these at random.
-const WALK_LENGTHS: [u32; 6] = [4, 12, 30, 60, 150, 400];
+const IDLE_PART: u64 = 8;
+const LEAST_IDLE_WORK: u64 = 20_000_000;
 /// Chance and the game may make so many moves for each input.
 const MOVES_IN_A_TURN: u32 = 40;
-/// One walk in so many sets out from a start, as a player would.
-const WALKS_FOR_EACH_FRESH: usize = 8;
 const MOST_BYTES: usize = 256 << 20;
+
+/// A kind of walk.
+struct Outing {
+    origin: Origin,
+    /// It ends after so many inputs with nothing new.
+    length: u32,
+    /// Of the work. Shares of the walks would leave little to the short ones, which find most where a turn is costly.
+    share: u64,
+}
+
+const OUTINGS: [Outing; 7] = [
+    Outing { origin: Origin::Start, length: 400, share: 4 },
+    Outing { origin: Origin::Deferred, length: 4, share: 3 },
+    Outing { origin: Origin::Novel, length: 4, share: 4 },
+    Outing { origin: Origin::Niche, length: 4, share: 2 },
+    Outing { origin: Origin::Niche, length: 15, share: 2 },
+    Outing { origin: Origin::Niche, length: 60, share: 2 },
+    Outing { origin: Origin::Niche, length: 400, share: 2 },
+];
 
 pub(super) struct Guide<'a> {
     player: Player<'a>,
@@ -54,6 +73,11 @@ pub(super) struct Guide<'a> {
     /// The work done so far, and how much of it had been done at the last find.
     work: u64,
     work_at_last_find: u64,
+    work_of_outings: [u64; OUTINGS.len()],
+    /// What the check had done before.
+    earlier_work: u64,
+    /// How many instructions that show something might run, and have not.
+    unseen: usize,
     /// Since the last find. A walk counts as one.
     idle_inputs: u64,
     held: Held,
@@ -66,6 +90,8 @@ struct Found {
 
 impl<'a> Guide<'a> {
     pub fn new(question: &'a Question<'a>, analysis: Rc<Analysis>, budget: &Budget<'_>) -> Self {
+        let showing = question.story.all_effects().filter(|(_, effects)| effects.shows.is_some());
+        let unseen = showing.filter(|&(at, _)| analysis.is_reachable[at]).count();
         let mut player = Player::new(question, analysis);
         Self {
             starts: question.starts.iter().map(|&start| player.start(start).to_vec()).collect(),
@@ -79,6 +105,9 @@ impl<'a> Guide<'a> {
             traps: traps::Traps::default(),
             work: 0,
             work_at_last_find: 0,
+            work_of_outings: [0; OUTINGS.len()],
+            earlier_work: budget.work(),
+            unseen,
             idle_inputs: 0,
             held: budget.hold(0),
         }
@@ -88,7 +117,9 @@ impl<'a> Guide<'a> {
     pub fn explore(&mut self, budget: &Budget<'_>, is_enough: impl Fn(&Self) -> bool) {
         while self.is_patient() && budget.check().is_ok() && self.bytes() < MOST_BYTES {
             let began = budget.work();
-            let has_found = self.walk(budget);
+            let due = (0..OUTINGS.len()).min_by_key(|&it| self.work_of_outings[it] / OUTINGS[it].share).unwrap_or(0);
+            let has_found = self.walk(&OUTINGS[due], budget);
+            self.work_of_outings[due] += budget.work() - began;
             self.work += budget.work() - began;
             self.idle_inputs += 1;
             self.held.resize(self.bytes());
@@ -102,8 +133,8 @@ impl<'a> Guide<'a> {
     }
 
     fn is_patient(&self) -> bool {
-        self.idle_inputs < LEAST_IDLE_INPUTS
-            || self.work - self.work_at_last_find <= self.work_at_last_find.max(LEAST_IDLE_WORK)
+        let least = (self.earlier_work / IDLE_PART).max(if self.unseen > 0 { LEAST_IDLE_WORK } else { 0 });
+        self.idle_inputs < LEAST_IDLE_INPUTS || self.work - self.work_at_last_find <= self.work_at_last_find.max(least)
     }
 
     fn bytes(&self) -> usize {
@@ -111,13 +142,16 @@ impl<'a> Guide<'a> {
     }
 
     /// Whether it has found anything new.
-    fn walk(&mut self, budget: &Budget<'_>) -> bool {
-        let (mut here, length) = self.set_out();
-        let (manner, mut patience, mut has_found) = (Manner::pick(&mut self.dice), length * MOVES_IN_A_TURN, false);
+    fn walk(&mut self, outing: &Outing, budget: &Budget<'_>) -> bool {
+        let (mut here, full_patience) = (self.set_out(outing.origin), outing.length * MOVES_IN_A_TURN);
+        let (manner, mut turn) = (Manner::pick(&mut self.dice), Turn::default());
+        let (mut patience, mut has_found) = (full_patience, false);
         // The moves since `here.trail`. They are kept only if they lead to something.
         let mut steps = Vec::new();
         self.open(&here.key, budget);
         while patience > 0 && here.turn_steps < MOST_STEPS / 2 && !self.player.moves.is_empty() {
+            // A story may draw until it gets what it wants, and a walk with dislikes would keep it waiting.
+            let manner = if turn.drags_on() { Manner::Idle } else { manner };
             let (index, passes_one_by) = manner.choose(&self.player, &self.tries, &mut self.dice);
             if passes_one_by {
                 self.archive.defer(&mut here, &mut steps);
@@ -133,13 +167,20 @@ impl<'a> Guide<'a> {
             steps.push(step);
             let is_new = self.record(&landing, &mut here.trail, &mut steps);
             if is_new {
-                (patience, has_found) = (length * MOVES_IN_A_TURN, true);
+                (patience, has_found) = (full_patience, true);
             }
             match landing {
                 Landing::Same => _ = steps.pop(),
                 Landing::State(kind) => {
                     here.key.clone_from(&self.player.key);
                     self.archive.consider(&self.player, kind, is_new, (&mut here, &mut steps), &mut self.dice);
+                    if turn.comes_round(kind, &here.key)
+                        && let Some(head) = self.traced(|this| this.endless_loop(&here.key, budget))
+                    {
+                        let fault = Landing::Fault(Box::new(endless(self.player.story, head)));
+                        self.player.ran.clear();
+                        return has_found | self.record(&fault, &mut here.trail, &mut steps);
+                    }
                     self.open(&here.key, budget);
                 }
                 Landing::End | Landing::Fault(_) | Landing::Cut => return has_found,
@@ -148,25 +189,11 @@ impl<'a> Guide<'a> {
         has_found | self.suspect_a_trap(&here, &steps, budget)
     }
 
-    /// Where the next walk begins, and after how many inputs with nothing new it ends.
-    fn set_out(&mut self) -> (Seed, u32) {
-        let seed = match self.dice.below(WALKS_FOR_EACH_FRESH) {
-            0 => None,
-            lot if lot % 2 == 1
-                && let Some(seed) = self.archive.take_deferred(&mut self.dice) =>
-            {
-                return (seed, WALK_LENGTHS[0]);
-            }
-            _ => self.archive.pick(&mut self.dice).cloned(),
-        };
-        if let Some(seed) = seed {
-            return (seed, WALK_LENGTHS[self.dice.below(WALK_LENGTHS.len())]);
-        }
-        let start = self.dice.below(self.starts.len());
-        (
-            Seed::at_start(self.starts[start].clone(), self.archive.trails.root(start)),
-            WALK_LENGTHS[WALK_LENGTHS.len() - 1],
-        )
+    fn set_out(&mut self, origin: Origin) -> Seed {
+        self.archive.take(origin, &mut self.dice).unwrap_or_else(|| {
+            let start = self.dice.below(self.starts.len());
+            Seed::at_start(self.starts[start].clone(), self.archive.trails.root(start))
+        })
     }
 
     fn make_a_move(&mut self, mut index: usize, budget: &Budget<'_>) -> (Step, Landing) {
@@ -193,6 +220,8 @@ impl<'a> Guide<'a> {
         if is_new {
             trails.extend(trail, steps);
             self.player.ran.iter().for_each(|&at| self.first_to_run[at] = Some(*trail));
+            let shown = self.player.ran.iter().filter(|&&at| self.player.story.effects(at).shows.is_some());
+            self.unseen = self.unseen.saturating_sub(shown.count());
         }
         let is_shorter =
             |known: Option<&Found>| known.is_none_or(|known| trails.inputs(*trail, steps) < known.trail.inputs());

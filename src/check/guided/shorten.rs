@@ -7,7 +7,7 @@ use foldhash::HashMap;
 use super::Guide;
 use super::trail::{Step, Trail, inputs, name};
 use crate::check::limits::Budget;
-use crate::check::model::{Kind, Landing};
+use crate::check::model::{ENDLESS_LOOP, Kind, Landing};
 use crate::source::Span;
 use crate::story::Addr;
 
@@ -98,6 +98,10 @@ impl Guide<'_> {
                     self.player.cursor.core.next == end
                 }
                 (Target::Fault(span, code), Landing::Fault(fault)) => (fault.span, fault.code) == (span, code),
+                (Target::Fault(span, ENDLESS_LOOP), Landing::State(Kind::Fork | Kind::Pause)) => {
+                    !rest.iter().any(|step| step.is_input)
+                        && self.endless_loop(&key, budget).is_some_and(|head| self.player.story.spans[head] == span)
+                }
                 (Target::Trap(fatal), Landing::State(Kind::Prompt)) if let Some((name, brink)) = last_input => {
                     name == fatal && self.is_point_of_no_return(&way.1[brink], &key, budget)
                 }

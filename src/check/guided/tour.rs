@@ -1,7 +1,7 @@
 //! Ways that show much of a story at once.
 
 use super::Guide;
-use super::trail::Step;
+use super::trail::{Step, Trail};
 use crate::check::limits::Budget;
 use crate::check::model::{Kind, Landing};
 use crate::check::survey::Route;
@@ -11,6 +11,9 @@ use crate::story::{Addr, List};
 const MOST_IDLE_MOVES: usize = 60;
 /// Of a state with more moves, only so many are tried for what they show.
 const MOST_TRIED: usize = 32;
+/// How far a route at random goes.
+const WANDERING_INPUTS: usize = 100;
+const WANDERING_MOVES: usize = 5000;
 
 impl Guide<'_> {
     /// How many inputs the known way to the instruction takes.
@@ -52,6 +55,31 @@ impl Guide<'_> {
             }
             trail.steps.truncate(useful);
         });
+        self.route(&trail, budget)
+    }
+
+    /// A route from a start by any moves that neither fail nor skip. `None` once the budget has run out.
+    pub fn wander(&mut self, budget: &Budget<'_>) -> Option<Route> {
+        let mut trail = Trail { start: self.dice.below(self.starts.len()), steps: Vec::new() };
+        let (mut key, mut inputs) = (self.starts[trail.start].clone(), 0);
+        // A route must end at a prompt or an ending, since the outcomes after its last are not known.
+        let mut settled = 0;
+        while inputs < WANDERING_INPUTS && trail.steps.len() < WANDERING_MOVES {
+            self.open(&key, budget);
+            let Some(last) = self.player.moves.len().checked_sub(1) else { break };
+            let step = Step::of(&self.player, self.dice.below(last + 1));
+            let landing = self.repeat(&step.chosen, &mut key, budget);
+            inputs += usize::from(step.is_input);
+            trail.steps.push(step);
+            if matches!(landing, Landing::End | Landing::Same | Landing::State(Kind::Prompt | Kind::Ended)) {
+                settled = trail.steps.len();
+            }
+            if matches!(landing, Landing::End | Landing::Fault(_) | Landing::Cut | Landing::State(Kind::Skipped)) {
+                break;
+            }
+        }
+        trail.steps.truncate(settled);
+        budget.check().ok()?;
         self.route(&trail, budget)
     }
 

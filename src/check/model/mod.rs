@@ -24,7 +24,7 @@ pub(super) use self::key::{Kind, place};
 pub(super) use self::moves::Move;
 pub(super) use self::outcomes::Outcomes;
 pub(super) use self::plan::forks;
-pub(super) use self::player::{Landing, Player, endless};
+pub(super) use self::player::{ENDLESS_LOOP, Landing, Player, endless};
 pub(super) use self::route::{Note, route, route_from};
 use super::survey::Question;
 use crate::analysis::{Aim, Analysis, Border};

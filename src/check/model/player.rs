@@ -15,6 +15,8 @@ use crate::play::input::{Answer, apply};
 use crate::source::Fault;
 use crate::story::{Addr, BlockId, Compiled, Control, Language, List, Outside, Purpose, ScriptId, VarId};
 
+pub(crate) const ENDLESS_LOOP: &str = "endless-loop";
+
 /// A long move looks at the budget, and for an endless loop, once in so many steps.
 const STEPS_BETWEEN_LOOKS: u64 = 256;
 /// What a move, packing a pending call, and a run of Lua cost, in instructions.
@@ -444,5 +446,5 @@ impl LoopWatch {
 
 /// The replay of its route gives the fault its words.
 pub(crate) fn endless(story: &Compiled, at: Addr) -> Fault {
-    Fault::error(story.spans[at], "The story goes round for ever.").code("endless-loop")
+    Fault::error(story.spans[at], "The story goes round for ever.").code(ENDLESS_LOOP)
 }
