@@ -40,7 +40,7 @@ pub struct Report {
     /// The variables that the story reads but never sets, and that were therefore taken to be the game's.
     /// Those that decide nothing, such as an actor that is only passed to the game, are left out.
     pub games_variables: Vec<String>,
-    /// What a game might also do that was not explored, in sentences. Nothing is claimed of it.
+    /// What was taken for granted about the game, in sentences. Nothing is claimed of a game that does otherwise.
     pub not_explored: Vec<String>,
     /// How many saves of an earlier release were loaded, counting as one those that differ in nothing that matters.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -69,7 +69,7 @@ pub struct Ending {
 #[non_exhaustive]
 pub struct Finding {
     /// What and where. Besides those of compiling, its code is `trap`, `endless-loop`, `runtime-error`,
-    /// `broken-rule`, `never-shown`, `misspelt`, `no-ending`, `unused-allowance`, `save-refused`, `save-trapped`,
+    /// `broken-rule`, `never-shown`, `misspelt`, `no-start`, `no-ending`, `unused-allowance`, `save-refused`, `save-trapped`,
     /// `save-changed` or `incomplete`.
     #[serde(flatten)]
     pub diagnostic: Diagnostic,

@@ -3,7 +3,7 @@
 use foldhash::HashSet;
 
 use crate::analysis::{Aim, Border, Facts};
-use crate::source::{Diagnostic, Severity, Source, Span};
+use crate::source::{Diagnostic, FileId, Severity, Source, Span};
 use crate::story::{Addr, BlockId, BlockKind, Compiled, Control, Effects, Outside, Scope, Write};
 
 /// The story's own start comes first. The project file may list the others. Or else, unless the start was chosen,
@@ -36,12 +36,10 @@ pub(super) fn starts(story: &Compiled) -> Vec<BlockId> {
 /// Where a story whose parts a game can begin offers no option from its top, a game must be picking them. These are the
 /// ones that no other part leads into.
 fn picked_by_a_game(story: &Compiled) -> Vec<BlockId> {
-    if !story.signatures.contains_key(&story.start) || offers_an_option(story) {
+    if parts(story).next().is_none() || FromTheTop::new(story).offers_an_option {
         return Vec::new();
     }
-    // A block's name starts with that of the part which it lies in, or is a copy of.
-    let part_of =
-        |block: BlockId| (story[block].unit, story[story[block].name].split(['.', '(']).next().unwrap_or_default());
+    let part_of = |block| part_of(story, block);
     let mut entered = HashSet::default();
     for (at, effects) in story.all_effects().filter(|(_, effects)| effects.control != Control::Return) {
         let own = part_of(story.block_at(at));
@@ -51,20 +49,59 @@ fn picked_by_a_game(story: &Compiled) -> Vec<BlockId> {
             }
         });
     }
-    let is_picked = |block: BlockId| {
-        let is_a_part = part_of(block).1 == &story[story[block].name];
-        is_a_part
-            && story.signatures.get(&block).is_some_and(|it| !it.is_function)
-            && !entered.contains(&part_of(block))
-    };
-    story.blocks.iter().map(|(block, _)| block).filter(|&block| block != story.start && is_picked(block)).collect()
+    parts(story).filter(|&block| !entered.contains(&part_of(block))).collect()
 }
 
-fn offers_an_option(story: &Compiled) -> bool {
-    let reachable =
-        Facts::new(story, &Aim { starts: &[story.start], repeats: false, has_game: true, border: &Border::default() })
-            .is_reachable;
-    story.all_effects().any(|(at, effects)| reachable[at] && matches!(effects.write, Write::Offer(_)))
+/// A block's name starts with that of the part which it lies in, or is a copy of.
+fn part_of(story: &Compiled, block: BlockId) -> (FileId, &str) {
+    (story[block].unit, story[story[block].name].split(['.', '(']).next().unwrap_or_default())
+}
+
+/// The parts that a game can begin besides the top, in a story that has one: ink's knots.
+pub(super) fn parts(story: &Compiled) -> impl Iterator<Item = BlockId> {
+    let is_a_part = |&block: &BlockId| {
+        story.signatures.get(&block).is_some_and(|it| !it.is_function)
+            && block != story.start
+            && part_of(story, block).1 == &story[story[block].name]
+    };
+    let has_a_top = story.signatures.contains_key(&story.start) && story[story[story.start].name].is_empty();
+    story.blocks.iter().map(|(block, _)| block).filter(move |_| has_a_top).filter(is_a_part)
+}
+
+/// The part that the top should likely lead to, if that shows nothing and nothing suggests that a game picks the parts.
+pub(super) fn forgotten_start(story: &Compiled, starts: &[BlockId]) -> Option<BlockId> {
+    let calls_the_game = || story.ops.iter().any(|(at, _)| story.host_call(at).is_some());
+    let part = match starts {
+        _ if has_a_named_start(story) => None,
+        [_] => parts(story).next(),
+        &[_, picked] if !calls_the_game() => {
+            parts(story).find(|&part| part == picked && story.signatures[&part].parameters.is_empty())
+        }
+        _ => None,
+    };
+    part.filter(|_| !FromTheTop::new(story).shows_text)
+}
+
+pub(super) fn has_a_named_start(story: &Compiled) -> bool {
+    story.start_is_chosen || !story.project.starts.is_empty()
+}
+
+/// What play from the story's own start might come to.
+struct FromTheTop {
+    shows_text: bool,
+    offers_an_option: bool,
+}
+
+impl FromTheTop {
+    fn new(story: &Compiled) -> Self {
+        let aim = Aim { starts: &[story.start], repeats: false, has_game: true, border: &Border::default() };
+        let is_reachable = Facts::new(story, &aim).is_reachable;
+        let reachable = || story.all_effects().filter(|&(at, _)| is_reachable[at]).map(|(_, effects)| effects);
+        Self {
+            shows_text: reachable().any(|effects| effects.shows.is_some()),
+            offers_an_option: reachable().any(|effects| matches!(effects.write, Write::Offer(_))),
+        }
+    }
 }
 
 /// Whether the starts lie in several files that a game begins, or in one of several conversations.
@@ -72,14 +109,16 @@ fn offers_an_option(story: &Compiled) -> bool {
 pub(super) fn are_several_conversations(story: &Compiled, starts: &[BlockId]) -> bool {
     let files = || starts.iter().map(|&block| story[block].unit);
     let are_several = files().any(|file| file != story[starts[0]].unit);
-    let are_picked = starts.len() > 1 && starts.iter().all(|start| story.signatures.contains_key(start));
+    let are_picked = starts.len() > 1
+        && starts.iter().all(|start| story.signatures.contains_key(start))
+        && forgotten_start(story, starts).is_none();
     are_picked
         || files()
             .filter_map(|file| story.unit(file))
             .any(|unit| unit.is_held_again || (are_several && !unit.entrances.is_empty()))
 }
 
-pub(super) fn is_a_conversation(story: &Compiled, file: crate::source::FileId) -> bool {
+pub(super) fn is_a_conversation(story: &Compiled, file: FileId) -> bool {
     story.unit(file).is_some_and(|unit| !unit.entrances.is_empty())
 }
 

@@ -110,23 +110,12 @@ impl Walkthrough {
         loop {
             let (inputs, sequels) =
                 (self.inputs.len() - driver.inputs.len(), self.script.sequels.len() - driver.sequels.len());
-            match play.next_event().ok()? {
-                Event::Options(_) | Event::Input(_) => {
-                    visit(&play, &|| self.cut(inputs, sequels, events, play.block()))
-                }
-                Event::End => {}
-                Event::Line(_)
-                | Event::Heading(_)
-                | Event::Background(_)
-                | Event::Thumbnail(..)
-                | Event::Music(_)
-                | Event::Sound(_)
-                | Event::Cue(_)
-                | Event::Call(_)
-                | Event::Command(_) => {
-                    events += 1;
-                    continue;
-                }
+            let event = play.next_event().ok()?;
+            if matches!(event, Event::Options(_) | Event::Input(_)) {
+                visit(&play, &|| self.cut(inputs, sequels, events, play.block()));
+            } else if !matches!(event, Event::End) {
+                events += 1;
+                continue;
             }
             // A prompt or an ending comes again.
             if driver.next(&mut play, |_| {}).ok()?.is_some() {
@@ -195,28 +184,17 @@ impl<'a> Driver<'a> {
             last = core.next;
             watch(core);
         };
-        let words = match play.next_event_watching(watch)? {
-            Event::Options(options) => {
-                let index =
-                    self.inputs.as_slice().first().and_then(|typed| typed.parse::<usize>().ok()?.checked_sub(1));
-                index.and_then(|index| options.iter().nth(index)).map(|option| option.text().to_owned())
-            }
-            Event::Input(_) => None,
-            Event::End => {
-                return self
-                    .sequels
-                    .next()
-                    .map_or(Ok(Some(Rest::End(last))), |sequel| sequel.begin(play).map(|()| None));
-            }
-            Event::Line(_)
-            | Event::Heading(_)
-            | Event::Background(_)
-            | Event::Thumbnail(..)
-            | Event::Music(_)
-            | Event::Sound(_)
-            | Event::Cue(_)
-            | Event::Call(_)
-            | Event::Command(_) => return Ok(None),
+        let event = play.next_event_watching(watch)?;
+        let words = if let Event::Options(options) = event {
+            let index = self.inputs.as_slice().first().and_then(|typed| typed.parse::<usize>().ok()?.checked_sub(1));
+            index.and_then(|index| options.iter().nth(index)).map(|option| option.text().to_owned())
+        } else if let Event::Input(_) = event {
+            None
+        } else if let Event::End = event {
+            let Some(sequel) = self.sequels.next() else { return Ok(Some(Rest::End(last))) };
+            return sequel.begin(play).map(|()| None);
+        } else {
+            return Ok(None);
         };
         let Some(typed) = self.inputs.next() else { return Ok(Some(Rest::Prompt)) };
         self.steps.push(words.unwrap_or_else(|| typed.clone()));

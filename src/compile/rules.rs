@@ -8,7 +8,7 @@ use crate::story::{Builder, Entry, Project, Rule};
 
 /// How messages name the source of the rule with this index.
 fn name(index: usize) -> String {
-    format!("rule {}", index + 1)
+    format!("<rule {}>", index + 1)
 }
 
 /// Call it once the main file is loaded, and before that is compiled.

@@ -178,3 +178,66 @@ fn a_loose_end_that_play_runs_into_is_told_once() {
     let report = checked("s.ink", "* [Stop] -> END\n* [On] -> a\n=== a\nHi.");
     assert_eq!(only(&report).0, ("runtime-error", 4));
 }
+
+#[test]
+fn a_constant_that_hides_many_lines_is_one_cause() {
+    let report = checked("s.ink", "CONST DEBUG = false\nHi.\n{DEBUG: One.}\n* Go.\n- {DEBUG: Two.}\n-> END");
+    let (found, words) = only(&report);
+    assert_eq!((found, also(&report.findings[0])), (("never-shown", 3), vec![5]));
+    assert!(words.contains("`DEBUG` is always false."), "{words}");
+}
+
+#[test]
+fn a_missing_first_divert_is_told() {
+    let (found, words) = only(&checked("s.ink", "=== start\nHi.\n* Go. -> out\n=== out\nBye.\n-> END"));
+    assert_eq!((found, words.contains("write `-> start` above")), (("no-start", 1), true));
+    let circle = checked("s.ink", "=== hall\n+ Go. -> yard\n=== yard\n+ Back. -> hall\n* Out. -> END");
+    assert!(circle.findings.iter().any(|found| found.diagnostic.code == "no-start"), "{:?}", circle.findings);
+}
+
+#[test]
+fn knots_that_a_game_picks_are_named_and_not_faulted() {
+    let report = checked("s.ink", "=== smith\nIron.\n-> END\n=== baker\nBread.\n-> END");
+    assert!(report.findings.is_empty(), "{:?}", report.findings);
+    assert!(report.not_explored[0].contains("a game begins at `smith`, `baker`"), "{:?}", report.not_explored);
+}
+
+#[test]
+fn a_story_that_only_stops_with_errors_is_not_taken_to_be_endless() {
+    let story = story("s.ink", "-> a\n=== a\n* One.\n* Two.\n- Loose.");
+    let report = Checker::new(&story).check().unwrap();
+    let no_ending = &report.findings.last().unwrap().diagnostic;
+    assert_eq!(no_ending.code, "no-ending");
+    assert!(no_ending.hint.as_ref().unwrap().contains("stops with an error"), "{no_ending}");
+    assert_eq!(Checker::new(&story).solve().unwrap_err().hint, no_ending.hint);
+}
+
+#[test]
+fn solving_that_is_cut_short_speaks_of_the_way() {
+    let story = story("s.ink", "VAR n = 0\n- (top)\n+ Up.\n~ n++\n-> top\n* {n * n == 7} Out. -> END");
+    let why = Checker::new(&story).work_limit(20_000).solve().unwrap_err();
+    assert!(why.code == "incomplete" && why.message.contains("before I found a way to an ending"), "{why}");
+}
+
+#[test]
+fn what_a_function_prints_into_an_option_is_also_covered_where_it_is_said() {
+    let source = "* [Bet {words(1)}] -> bet(1)\n* [Bet {words(2)}] -> bet(2)\n=== bet(n)\nI bet {words(n)}.\n-> END\n\
+                  === function words(n)\n{n == 1:one|two}";
+    let story = story("s.ink", source);
+    let mut inputs: Vec<_> =
+        Checker::new(&story).cover().unwrap().walkthroughs.into_iter().map(|it| it.inputs).collect();
+    inputs.retain(|inputs| !inputs.is_empty());
+    inputs.sort();
+    assert_eq!(inputs, [["1"], ["2"]]);
+}
+
+#[test]
+fn a_loop_that_draws_is_found_far_into_a_large_story() {
+    let source = "VAR code = 0\nVAR turns = 0\n- (ask)\n+ Left.\n~ code = code * 2\n+ Right.\n~ code = code * 2 + 1\n-\n\
+                  ~ turns++\n{turns < 28: -> ask}\n{code == turns: Odd.}\n* Leave. -> END\n* Roll. -> roll\n\
+                  === roll\n{RANDOM(1, 3) < turns: -> roll}\n-> END";
+    let report = Checker::new(&story("s.ink", source)).work_limit(2_000_000).check().unwrap();
+    let loops: Vec<_> = report.findings.iter().filter(|found| found.diagnostic.code == "endless-loop").collect();
+    assert_eq!(loops.len(), 1, "{:?}", report.findings);
+    assert_eq!(loops[0].walkthrough.as_ref().unwrap().steps.last().unwrap(), "Roll.");
+}

@@ -39,25 +39,11 @@ pub(super) fn barriers(story: &Compiled, analysis: &Analysis, might_run: &List<A
     let mut ranked = Vec::new();
     for (at, effects) in story.all_effects().filter(|&(at, _)| might_run[at]) {
         for closed in after(at).into_iter().filter(|&to| is_dead(to)) {
-            let rank = match effects.control {
-                Control::Switch(..) => continue,
-                Control::Branch(..) if is_the_writers(story, analysis, at) => 0,
-                Control::Branch(..) | Control::Command(_) => 1,
-                Control::Next
-                | Control::Jump(_)
-                | Control::Unanswered(_)
-                | Control::Call(_)
-                | Control::Visit(_)
-                | Control::Return
-                | Control::ReturnTo(_)
-                | Control::Fork(_)
-                | Control::Join
-                | Control::Unwind
-                | Control::End
-                | Control::Broken(_)
-                | Control::Fail
-                | Control::Menu(_) => 2,
-            };
+            if let Control::Switch(..) = effects.control {
+                continue;
+            }
+            let is_a_test = matches!(effects.control, Control::Branch(..) | Control::Command(_));
+            let rank = (!is_the_writers(story, analysis, at), !is_a_test);
             ranked.push((rank, Barrier { at: Some(at), closed }));
         }
     }
@@ -94,6 +80,18 @@ pub(super) fn is_the_writers(story: &Compiled, analysis: &Analysis, test: Addr) 
     let is_named =
         |id: VarId| matches!(story[id].scope, Scope::Story | Scope::Local) || story[id].counted_place().is_some();
     tested.is_empty() || tested.iter().any(|slot| slot.variable().is_none_or(is_named))
+}
+
+/// The text of a condition that only tests a named constant, such as a switch for debugging.
+pub(super) fn fixed_condition(story: &Compiled, test: Addr) -> Option<&str> {
+    let text = story.sources.text(story.spans[test]).trim();
+    let is_a_literal = |word: &str| {
+        word.starts_with(|c: char| c.is_ascii_digit())
+            || ["true", "false", "yes", "no", "null", "nil"].iter().any(|it| word.eq_ignore_ascii_case(it))
+    };
+    let name = text.strip_prefix("not ").or(text.strip_prefix('!')).unwrap_or(text).trim();
+    let is_a_name = !name.is_empty() && name.chars().all(|c| c.is_alphanumeric() || c == '_') && !is_a_literal(name);
+    (is_a_name && story.slots_read(test).is_empty()).then_some(text)
 }
 
 /// What an instruction reads, itself or by way of temporaries. One that is only ever given constants stands for itself.

@@ -2,7 +2,7 @@
 
 use foldhash::HashMap;
 
-use super::barriers::{Barrier, Barriers, is_the_writers, tested};
+use super::barriers::{Barrier, Barriers, fixed_condition, is_the_writers, tested};
 use crate::analysis::Analysis;
 use crate::source::Span;
 use crate::story::{Addr, Compiled, List, Purpose, Scope, Slot, VarId, Write};
@@ -11,7 +11,9 @@ use crate::story::{Addr, Compiled, List, Purpose, Scope, Slot, VarId, Write};
 const LONGEST_CHAIN: usize = 32;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) enum Cause {
+pub(super) enum Cause<'a> {
+    /// A condition on a named constant, wherever it is written, and whether it never holds or always does.
+    Fixed(&'a str, bool),
     /// Nothing ever changes it.
     Constant(VarId),
     /// A condition, which may be compiled more than once, and whether it never holds or always does.
@@ -58,9 +60,9 @@ pub(super) struct Causes<'a> {
     pub might_run: &'a List<Addr, bool>,
 }
 
-impl Causes<'_> {
+impl<'a> Causes<'a> {
     /// The barrier that is to blame for this one, which may be itself, and its cause.
-    pub fn root(&self, barrier: Barrier) -> (Barrier, Cause) {
+    pub fn root(&self, barrier: Barrier) -> (Barrier, Cause<'a>) {
         let mut chain = vec![barrier];
         while let Some(earlier) = self.behind(chain[chain.len() - 1]).filter(|_| chain.len() < LONGEST_CHAIN) {
             if let Some(circle) = chain.iter().position(|&known| known == earlier) {
@@ -85,12 +87,13 @@ impl Causes<'_> {
         found
     }
 
-    fn cause(&self, barrier: Barrier) -> Cause {
+    fn cause(&self, barrier: Barrier) -> Cause<'a> {
         let (Some(test), Some(slots)) = (barrier.at, self.remembered(barrier)) else { return Cause::Other(barrier) };
-        let span = self.story.spans[test];
+        let (span, never_holds) = (self.story.spans[test], barrier.closed == test.next());
         match slots[..] {
             [slot @ Slot::Variable(id)] if self.writers.of(slot).next().is_none() => Cause::Constant(id),
-            _ if span.start < span.end => Cause::Condition(span, barrier.closed == test.next()),
+            [] if let Some(text) = fixed_condition(self.story, test) => Cause::Fixed(text, never_holds),
+            _ if span.start < span.end => Cause::Condition(span, never_holds),
             _ => Cause::Other(barrier),
         }
     }

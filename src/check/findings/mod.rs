@@ -5,6 +5,7 @@ mod blocks;
 mod causes;
 mod endings;
 mod faults;
+mod opening;
 mod reasons;
 mod rules;
 mod slips;
@@ -28,21 +29,22 @@ use crate::story::{Addr, BlockKind, Compiled, List, Story};
 pub(super) fn report(story: &Story, search: &mut Search<'_, '_>) -> Report {
     let compiled = &*story.compiled;
     let mut might_run = search.might_run();
-    let no_way_out = verdict::no_way_out(search, &might_run);
+    let has_no_way_out = verdict::has_no_way_out(search, &might_run);
     let slips = slips::misspelt(compiled, search.analysis).into_iter().map(|fault| compiled.diagnostic(fault));
     let findings = compiled.warnings.iter().cloned().chain(slips).map(Finding::new).collect();
 
     let mut teller = Teller::new(story, search, findings);
     teller.tell_faults();
+    let fails = teller.findings.iter().any(|finding| finding.walkthrough.is_some());
     teller.tell_broken_rules();
-    if no_way_out.is_none() {
+    if !has_no_way_out {
         teller.tell_traps();
     }
     let mut endings = teller.endings();
     let Teller { mut findings, unconfirmed, has_left_out, .. } = teller;
     let incomplete = verdict::incomplete(search, &unconfirmed, has_left_out);
 
-    let has_run = compiled.ops.iter().map(|(at, _)| search.has_run(at)).collect::<crate::story::List<Addr, bool>>();
+    let has_run = compiled.ops.iter().map(|(at, _)| search.has_run(at)).collect::<List<Addr, bool>>();
     let lines = Lines::new(compiled);
     if !unconfirmed.is_empty() {
         might_run.0.fill(true);
@@ -51,9 +53,14 @@ pub(super) fn report(story: &Story, search: &mut Search<'_, '_>) -> Report {
     let runs = |runs: &List<Addr, bool>, shown_at: &[Addr]| shown_at.iter().any(|&at| runs[at]);
     let unknown = lines.0.iter().filter(|(_, shown_at)| runs(&might_run, shown_at) && !runs(&has_run, shown_at));
 
+    let lines_shown = lines.count(|at| has_run[at]);
+    let mut not_explored = verdict::not_explored(search.question, &findings);
+    opening::tell_of_an_idle_top(search.question, lines_shown, &mut findings, &mut not_explored);
+
     let blocks = Blocks::new(compiled);
     blocks.arrange_findings(&mut findings);
     blocks.arrange_endings(&mut endings);
+    let no_way_out = has_no_way_out.then(|| verdict::no_way_out(search.question, fails));
     let complete = incomplete.is_none();
     findings.extend(no_way_out.into_iter().chain(incomplete).map(Finding::new));
     let is_unreached = |start: Addr| might_run.0.get(start.0 as usize) == Some(&false);
@@ -61,7 +68,7 @@ pub(super) fn report(story: &Story, search: &mut Search<'_, '_>) -> Report {
         compiled.blocks.iter().filter(|(_, block)| block.kind != BlockKind::Hidden && is_unreached(block.start));
     let [rules_proved, rules_unknown] = rules::proved_and_unknown(compiled, &has_run, &might_run);
     Report {
-        not_explored: verdict::not_explored(search.question, &findings),
+        not_explored,
         allowed: Vec::new(),
         goals: Vec::new(),
         old_saves: None,
@@ -71,7 +78,7 @@ pub(super) fn report(story: &Story, search: &mut Search<'_, '_>) -> Report {
         complete,
         states: search.states(),
         lines: lines.0.len(),
-        lines_shown: lines.count(|at| has_run[at]),
+        lines_shown,
         lines_never_shown: lines.0.len() - lines.count(|at| might_run[at]),
         lines_unknown: unknown.map(|(&span, _)| compiled.place(span)).collect(),
         endings,
@@ -120,7 +127,13 @@ pub(super) fn solution(story: &Story, search: &mut Search<'_, '_>) -> Result<Wal
         targets.iter().filter(|&&at| search.has_run(at)).map(|&at| story.compiled.spans[at]).collect();
     let is_late = search.budget.overtime().poll().is_err();
     let might_run = search.might_run();
-    let why = verdict::no_way_out(search, &might_run).or_else(|| verdict::incomplete(search, &unconfirmed, is_late));
-    let why = why.unwrap_or_else(|| Diagnostic::new(Severity::Error, "I found no way there."));
+    let why = if verdict::has_no_way_out(search, &might_run) {
+        verdict::no_way_out(search.question, !search.faults().is_empty())
+    } else if search.was_cut_short() || is_late {
+        verdict::unsolved(search)
+    } else {
+        verdict::incomplete(search, &unconfirmed, false)
+            .unwrap_or_else(|| Diagnostic::new(Severity::Error, "I found no way there."))
+    };
     Err(Box::new(Diagnostic { severity: Severity::Error, ..why }))
 }

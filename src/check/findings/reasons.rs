@@ -2,7 +2,7 @@
 
 use foldhash::HashMap;
 
-use super::barriers::{Barrier, is_the_writers, tested};
+use super::barriers::{Barrier, fixed_condition, is_the_writers, tested};
 use super::causes::Writers;
 use crate::analysis::Analysis;
 use crate::check::survey::Question;
@@ -81,81 +81,70 @@ impl<'a> Reasons<'a> {
             return why_nothing_leads_to(story, stretch);
         };
         let line = name_lines(story, stretch.span, [story.spans[at]].into_iter());
-        let is_the_writers = |at| is_the_writers(story, self.analysis, at);
-        let tested = tested(story, self.analysis, at);
-        let counter = story.counters.iter().find(|counter| tested.contains(&Slot::Variable(counter.variable)));
-        match story.effects(at).control {
-            Control::Branch(..) if counter.is_some() && !is_the_writers(at) && !stretch.is_an_option(story) => (
-                format!("play never comes to {line} often enough"),
-                "Let the player come back there, or delete this alternative.".into(),
-            ),
-            _ if story.effects(at).offered().is_some() => (
-                format!("the menu on {line} always has an option, so its fallback is never taken"),
-                "Keep it as a safety net, or delete it.".into(),
-            ),
-            Control::Branch(..) if self.is_crowded_out(stretch, at) => (
-                "other options always take its place".into(),
-                "Give it a slot of its own, or raise the menu's limit.".into(),
-            ),
-            Control::Branch(condition, _) if is_the_writers(at) || stretch.is_an_option(story) => {
-                let is_its_own =
-                    !stretch.is_whole_block && line_of(story, story.spans[at]) == line_of(story, stretch.span);
-                let whose = if is_its_own { "its condition".to_owned() } else { format!("the condition on {line}") };
-                let holds = if closed == at.next() { "never holds" } else { "always holds" };
-                (format!("{whose} {holds} when play is there"), self.condition_hint(stretch, at, condition))
-            }
-            Control::Command(commands)
-                if let Some(phrase) = story[commands].phrases.iter().find(|phrase| phrase.target == closed) =>
-            {
-                let before = story.ops.within(story[stretch.block].start..stretch.first);
-                let hint = match before.rev().find(|&(at, _)| is_the_writers(at)) {
-                    Some((test, _)) => format!(
-                        "Its conditions never hold together, or another command takes its words. {}",
-                        self.variables(test, stretch.span)
-                    ),
-                    None => {
-                        "See that the player can be where it applies, and that no other command takes its words.".into()
-                    }
-                };
-                (format!("the command `{}` never applies", brief(&story[phrase.sample])), hint)
-            }
-            Control::Menu(_) => (
-                format!("nothing leads here, and the menu on {line} always has an option"),
-                "Let an option lead to it, or delete it.".into(),
-            ),
-            Control::Call(_) | Control::Visit(_) if closed == at.next() => (
-                format!("play never comes back from {line}"),
-                "Let what it calls come back, or delete the text.".into(),
-            ),
-            Control::Next => {
-                (format!("play always fails before it, on {line}"), "Mend that error, and check again.".into())
-            }
-            Control::Jump(_)
-            | Control::Branch(..)
-            | Control::Unanswered(_)
-            | Control::Switch(..)
-            | Control::Call(_)
-            | Control::Visit(_)
-            | Control::Return
-            | Control::ReturnTo(_)
-            | Control::Fork(_)
-            | Control::Join
-            | Control::Unwind
-            | Control::End
-            | Control::Broken(_)
-            | Control::Fail
-            | Control::Command(_) => {
-                (format!("play never gets here from {line}"), "Look at what stops it there.".into())
-            }
+        let effects = story.effects(at);
+        if let Control::Branch(condition, _) = effects.control
+            && let Some(why) = self.why_a_test_fails(stretch, at, condition)
+        {
+            why
+        } else if effects.offered().is_some() {
+            let reason = format!("the menu on {line} always has an option, so its fallback is never taken");
+            (reason, "Keep it as a safety net, or delete it.".into())
+        } else if let Control::Command(commands) = effects.control
+            && let Some(phrase) = story[commands].phrases.iter().find(|phrase| phrase.target == closed)
+        {
+            (format!("the command `{}` never applies", brief(&story[phrase.sample])), self.command_hint(stretch))
+        } else if let Control::Menu(_) = effects.control {
+            let reason = format!("nothing leads here, and the menu on {line} always has an option");
+            (reason, "Let an option lead to it, or delete it.".into())
+        } else if matches!(effects.control, Control::Call(_) | Control::Visit(_)) && closed == at.next() {
+            (format!("play never comes back from {line}"), "Let what it calls come back, or delete the text.".into())
+        } else if effects.control == Control::Next {
+            (format!("play always fails first, on {line}"), "Mend that error, and check again.".into())
+        } else {
+            (format!("play never gets here from {line}"), "Look at what stops it there.".into())
         }
     }
 
-    /// Whether the test is a menu's own, for room. That stands at the option, where a condition stands at its code.
-    fn is_crowded_out(&self, stretch: &Stretch, test: Addr) -> bool {
+    /// `None` if the test is a format's own, and means nothing to the writer.
+    fn why_a_test_fails(&mut self, stretch: &Stretch, test: Addr, condition: ExprId) -> Option<(String, String)> {
         let story = self.question.story;
-        stretch.is_an_option(story)
-            && story.spans[test] == story.spans[stretch.first]
-            && !is_the_writers(story, self.analysis, test)
+        let line = name_lines(story, stretch.span, [story.spans[test]].into_iter());
+        if !is_the_writers(story, self.analysis, test) {
+            if !stretch.is_an_option(story) {
+                let tested = tested(story, self.analysis, test);
+                story.counters.iter().find(|counter| tested.contains(&Slot::Variable(counter.variable)))?;
+                let hint = "Let the player come back there, or delete this alternative.";
+                return Some((format!("play never comes to {line} often enough"), hint.into()));
+            }
+            // A menu's own test for room stands at the option, where a condition stands at its code.
+            if story.spans[test] == story.spans[stretch.first] {
+                let hint = "Give it a slot of its own, or raise the menu's limit.";
+                return Some(("other options always take its place".into(), hint.into()));
+            }
+        }
+        let is_its_own = !stretch.is_whole_block
+            && stretch.lines == 1
+            && line_of(story, story.spans[test]) == line_of(story, stretch.span);
+        let whose = if is_its_own { "its condition".to_owned() } else { format!("the condition on {line}") };
+        let never_holds = stretch.barrier.closed == test.next();
+        let holds = if never_holds { "never holds" } else { "always holds" };
+        let hint = match fixed_condition(story, test) {
+            Some(text) => format!("`{}` is always {}.", brief(text), !never_holds),
+            None => self.condition_hint(stretch, test, condition),
+        };
+        Some((format!("{whose} {holds} when play is there"), hint))
+    }
+
+    fn command_hint(&mut self, stretch: &Stretch) -> String {
+        let story = self.question.story;
+        let before = story.ops.within(story[stretch.block].start..stretch.first);
+        match before.rev().find(|&(at, _)| is_the_writers(story, self.analysis, at)) {
+            Some((test, _)) => format!(
+                "Its conditions never hold together, or another command takes its words. {}",
+                self.variables(test, stretch.span)
+            ),
+            None => "See that the player can be where it applies, and that no other command takes its words.".into(),
+        }
     }
 
     fn condition_hint(&mut self, stretch: &Stretch, test: Addr, condition: ExprId) -> String {

@@ -10,7 +10,7 @@ use crate::check::survey::Question;
 use crate::check::targets::is_a_conversation;
 use crate::check::words::{brief, in_words};
 use crate::machine::name_lines;
-use crate::source::{Diagnostic, Fault, Span};
+use crate::source::{Diagnostic, Fault, Severity, Span};
 use crate::story::{Addr, Binary, BlockKind, Compiled, Control, Expr, List, Scope, Value, VarId, Write};
 
 pub(in crate::check) const NO_ENDING: &str = "no-ending";
@@ -18,23 +18,42 @@ pub(super) const INCOMPLETE: &str = "incomplete";
 /// How many variables, and how many things, an `incomplete` names.
 const NAMED_CULPRITS: usize = 6;
 
-pub(super) fn no_way_out(search: &Search<'_, '_>, might_run: &List<Addr, bool>) -> Option<Diagnostic> {
+/// Whether it is proved that no playthrough reaches a goal, or with no goals, ends.
+pub(super) fn has_no_way_out(search: &Search<'_, '_>, might_run: &List<Addr, bool>) -> bool {
     let (story, goals) = (search.question.story, search.question.goals);
-    let fault = if let Some(&goal) = goals.first() {
-        goals.iter().all(|&goal| !might_run[goal]).then_some(())?;
+    if !goals.is_empty() {
+        return goals.iter().all(|&goal| !might_run[goal]);
+    }
+    let might_end = !search.is_complete()
+        && story.all_effects().any(|(at, effects)| effects.control == Control::End && might_run[at]);
+    !might_end && !search.has_way_out()
+}
+
+/// `fails` says that play can run into an error.
+pub(super) fn no_way_out(question: &Question<'_>, fails: bool) -> Diagnostic {
+    let story = question.story;
+    let fault = if let Some(&goal) = question.goals.first() {
         let block = &story[story.block_at(goal)];
         let span = if block.start == goal && block.kind != BlockKind::Hidden { block.span } else { story.spans[goal] };
         Fault::error(span, "No playthrough reaches the goal.")
             .hint("`raconte check` tells why a line is never shown. Start with the one nearest to the goal.")
     } else {
-        let might_end = !search.is_complete()
-            && story.all_effects().any(|(at, effects)| effects.control == Control::End && might_run[at]);
-        (!might_end && !search.has_way_out()).then_some(())?;
-        Fault::warning(story[story.start].span, "No playthrough ever ends.").hint(
-            "If the story is meant to go on for ever, check it with `--goal` and a place that the player should reach.",
-        )
+        Fault::warning(story[story.start].span, "No playthrough ever ends.").hint(if fails {
+            "Wherever play stops, it stops with an error. Mend the errors that `raconte check` reports, and try again."
+        } else {
+            "If the story is meant to go on for ever, check it with `--goal` and a place that the player should reach."
+        })
     };
-    Some(story.diagnostic(fault.code(NO_ENDING)))
+    story.diagnostic(fault.code(NO_ENDING))
+}
+
+/// Why a search for one way out has stopped without one.
+pub(super) fn unsolved(search: &Search<'_, '_>) -> Diagnostic {
+    let ((why, remedy), states) = (limit_reached(search), in_words(search.states()));
+    let target = if search.question.goals.is_empty() { "to an ending" } else { "there" };
+    let message = format!("{why} after {states} states, before I found a way {target}. There may still be one.");
+    let hint = format!("{remedy}, or set out from nearer with `--start` and `--set`, or `--load`.");
+    Diagnostic { code: INCOMPLETE, ..Diagnostic::new(Severity::Error, message).with_hint(hint) }
 }
 
 /// `is_late` says that a search has found more than there was time to tell.
@@ -111,14 +130,18 @@ fn sampled(story: &Compiled, here: Span, doubts: &[Addr]) -> String {
     [Doubt::Values, Doubt::Seed, Doubt::Arguments].into_iter().filter_map(sentence).collect::<Vec<_>>().join(" ")
 }
 
-fn cut_short(search: &mut Search<'_, '_>) -> Fault {
-    let story = search.question.story;
-    let (why, remedy) = match search.budget.poll().err().or(search.stopped) {
+/// Which limit has stopped the search, and how to lift it.
+fn limit_reached(search: &Search<'_, '_>) -> (&'static str, &'static str) {
+    match search.budget.poll().err().or(search.stopped) {
         Some(Stopped::Asked) => ("I was stopped", "Let it run for longer"),
         Some(Stopped::Time) => ("The time ran out", "Allow more with `--time`"),
         Some(Stopped::Work) => ("The work that I may do ran out", "Allow more with `--work`"),
         Some(Stopped::Memory) | None => ("The memory ran out", "Allow more with `--memory`"),
-    };
+    }
+}
+
+fn cut_short(search: &mut Search<'_, '_>) -> Fault {
+    let (story, (why, remedy)) = (search.question.story, limit_reached(search));
     let states = in_words(search.states());
     let mut message = format!("{why} after {states} states, so not every way to play is covered.");
     let culprits = search.culprits();
@@ -181,7 +204,7 @@ pub(super) fn not_explored(question: &Question<'_>, findings: &[Finding]) -> Vec
 }
 
 /// `None` if there are no names.
-fn listed(mut names: Vec<&str>) -> Option<String> {
+pub(super) fn listed(mut names: Vec<&str>) -> Option<String> {
     let mut seen = HashSet::default();
     names.retain(|name| !name.is_empty() && seen.insert(*name));
     let mut quoted: Vec<String> = names.iter().take(NAMED_CULPRITS).map(|name| format!("`{}`", brief(name))).collect();

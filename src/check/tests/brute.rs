@@ -272,52 +272,22 @@ impl Brute<'_> {
 
     fn note_what_the_game_may_set(&self, at: Addr, state: &mut State) {
         let story = self.story;
-        let has_control = match story[at] {
-            Op::CallHost(_) => true,
-            Op::Cue(cue) => {
-                matches!(story[cue], Cue::Pause { .. } | Cue::PauseIn(_) | Cue::WaitWhile { .. } | Cue::Command(_))
+        let op = story[at];
+        if let Op::Set(variable, _) | Op::Read(variable) = op {
+            state.undecided.remove(&variable);
+        }
+        let mut has_control = matches!(op, Op::CallHost(_));
+        if let Op::Cue(cue) = op {
+            has_control =
+                matches!(story[cue], Cue::Pause { .. } | Cue::PauseIn(_) | Cue::WaitWhile { .. } | Cue::Command(_));
+        } else if let Op::Run(script) = op
+            && story[script].language == Language::Host
+        {
+            has_control = true;
+            if story[script].purpose == Purpose::Statement && self.question.has_game {
+                self.loosen(state, story[script].variables.iter().flatten().copied());
             }
-            Op::Run(script) if story[script].language == Language::Host => {
-                if story[script].purpose == Purpose::Statement && self.question.has_game {
-                    self.loosen(state, story[script].variables.iter().flatten().copied());
-                }
-                true
-            }
-            Op::Set(variable, _) | Op::Read(variable) => {
-                state.undecided.remove(&variable);
-                false
-            }
-            Op::Say(_)
-            | Op::Compose(..)
-            | Op::Echo(_)
-            | Op::Output(_)
-            | Op::Captured(_)
-            | Op::Put(_)
-            | Op::Remove(_)
-            | Op::Forget(_)
-            | Op::Draw(..)
-            | Op::Seed(_)
-            | Op::Run(_)
-            | Op::Jump(_)
-            | Op::JumpUnless(..)
-            | Op::Switch(..)
-            | Op::Call(_)
-            | Op::CallKeeping(..)
-            | Op::Visit(_)
-            | Op::Return
-            | Op::ReturnTo(_)
-            | Op::Fork(..)
-            | Op::Join
-            | Op::Unwind { .. }
-            | Op::End
-            | Op::SkipsTo(_)
-            | Op::Broken(_)
-            | Op::Fail(_)
-            | Op::Offer(_)
-            | Op::Withhold(_)
-            | Op::Ask(_)
-            | Op::Command(_) => false,
-        };
+        }
         if has_control {
             self.loosen(state, self.games_variables.iter().copied());
         }

@@ -22,6 +22,7 @@ const CODES: &[&str] = &[
     "misspelt",
     "never-shown",
     "no-ending",
+    "no-start",
     "runtime-error",
     "save-changed",
     "save-refused",
