@@ -7,7 +7,7 @@ use foldhash::{HashMap, HashSet};
 use super::links::{Target, Tracer};
 use super::{Kind, Link, Map, Mark, Node};
 use crate::source::{FileId, Place};
-use crate::story::{Addr, BlockId, BlockKind, Compiled, Control, Id, LinkId, List};
+use crate::story::{Addr, BlockId, BlockKind, Compiled, Control, LinkId, List};
 
 /// What a check has found. A block that is given as text is `FILE#NAME`.
 pub(crate) struct Marks {
@@ -28,6 +28,7 @@ pub(crate) struct Marks {
 struct Chart<'a> {
     story: &'a Compiled,
     might_run: &'a List<Addr, bool>,
+    is_entered: List<BlockId, bool>,
     map: Map,
     files: HashMap<FileId, usize>,
     nodes: HashMap<BlockId, usize>,
@@ -38,7 +39,8 @@ pub(crate) fn chart(story: &Compiled, marks: &Marks) -> Map {
     let names = story.units.iter().map(|unit| story.sources[unit.file].name.clone()).collect();
     let map = Map { files: names, nodes: Vec::new(), links: Vec::new(), is_complete: marks.is_complete };
     let files = story.units.iter().enumerate().map(|(index, unit)| (unit.file, index)).collect();
-    let mut chart = Chart { story, might_run, map, files, nodes: HashMap::default() };
+    let is_entered = story.entered_blocks(might_run);
+    let mut chart = Chart { story, might_run, is_entered, map, files, nodes: HashMap::default() };
 
     let unnamed_endings = unnamed_endings(story, marks);
     let marked = starts.iter().chain(&unnamed_endings).chain(with_unseen_text).copied();
@@ -112,7 +114,7 @@ impl Chart<'_> {
     fn mark_findings(&mut self, marks: &Marks) {
         let story = self.story;
         // Of two labels with one name, this is the one that play can come to.
-        let blocks = self.nodes.keys().filter(|&&block| self.is_entered(block));
+        let blocks = self.nodes.keys().filter(|&&block| self.is_entered[block]);
         let mut blocks: Vec<BlockId> = blocks.copied().collect();
         blocks.sort_unstable();
         let by_path: HashMap<String, BlockId> = blocks.into_iter().map(|id| (story.block_path(id), id)).collect();
@@ -126,14 +128,9 @@ impl Chart<'_> {
         }
     }
 
-    fn is_entered(&self, block: BlockId) -> bool {
-        let mut ops = self.might_run.within(self.story.ops_of(block));
-        self.might_run.0.get(self.story[block].start.index()) != Some(&false) || ops.any(|(_, &runs)| runs)
-    }
-
     fn mark_unseen(&mut self, drawn: &[BlockId], with_unseen_text: &HashSet<BlockId>) {
         for &block in drawn {
-            if !self.is_entered(block) {
+            if !self.is_entered[block] {
                 self.mark(block, Mark::Unseen);
             } else if with_unseen_text.contains(&block) {
                 self.mark(block, Mark::PartlyUnseen);

@@ -2,7 +2,9 @@
 
 use std::ops::Range;
 
-use super::{Addr, BlockId, Compiled, Id, LineId, Str, VarId};
+use foldhash::HashSet;
+
+use super::{Addr, BlockId, Compiled, Id, LineId, List, Str, VarId};
 use crate::source::{FileId, Span};
 
 /// A block, label, narrative or room. Its instructions run up to the next block's first.
@@ -65,6 +67,22 @@ impl Compiled {
 
     pub fn ops_of(&self, block: BlockId) -> Range<Addr> {
         self[block].start..self.blocks.0.get(block.index() + 1).map_or(self.ops.next_id(), |next| next.start)
+    }
+
+    /// Whether play may come to each block, given the instructions that may run.
+    pub fn entered_blocks(&self, might_run: &List<Addr, bool>) -> List<BlockId, bool> {
+        let runs = |block: BlockId| {
+            might_run.0.get(self[block].start.index()) != Some(&false)
+                || might_run.within(self.ops_of(block)).any(|(_, &runs)| runs)
+        };
+        // A block may be run as a hidden copy, and a function without words may be worked out in place of a call.
+        let copies = self.blocks.iter().filter(|&(id, block)| block.kind == BlockKind::Hidden && runs(id));
+        let copied: HashSet<Span> = copies.map(|(_, block)| block.span).filter(|span| span.start < span.end).collect();
+        let is_a_formula = |block: BlockId| {
+            let is_wordless = self.lines.within(self.lines_of(block)).all(|(_, line)| line.is_stock());
+            is_wordless && self.signatures.get(&block).is_some_and(|signature| signature.is_function)
+        };
+        self.blocks.iter().map(|(id, block)| runs(id) || copied.contains(&block.span) || is_a_formula(id)).collect()
     }
 
     pub fn lines_of(&self, block: BlockId) -> Range<LineId> {

@@ -42,6 +42,8 @@ pub(crate) struct Naming {
     pub noun: &'static str,
     /// A hint that says how to define a block of this name.
     pub how_to_define: fn(&str) -> String,
+    /// Whether a jump is `-> NAME` among plain text, where a mistyped one passes for text.
+    pub has_arrows: bool,
     /// The form in which names are compared. It is given NFC.
     pub canonical: fn(Cow<'_, str>) -> Cow<'_, str>,
 }

@@ -219,8 +219,8 @@ class Writer {
 
   /** @type {(depth: number, inChoice?: boolean) => string} */
   text(depth, inChoice = false) {
-    // ink ends a branch's tag even if the branch is not taken, which upsets options and glue.
-    const tag = () => (this.chance(30) && !inChoice && !this.glue ? this.tag(false) : "");
+    // ink ends a branch's tag even if the branch is not taken, which upsets options, glue and the end of a function.
+    const tag = () => (this.chance(30) && !inChoice && !this.glue && this.flow.kind !== "function" ? this.tag(false) : "");
     const branch = () => this.space() + this.text(depth - 1, inChoice) + tag();
     const alternatives = () => this.some(2, 3, () => (this.chance(20) ? "" : branch())).join("|");
     const piece = () =>

@@ -160,3 +160,80 @@ fn an_options_tag_comes_before_those_of_its_functions() {
     let Ok(raconte::Event::Line(line)) = play.next_event() else { panic!("the choice is echoed") };
     assert_eq!(line.tags(), ["own", "printed"]);
 }
+
+#[test]
+fn a_beginners_slips_get_the_hint_that_mends_them() {
+    for (source, hint) in [
+        ("VAR name = Bob\nHi.", "put it in quotes: `\"Bob\"`"),
+        ("VAR knows = True\nHi.", "Write `true`"),
+        ("VAR name = “Al”\nHi.", "straight quotes"),
+        ("VAR gold = 0\n{gold = 5: Rich.}", "write `==`"),
+        ("VAR gold = 0\n* {gold = 5} Buy", "write `==`"),
+        ("var gold = 5", "`VAR`, in capitals"),
+        ("{true:\nYes.\nelse:\nNo.\n}", "`- else:`"),
+    ] {
+        let told = diagnostics(&[("story.ink", source)]);
+        assert!(told.contains(hint), "{source}\n{told}");
+    }
+    assert!(
+        story("story.ink", "Vary it.\nelse: nothing\nvar is short for variety.\nreturn home").warnings().is_empty()
+    );
+}
+
+#[test]
+fn a_mistyped_arrow_is_found_where_it_names_a_knot() {
+    let slips = |line: &str| {
+        let story = story("story.ink", &format!("{line}\n-> cave\n== cave\nDark.\n-> END"));
+        let report = raconte::check::Checker::new(&story).check().unwrap();
+        report.findings.iter().filter(|finding| finding.diagnostic.code == "misspelt").count()
+    };
+    assert_eq!(["* [Go] - > cave", "Go. → cave", "* [Go] => cave", "Go. –> END"].map(slips), [1; 4]);
+    assert_eq!(["* [→ cave]", "Go. → the cave", "<b>cave", "Go. →"].map(slips), [0; 4]);
+}
+
+#[test]
+fn only_blocks_that_play_never_comes_to_are_called_unreached() {
+    let source = "\
+VAR gold = 0
+-> hall
+== hall
+* [In] -> inner
+= inner
+~ raise(gold)
+You have {double(gold)}.
+-> END
+== attic
+Dust.
+-> END
+== function raise(ref x)
+~ x++
+== function double(x)
+~ return 2 * x
+";
+    let story = story("story.ink", source);
+    let checker = || raconte::check::Checker::new(&story);
+    assert_eq!(checker().check().unwrap().unreached_blocks, ["story.ink#attic"]);
+    let dot = checker().map().unwrap().dot();
+    let unseen =
+        dot.lines().filter(|line| line.contains("\\n") && line.contains("never shown") && !line.contains("legend"));
+    assert!(unseen.map(|line| line.contains("attic")).eq([true]), "{dot}");
+}
+
+#[test]
+fn undo_takes_back_a_load_that_changes_only_what_is_hidden() {
+    for hidden in ["{RANDOM(1, 1000) > 0:Rolled.}", "{&Rolled.|Rolled.|Rolled.}"] {
+        let source = format!("- (top) {hidden}\n+ [Again] -> top");
+        let mut play = Playthrough::with_seed(&story("story.ink", &source), 1);
+        let mut saves = Vec::new();
+        for _ in 0..3 {
+            turn(&mut play);
+            saves.push(play.save());
+            play.choose(0).unwrap();
+        }
+        turn(&mut play);
+        let before = play.save();
+        play.restore(&saves[1]).unwrap();
+        assert!(play.undo());
+        assert_eq!(play.save(), before);
+    }
+}

@@ -8,7 +8,7 @@ use std::sync::Mutex;
 use raconte::{Format, SAVE_FORMAT, Story};
 use serde::Deserialize;
 
-use crate::files::{read_text, same_file};
+use crate::files::{folder_of, read_text, same_file};
 use crate::report::Failure;
 
 /// Six random letters and digits follow it in the name of a file that is being written.
@@ -33,6 +33,11 @@ pub enum Kind {
 /// Writes the file all at once: after a failure or a kill, it is either as it was or complete.
 pub fn write(path: &Path, kind: Kind, content: impl AsRef<[u8]>) -> Result<(), Failure> {
     kind.may_replace(path)?;
+    if !folder_of(path).exists() {
+        let message =
+            format!("I can't write `{}`: there is no folder `{}`.", path.display(), folder_of(path).display());
+        return Err(Failure::new(message, "Make that folder first, or choose another."));
+    }
     replace(path, content.as_ref()).map_err(|error| Failure::file("write", path, &error))
 }
 

@@ -6,8 +6,8 @@ use std::process::ExitCode;
 use std::time::Duration;
 
 use clap::builder::styling::{AnsiColor, Style};
-use raconte::printable;
 use raconte::transcript::Transcript;
+use raconte::{Format, printable};
 use similar::{ChangeTag, TextDiff};
 
 use crate::files::{folder_of, has_extension, read_text};
@@ -107,6 +107,10 @@ fn collect(path: &Path, found: &mut Vec<PathBuf>) -> Result<(), Failure> {
 
 fn judge(path: &Path, args: &Args) -> Result<Verdict, Failure> {
     let text = read_text(path)?;
+    if Format::of(&path.to_string_lossy(), &text).is_some() {
+        let message = format!("`{}` is a story, not a transcript.", path.display());
+        return Err(Failure::new(message, format!("Name its folder: `raconte test {}`.", folder_of(path).display())));
+    }
     let mut transcript = Transcript::parse(&text)?;
     transcript.default_to(&language_flags(args.lang.as_deref(), folder_of(path))?)?;
     let replay = replay(&transcript, folder_of(path))?;

@@ -63,9 +63,8 @@ pub(super) fn report(story: &Story, search: &mut Search<'_, '_>) -> Report {
     let no_way_out = has_no_way_out.then(|| verdict::no_way_out(search.question, fails));
     let complete = incomplete.is_none();
     findings.extend(no_way_out.into_iter().chain(incomplete).map(Finding::new));
-    let is_unreached = |start: Addr| might_run.0.get(start.0 as usize) == Some(&false);
-    let unreached =
-        compiled.blocks.iter().filter(|(_, block)| block.kind != BlockKind::Hidden && is_unreached(block.start));
+    let is_entered = compiled.entered_blocks(&might_run);
+    let unreached = compiled.blocks.iter().filter(|&(id, block)| block.kind != BlockKind::Hidden && !is_entered[id]);
     let [rules_proved, rules_unknown] = rules::proved_and_unknown(compiled, &has_run, &might_run);
     Report {
         not_explored,

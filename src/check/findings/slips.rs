@@ -1,12 +1,14 @@
-//! Names that look like a misspelling of another variable, in stories whose variables need no declaring.
+//! What compiles, but looks like a slip: a misspelt variable where none needs declaring, or a mistyped arrow.
 
 use std::collections::BTreeMap;
+
+use foldhash::HashSet;
 
 use crate::analysis::Analysis;
 use crate::machine::name_lines;
 use crate::source::names::fold_case;
 use crate::source::{Fault, Span};
-use crate::story::{Access, Compiled, VarId};
+use crate::story::{Access, Compiled, Line, Text, VarId};
 
 /// Each is compared with every other name.
 const MOST_SUSPECTS: usize = 200;
@@ -65,6 +67,33 @@ pub(super) fn misspelt(story: &Compiled, analysis: &Analysis) -> Vec<Fault> {
         let hint = format!("Did you mean `{}`? That is {used} on {line}{unread}.", story[*near].name);
         faults.push(Fault::warning(here, format!("The story never {verb} `{name}`.")).code("misspelt").hint(hint));
     }
+    faults.extend(mistyped_arrows(story));
+    faults
+}
+
+/// Narration that ends in something like `->` and the name of a block. Word processors make `→` of an arrow.
+fn mistyped_arrows(story: &Compiled) -> Vec<Fault> {
+    let offered: HashSet<Span> = story.choices.0.iter().map(|choice| story[choice.line].span).collect();
+    let mistyped = |line: &Line| {
+        let Text::Constant(text) = line.text else { return None };
+        let (before, name) = story[text].trim_end().rsplit_once(['>', '→'])?;
+        let (is_drawn, name) = (story[text][before.len()..].starts_with('→'), name.trim());
+        let arrow = if is_drawn {
+            "→"
+        } else {
+            ["- >", "=>", "–>", "—>"].into_iter().find(|it| before.ends_with(&it[..it.len() - 1]))?
+        };
+        // An option may well point the way that it leads.
+        let is_meant = name.is_empty() || (is_drawn && offered.contains(&line.span));
+        let unit = story.unit(line.span.file).filter(|unit| unit.naming.has_arrows)?;
+        let is_a_place = || name == "END" || unit.block(name).is_some();
+        (!is_meant && is_a_place()).then(|| {
+            let fault = Fault::warning(line.span, format!("This shows `{arrow} {name}` as text, and leads nowhere."));
+            fault.code("misspelt").hint(format!("To go there, write `-> {name}`."))
+        })
+    };
+    let mut faults: Vec<Fault> = story.lines.0.iter().filter_map(mistyped).take(MOST_SUSPECTS).collect();
+    faults.dedup_by_key(|fault| fault.span.end);
     faults
 }
 

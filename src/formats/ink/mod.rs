@@ -23,6 +23,7 @@ pub(super) static DEFINITION: Definition = Definition {
     naming: Naming {
         noun: "knot",
         how_to_define: |name| format!("To start that part of the story, write `=== {name} ===` on its own line."),
+        has_arrows: true,
         canonical: |name| name,
     },
     editing: Editing { endings: &["}", ")", ")}", ": x}"], ..Editing::PLAIN },

@@ -84,13 +84,35 @@ impl Resolver<'_> {
         }
         self.item().or_else(|| self.place().map(Meaning::Place).map(Ok)).unwrap_or_else(|| {
             let path = self.path;
-            let otherwise = match path.contains('.') {
-                true => "Check each of its names.".into(),
-                false => format!("Declare it, as in `VAR {path} = 0`. To show a word, leave the braces out."),
-            };
-            let hint = self.variable_hint().or_else(|| self.place_hint()).unwrap_or(otherwise);
+            let flag = ["true", "false"].into_iter().find(|flag| flag.eq_ignore_ascii_case(path));
+            let hint = flag.map(|flag| format!("Write `{flag}`, in small letters."));
+            let hint = hint.or_else(|| self.variable_hint()).or_else(|| self.place_hint());
+            let hint = hint.unwrap_or_else(|| self.hint_by_surroundings());
             Err(self.error(format!("I can't find a variable, an item or a knot called `{path}`."), hint))
         })
+    }
+
+    /// For a value whose name is near no other.
+    fn hint_by_surroundings(&self) -> String {
+        const MOST_NAMED: usize = 8;
+        let (names, path, span) = (self.names, self.path, self.reference.path);
+        let before = names.sources[span.file].text[..span.start as usize].trim_end_matches([' ', '\t']);
+        if path.contains('.') {
+            "Check each of its names.".into()
+        } else if names.script.rules.iter().any(|&(file, _)| file == span.file) {
+            let variables = names.script.globals.iter().filter(|global| !global.is_constant).take(MOST_NAMED);
+            let variables: Vec<_> = variables.map(|variable| format!("`{}`", names.text(variable.name))).collect();
+            match &variables[..] {
+                [] => "The story has no variables. A knot's name counts its visits.".into(),
+                _ => format!("Name one of the story's variables, such as {}.", variables.join(", ")),
+            }
+        } else if before.ends_with('{') {
+            format!("Declare it, as in `VAR {path} = 0`. To show a word, leave the braces out.")
+        } else if before.ends_with('=') {
+            format!("If it is text, put it in quotes: `\"{path}\"`. Otherwise declare it, as in `VAR {path} = 0`.")
+        } else {
+            format!("Declare it, as in `VAR {path} = 0`.")
+        }
     }
 
     fn assigned(&self) -> Resolved {

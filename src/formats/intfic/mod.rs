@@ -18,6 +18,7 @@ pub(super) static DEFINITION: Definition = Definition {
     naming: Naming {
         noun: "block",
         how_to_define: |name| format!("To start that part of the story, write `:- {name}` on a line of its own."),
+        has_arrows: true,
         canonical: with_plain_spaces,
     },
     editing: Editing {

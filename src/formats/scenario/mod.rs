@@ -14,6 +14,7 @@ pub(super) static DEFINITION: Definition = Definition {
     naming: Naming {
         noun: "label",
         how_to_define: |name| format!("To start that part of the story, write `{name}:` on a line of its own."),
+        has_arrows: false,
         canonical: with_plain_spaces,
     },
     editing: Editing { links_to_files_plainly: true, ..Editing::PLAIN },

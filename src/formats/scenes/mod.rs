@@ -24,6 +24,7 @@ pub(super) static DEFINITION: Definition = Definition {
             let narrative = name.rsplit('/').next().unwrap_or(name);
             format!("Add `<Narrative name=\"{narrative}\">` to its scene. One in another scene is `scene/{narrative}`.")
         },
+        has_arrows: false,
         canonical: |name| name,
     },
     editing: Editing {

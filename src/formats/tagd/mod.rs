@@ -19,6 +19,7 @@ pub(super) static DEFINITION: Definition = Definition {
     naming: Naming {
         noun: "room",
         how_to_define: atlas::how_to_define,
+        has_arrows: false,
         canonical: |name| syntax::room_key(&name).into(),
     },
     editing: Editing { endings: &[", 0", ")!", "=0)#", ", 0;)$", ";)$"], ..Editing::PLAIN },

@@ -25,6 +25,7 @@ pub(super) static DEFINITION: Definition = Definition {
     naming: Naming {
         noun: "label",
         how_to_define: |name| format!("To start that part of the conversation, write `:{name}` on a line of its own."),
+        has_arrows: false,
         canonical: |name| name,
     },
     editing: Editing {

@@ -33,6 +33,15 @@ pub(super) fn line(text: &str) -> usize {
     memchr::memchr(b'\n', text.as_bytes()).unwrap_or(text.len())
 }
 
+/// The length of the comment of code at the text's start, or 0. A `/*` that is never closed runs to the end.
+pub(super) fn comment(text: &str) -> usize {
+    match text.as_bytes() {
+        [b'/', b'/', ..] => line(text),
+        [b'/', b'*', ..] => text[2..].find("*/").map_or(text.len(), |length| length + 4),
+        _ => 0,
+    }
+}
+
 pub(super) struct Quoted {
     /// With the quotes. A string that is not closed runs to the end of its line.
     pub length: usize,
@@ -91,7 +100,7 @@ pub(super) fn outside_strings(text: &str, skip_comments: bool) -> impl Iterator<
         let (at, byte) = (next, *text.as_bytes().get(next)?);
         next += match byte {
             b'"' => string(&text[at..]).length,
-            b'/' if skip_comments && text[at..].starts_with("//") => line(&text[at..]),
+            b'/' if skip_comments => comment(&text[at..]).max(1),
             _ => 1,
         };
         Some((at, byte))

@@ -29,6 +29,7 @@ pub(super) static DEFINITION: Definition = Definition {
         how_to_define: |name| {
             format!("Start one with `title: {name}`. If it is in another file, name that too, or the folder.")
         },
+        has_arrows: false,
         canonical: |name| name,
     },
     editing: Editing { tokens, endings: &[">>", "}", " = 0>>", ")>>", "\")>>", "\")}"], ..Editing::PLAIN },

@@ -4,6 +4,7 @@ use super::Playthrough;
 use crate::machine::Random;
 use crate::play::state::{Moment, State};
 use crate::play::{Event, SaveError, save};
+use crate::story::{Scope, Variable};
 
 impl Playthrough {
     /// The lines and headings since the last answer, at most 40. Show them again after a load or an undo.
@@ -51,10 +52,13 @@ impl Playthrough {
 
     fn leave_for(&mut self, state: State) {
         let (now, then) = (&self.state.core, &state.core);
+        let lasts = |variable: &Variable| matches!(variable.scope, Scope::Story | Scope::Hidden);
+        let values = now.store.values.0.iter().zip(&then.store.values.0);
         let moves = now.next != then.next
             || now.pairs != then.pairs
-            || !self.variables().eq(then.store.iter(&self.story.compiled));
-        if self.is_asking() && (moves || self.state.recap != state.recap) {
+            || now.store.others != then.store.others
+            || self.story.compiled.variables.0.iter().zip(values).any(|(it, (a, b))| a != b && lasts(it));
+        if self.is_asking() && (moves || self.state.random != state.random || self.state.recap != state.recap) {
             self.history.push(&mut self.state);
         }
         self.replace(state);

@@ -35,7 +35,11 @@ pub struct Args {
 pub fn run(Args { output, page: args }: Args) -> Outcome {
     let compiler = args.compiler()?;
     let (story, folder) = (compiler.compile()?, compiler.folder());
-    let output = output.unwrap_or_else(|| format!("{}.html", pack::story_name(&story, folder)).into());
+    let mut output = output.unwrap_or_else(|| format!("{}.html", pack::story_name(&story, folder)).into());
+    // Without it, a browser would not know the file for a page.
+    if output.extension().is_none() && !output.exists() {
+        output.set_extension("html");
+    }
     let pack = Pack::new(&args, &compiler, &story)?;
     let media: Vec<_> = pack.media.values().map(|medium| folder.join(&medium.file)).collect();
     output::spare_inputs(&output, &story, folder, args.other_files().chain(&media))?;

@@ -15,6 +15,14 @@ pub(super) enum Exit {
     To(Addr),
 }
 
+/// How a weave lies to the one around it.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Level {
+    Deeper,
+    /// An included file's, whose last gather runs on into the lines after the `INCLUDE`.
+    Same,
+}
+
 /// The options that are offered just before a stop.
 pub(super) struct Offers {
     pub first: ChoiceId,
@@ -25,7 +33,11 @@ pub(super) struct Offers {
 impl<'a> Lowering<'a> {
     /// Up to its first gather after any choices, a weave runs on into `fall`, even once it has offered them.
     /// Its loose ends go to its next gather, or else to `outer_gather`.
-    pub(super) fn weave(&mut self, mut weave: &'a [Statement], mut fall: Exit, outer_gather: Option<Addr>) {
+    pub(super) fn weave(&mut self, weave: &'a [Statement], fall: Exit, outer_gather: Option<Addr>) {
+        self.weave_at(Level::Deeper, weave, fall, outer_gather);
+    }
+
+    fn weave_at(&mut self, level: Level, mut weave: &'a [Statement], mut fall: Exit, outer_gather: Option<Addr>) {
         loop {
             let is_gather = |statement: &Statement| matches!(statement, Statement::Gather(..));
             let length = weave.iter().skip(1).position(is_gather).map_or(weave.len(), |before| before + 1);
@@ -41,7 +53,7 @@ impl<'a> Lowering<'a> {
                 self.choices(choices, fall, gather);
                 fall = Exit::Stop;
             } else if rest.is_empty() {
-                let is_loose = lines.first().is_some_and(is_gather);
+                let is_loose = level == Level::Deeper && lines.first().is_some_and(is_gather);
                 let exit = outer_gather.filter(|_| is_loose).map_or(fall, Exit::To);
                 self.last_lines(lines, self.flow.diverts, fall, exit, gather);
             } else {
@@ -125,16 +137,16 @@ impl<'a> Lowering<'a> {
     /// A branch of several lines.
     pub(super) fn block(&mut self, lines: &'a [Statement]) {
         self.flow.block_depth += 1;
-        self.inner_weave(lines, None);
+        self.inner_weave(Level::Deeper, lines, None);
         self.flow.block_depth -= 1;
     }
 
-    fn inner_weave(&mut self, weave: &'a [Statement], gather: Option<Addr>) {
+    fn inner_weave(&mut self, level: Level, weave: &'a [Statement], gather: Option<Addr>) {
         if !weave.iter().any(|statement| matches!(statement, Statement::Choice(_) | Statement::Gather(..))) {
             return self.lines(weave, gather);
         }
         let after = self.builder.label();
-        self.weave(weave, Exit::To(after), gather);
+        self.weave_at(level, weave, Exit::To(after), gather);
         self.rejoin(after);
         self.output = super::text::Known::Nothing;
     }
@@ -169,9 +181,9 @@ impl<'a> Lowering<'a> {
                         self.count(label);
                     }
                 }
-                Statement::Deeper(deeper) => self.inner_weave(deeper, gather),
+                Statement::Deeper(deeper) => self.inner_weave(Level::Deeper, deeper, gather),
                 Statement::Include(include) => {
-                    self.inner_weave(&self.script.includes[*include].body, gather);
+                    self.inner_weave(Level::Same, &self.script.includes[*include].body, gather);
                     self.line_break();
                 }
                 Statement::Choice(_) | Statement::Declaration | Statement::Todo => {}

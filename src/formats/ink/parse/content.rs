@@ -34,12 +34,30 @@ impl Parser<'_> {
     /// The rest of the line, if it is only words. Otherwise it stops after its first words.
     pub(super) fn plain_line(&mut self) -> Option<Span> {
         let start = self.at;
-        if self.keyword("return") && self.script.places[self.flow].kind == super::PlaceKind::Function {
-            let fault = Fault::warning(self.since(start), "This `return` is shown as text.");
-            self.faults.push(fault.hint("To leave the function, put `~` before it."));
+        if matches!(self.peek(), b'r' | b'e' | b'v' | b'V') {
+            self.warn_of_logic_as_text();
         }
         self.skip_words();
         (self.peek() == b'\n').then(|| self.trimmed_since(start))
+    }
+
+    fn warn_of_logic_as_text(&mut self) {
+        let start = self.at;
+        let Some(word) = self.name() else { return };
+        let hint = match self.text(word) {
+            "return" if self.script.places[self.flow].kind == super::PlaceKind::Function => {
+                Some("To leave the function, put `~` before it.")
+            }
+            "else" if self.depth > 0 && self.spaces().eat(":") => Some("To start a branch, write `- else:`."),
+            "var" | "Var" if self.spaces().name().is_some() && self.spaces().eat("=") => {
+                Some("To declare a variable, write `VAR`, in capitals.")
+            }
+            _ => None,
+        };
+        let message = || format!("This `{}` is shown as text.", self.text(word));
+        let fault = hint.map(|hint| Fault::warning(word, message()).hint(hint));
+        self.faults.extend(fault);
+        self.at = start;
     }
 
     /// Up to the end of the line, or of the branch, string or part of a choice.

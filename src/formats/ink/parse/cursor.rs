@@ -299,6 +299,13 @@ impl<'a> Parser<'a> {
             "" => format!("I expected {wanted} here, but the line ends."),
             _ => format!("I expected {wanted} here, but found `{found}`."),
         };
+        let hint = if found.starts_with(['“', '”', '„']) {
+            "Use straight quotes (\"). A word processor turns them curly; a text editor does not."
+        } else if found.starts_with('=') && !found.starts_with("==") && wanted.contains("`}`") {
+            "To compare, write `==`. To set a variable, start a line with `~`."
+        } else {
+            hint
+        };
         self.error(self.source.span(found), message, hint);
     }
 }

@@ -46,8 +46,8 @@ impl<'a> Iterator for Tokens<'a> {
 
     fn next(&mut self) -> Option<Token<'a>> {
         let mut rest = scan::after_space(self.rest);
-        while rest.starts_with("//") {
-            rest = rest[scan::line(rest)..].trim_start();
+        while let length @ 1.. = scan::comment(rest) {
+            rest = rest[length..].trim_start();
         }
         let (kind, length) = match rest.as_bytes() {
             [] => return None,

@@ -1,0 +1,2 @@
+- Notes on the purse.
+VAR coins = 3

@@ -1,0 +1,3 @@
+INCLUDE purse.ink
+You have {coins} coins.
+-> END
