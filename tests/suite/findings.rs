@@ -241,3 +241,12 @@ fn a_loop_that_draws_is_found_far_into_a_large_story() {
     assert_eq!(loops.len(), 1, "{:?}", report.findings);
     assert_eq!(loops[0].walkthrough.as_ref().unwrap().steps.last().unwrap(), "Roll.");
 }
+
+#[test]
+fn a_misplaced_not_is_named_as_the_cause() {
+    let (_, words) =
+        only(&checked("s.ink", "VAR tool = 1\n* [Take] Taken.\n~ tool = 3\n- {not tool == 2: No bucket.}\n-> END"));
+    assert!(words.contains("write `a != b`"), "{words}");
+    let (_, words) = only(&checked("s.intfic", ":- start\n=- boiled = true\n-> next\n:- next\n?- not boiled => Cold."));
+    assert!(words.contains("`#- boiled == 0`"), "{words}");
+}

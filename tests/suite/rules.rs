@@ -118,3 +118,9 @@ fn a_rule_with_a_misspelt_node_is_not_proved() {
     let ran = raconte(folder.path(), &["check", "s.yarn", "--never", "visited(\"Strat\")"], "");
     assert_eq!(ran.status, 2, "{}", ran.stdout);
 }
+
+#[test]
+fn a_rule_that_a_lent_variable_breaks_is_placed_at_the_call() {
+    let story = "VAR gold = 0\n* [Pay]\n~ lower(gold)\n- Done.\n-> END\n== function lower(ref x)\n~ x = x - 1";
+    assert_eq!(broken(&report(&[("s.ink", story)], &["gold < 0"]))[0][0], 3);
+}

@@ -11,13 +11,13 @@ use crate::check::words::brief;
 use crate::machine::name_lines;
 use crate::source::names::did_you_mean;
 use crate::source::{FileId, Span};
-use crate::story::{Addr, Binary, BlockId, Compiled, Control, Expr, ExprId, Scope, Slot, Value, VarId, Write};
+use crate::story::{Addr, Binary, BlockId, Compiled, Control, Expr, ExprId, Scope, Slot, Unary, Value, VarId, Write};
 
 /// How many of a condition's variables a hint tells of.
 const NAMED_VARIABLES: usize = 4;
 /// Each search for a near name takes time by the number of variables.
 const MOST_SUGGESTED_NAMES: usize = 100;
-/// How many parts of a condition are searched for a comparison with 0.
+/// How many parts of a condition are searched for a mistaken comparison.
 const MOST_PARTS: usize = 64;
 
 /// Lines that follow each other, and are never shown for one reason.
@@ -132,7 +132,7 @@ impl<'a> Reasons<'a> {
             Some(text) => format!("`{}` is always {}.", brief(text), !never_holds),
             None => self.condition_hint(stretch, test, condition),
         };
-        Some((format!("{whose} {holds} when play is there"), hint))
+        Some((format!("{whose} {holds} at that point"), hint))
     }
 
     fn command_hint(&mut self, stretch: &Stretch) -> String {
@@ -155,6 +155,10 @@ impl<'a> Reasons<'a> {
                 "`{name}` starts unset, and an unset variable is not 0, nor false. Give it a first value, or test `{name}` by itself."
             );
         }
+        let compares_a_denial = |expr: &Expr| matches!(*expr, Expr::Binary(Binary::Equivalent, left, _) if matches!(story[left], Expr::Unary(Unary::Not, _)));
+        if parts_of(story, condition).any(compares_a_denial) {
+            return "`not a == b` means `(not a) == b`. To deny the whole comparison, write `a != b`.".into();
+        }
         let mut hint = self.variables(test, stretch.span);
         let is_remembered = |slot: Slot| {
             slot.variable().is_none_or(|id| story[id].scope != Scope::Temporary)
@@ -175,10 +179,7 @@ impl<'a> Reasons<'a> {
         let is_zero =
             |expr: ExprId| matches!(&story[expr], Expr::Constant(value) if *value != Value::Null && !value.is_true());
         let is_set_to_zero = |at: Addr| story.operands(at).iter().filter_map(|operand| operand.expr()).any(is_zero);
-        let mut pending = vec![condition];
-        for _ in 0..MOST_PARTS {
-            let expr = &story[pending.pop()?];
-            pending.extend(expr.parts());
+        for expr in parts_of(story, condition) {
             let Expr::Binary(Binary::Equal | Binary::NotEqual, a, b) = *expr else { continue };
             for (side, other) in [(a, b), (b, a)] {
                 if let Expr::Variable(id) = story[side]
@@ -241,6 +242,12 @@ impl<'a> Reasons<'a> {
             return String::new();
         }
         let is_set = |id| self.writers.of(Slot::Variable(id)).next().is_some();
+        // A flag's name may have spaces, so this reads as one.
+        if let Some(denied) = name.strip_prefix("not ")
+            && self.question.story.writers_variable(denied).is_some_and(is_set)
+        {
+            return format!("To test that `{denied}` is false, compare it with 0: `#- {denied} == 0`.");
+        }
         let set =
             self.question.story.variables.iter().filter(|&(id, variable)| variable.scope == Scope::Story && is_set(id));
         did_you_mean(name, set.map(|(_, variable)| &*variable.name), "")
@@ -261,6 +268,16 @@ fn why_nothing_leads_to(story: &Compiled, stretch: &Stretch) -> (String, String)
         ),
         None => ("nothing that play can reach leads here".into(), "Link to it, or delete it.".into()),
     }
+}
+
+fn parts_of(story: &Compiled, condition: ExprId) -> impl Iterator<Item = &Expr> {
+    let mut pending = vec![condition];
+    let parts = std::iter::from_fn(move || {
+        let expr = &story[pending.pop()?];
+        pending.extend(expr.parts());
+        Some(expr)
+    });
+    parts.take(MOST_PARTS)
 }
 
 fn line_of(story: &Compiled, span: Span) -> (FileId, u32) {

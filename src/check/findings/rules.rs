@@ -1,6 +1,6 @@
 //! The rules that play can break, each at the statement that breaks it, and those that are proved.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::teller::Teller;
 use crate::check::report::{Finding, Report};
@@ -8,7 +8,7 @@ use crate::check::walkthrough::replay;
 use crate::check::words::brief;
 use crate::machine::{Core, Idle, step};
 use crate::source::{Diagnostic, Fault, Severity, Span};
-use crate::story::{Access, Addr, BlockId, Compiled, Control, Id, List, Rule, RuleRoutine, Scope};
+use crate::story::{Access, Addr, BlockId, BlockKind, Compiled, Control, Id, List, Rule, RuleRoutine, Scope};
 
 const BROKEN_RULE: &str = "broken-rule";
 /// A rule may call a function of the story's, and that may never return.
@@ -85,6 +85,8 @@ impl Teller<'_, '_, '_> {
 struct Witness<'a> {
     story: &'a Compiled,
     rule: &'a Rule,
+    /// Where each function is defined. Its hidden copies have the same place.
+    functions: BTreeSet<Span>,
     /// The last instruction outside the rules' code, its block, and the last statement that the writer can see.
     last: Option<(Addr, BlockId)>,
     statement: Option<Span>,
@@ -95,7 +97,9 @@ struct Witness<'a> {
 
 impl<'a> Witness<'a> {
     fn new(story: &'a Compiled, rule: &'a Rule) -> Self {
-        Self { story, rule, last: None, statement: None, culprit: None, fault: None }
+        let functions = story.signatures.iter().filter(|(_, signature)| signature.is_function);
+        let functions = functions.map(|(&block, _)| story[block].span).collect();
+        Self { story, rule, functions, last: None, statement: None, culprit: None, fault: None }
     }
 
     /// Is told of each instruction before it runs, and gives `is_broken` back.
@@ -130,7 +134,15 @@ impl<'a> Witness<'a> {
             self.culprit = self.holds(core, routine, block).then(|| self.culprit.unwrap_or(self.statement));
         }
         self.last = Some((at, block));
-        self.statement = Some(story.spans[at]).filter(|span| span.start < span.end).or(self.statement);
+        // A function that is lent a variable serves many, so it is the call that tells what has happened.
+        let mut outwards = std::iter::once(at).chain(core.calls.iter().rev().copied());
+        let seen_at = outwards.find(|&at| !self.is_in_a_lent_copy(at)).unwrap_or(at);
+        self.statement = Some(story.spans[seen_at]).filter(|span| span.start < span.end).or(self.statement);
+    }
+
+    fn is_in_a_lent_copy(&self, at: Addr) -> bool {
+        let block = &self.story[self.story.block_at(at)];
+        block.kind == BlockKind::Hidden && self.functions.contains(&block.span)
     }
 
     /// Runs the rules' code on a copy of the state.

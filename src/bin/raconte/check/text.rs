@@ -80,7 +80,7 @@ pub fn way_there(out: &mut impl Write, walkthrough: &Walkthrough, story: Release
             ..=3 => same.join(", "),
             times => format!("{} ({times} times)", same[0]),
         });
-        write!(out, "\n  {bold}and type:{bold:#} {}", printable(&runs.collect::<Vec<_>>().join(", ")))?;
+        write!(out, "\n  {bold}and answer in turn:{bold:#} {}", printable(&runs.collect::<Vec<_>>().join(", ")))?;
     }
     writeln!(out)
 }
@@ -138,7 +138,7 @@ pub fn summary(out: &mut impl Write, report: &Report, was_played: bool) -> io::R
             .chain(&report.allowed)
             .all(|found| !found.walkthrough.as_ref().is_some_and(|it| it.in_old_release));
         let verdict = if is_safe { ": none is refused, changed or trapped" } else { "" };
-        writeln!(out, "I loaded every save of the old release ({} that differ){verdict}.", in_words(saves as f64))?;
+        writeln!(out, "I loaded every save of the old release ({} distinct ones){verdict}.", in_words(saves as f64))?;
     }
     for (heading, rules) in [("Proved never broken", &report.rules_proved), ("Not settled", &report.rules_unknown)] {
         if !rules.is_empty() {
