@@ -11,6 +11,7 @@ const INK_CONDITIONS: &[&str] = &[
     "m + 1 %c %k",
     "m mod 2 == 1",
     "m < n",
+    "(n - t) / 2 %c 0",
     "%p",
     "%p %c %k",
     "TURNS_SINCE(-> %p) %c %k",
@@ -58,6 +59,9 @@ const INK_DEEDS: &[&str] = &[
     "~ play()",
     "-> aside(%k) ->",
     "-> detour ->",
+    "-> escape ->",
+    "-> errand(-> %p)",
+    "~ t = tidy(t)",
     "<- offers(%k)",
     "{%?: -> %l}",
 ];
@@ -83,6 +87,28 @@ const INK_ROUTINES: &str = "\
 === detour
 {a: ->-> p1}
 ->->
+=== escape
++ [Run.] -> p0
++ {b} [Deeper.] -> aside(1) ->
++ [Back.]
+- ->->
+=== errand(-> back)
++ [Fetch.]
+  ~ a = true
+* [Dawdle.] -> errand(back)
+- -> back
+=== function tidy(x)
+~ a = x > 0
+{n == 2:
+  ~ return tidy(shrink())
+}
+{x == 1:
+  ~ b = false
+}
+~ return x
+=== function shrink()
+~ n = 1
+~ return b + 0
 === offers(k)
 * {k > 0} [Aside {k}.]
   ~ n = k
