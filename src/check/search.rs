@@ -34,7 +34,7 @@ const LONG_LISTING: Turn = Turn(0.35, 120_000_000);
 const SECOND_PLAY: Turn = Turn(0.5, 300_000_000);
 /// Proofs show no line, so where lines are sought, play goes on for as long as it finds any.
 const PLAY_FOR_LINES: Turn = Turn(0.95, u64::MAX);
-const ABSTRACTION: Turn = Turn(0.65, u64::MAX);
+const ABSTRACTION: Turn = Turn(0.6, 400_000_000);
 const SETS: Turn = Turn(0.8, u64::MAX);
 const LAST_PLAY: Turn = Turn(0.85, 2_000_000_000);
 const LAST_ABSTRACTION: Turn = Turn(0.92, u64::MAX);
