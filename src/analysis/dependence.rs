@@ -16,8 +16,7 @@ use super::walk::{Demands, Read, Walk};
 use super::worklist::Worklist;
 use super::{Facts, failures};
 use crate::story::{
-    Addr, Compiled, Control, EventKind, Id, Language, List, Operand, Origin, Out, Outside, Scope, Slot, ThingId, VarId,
-    Write,
+    Addr, Compiled, Control, EventKind, Id, List, Operand, Origin, Out, Outside, Scope, Slot, ThingId, VarId, Write,
 };
 
 /// A cell whose demand grows this often is in a circle of copies, and is demanded exactly.
@@ -136,7 +135,7 @@ impl<'a> Solver<'a> {
         let effects = || self.reachable().map(|at| story.effects(at));
         let may_skip = effects().any(|it| matches!(it.write, Write::SkipsTo(Some(_))));
         // Once Lua has seeded the generator, each draw decides the next.
-        let may_seed = effects().filter_map(|it| it.script()).any(|script| story[script].language == Language::Lua);
+        let may_seed = effects().filter_map(|it| it.script()).any(|script| story[script].is_built_in());
         let game_matters =
             facts.game.sets.iter().any(|(id, &is_set)| is_set && found.demands.of_cells[id.index()].matters());
         let must_run = |at: Addr| {

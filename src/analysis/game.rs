@@ -3,7 +3,7 @@
 use foldhash::HashMap;
 
 use super::Aim;
-use crate::story::{Compiled, Language, List, Value, VarId};
+use crate::story::{Compiled, List, Value, VarId};
 
 /// The game may set its variables before play, and whenever [it has control](Compiled::hands_over).
 pub(crate) struct Game {
@@ -26,8 +26,10 @@ impl Game {
             .map(|it| aim.has_game && it.may_be_the_games && (it.is_typed || it.initial == Value::Null))
             .collect();
         for (_, effects) in story.all_effects() {
-            let lua = effects.script().map(|script| &story[script]).filter(|script| script.language == Language::Lua);
-            for &variable in effects.variable().iter().chain(lua.iter().flat_map(|it| it.variables.iter().flatten())) {
+            let built_in = effects.script().map(|script| &story[script]).filter(|script| script.is_built_in());
+            for &variable in
+                effects.variable().iter().chain(built_in.iter().flat_map(|it| it.variables.iter().flatten()))
+            {
                 owns[variable] = false;
             }
         }

@@ -11,8 +11,8 @@ use super::values::{Kinds, ValueSet};
 use super::worklist::Worklist;
 use super::{Aim, Flow};
 use crate::story::{
-    Addr, Binary, Compiled, Draw, Expr, ExprId, Id, Language, Opening, Origin, Promise, Purpose, Scope, Unary, Value,
-    VarId, Write,
+    Addr, Binary, Compiled, Draw, Expr, ExprId, Id, Opening, Origin, Promise, Purpose, Scope, Unary, Value, VarId,
+    Write,
 };
 
 /// After so many changes, a cell's bounds are given up; after four times as many, its size.
@@ -73,9 +73,9 @@ fn from_outside(story: &Compiled, aim: &Aim<'_>, flow: &Flow, cells: &Cells, gam
     }
     for script in story.all_effects().filter_map(|(_, effects)| effects.script()) {
         for variable in story.variables_of(script) {
-            match (story[script].purpose, story[script].language) {
-                (Purpose::Statement, Language::Lua) => add(variable, &ValueSet::ANY),
-                (Purpose::Statement, Language::Host) => add(variable, &ValueSet::from_the_game(&Value::Null)),
+            match (story[script].purpose, story[script].is_built_in()) {
+                (Purpose::Statement, true) => add(variable, &ValueSet::ANY),
+                (Purpose::Statement, false) => add(variable, &ValueSet::from_the_game(&Value::Null)),
                 (Purpose::Condition(_) | Purpose::Text(_), _) => break,
             }
         }
@@ -212,8 +212,8 @@ impl<'a> Evaluator<'a> {
             Origin::Draw(Draw::Among(_)) => ValueSet::item_number(),
             Origin::Words | Origin::Capture | Origin::Typing => ValueSet::TEXT,
             Origin::Game => ValueSet::from_the_game(self.story.default_answer(self.at)),
-            Origin::Lua(Purpose::Condition(_)) => ValueSet::applied(&ValueSet::flag()),
-            Origin::Lua(Purpose::Text(_) | Purpose::Statement) => ValueSet::ANY,
+            Origin::BuiltInScript(Purpose::Condition(_)) => ValueSet::applied(&ValueSet::flag()),
+            Origin::BuiltInScript(Purpose::Text(_) | Purpose::Statement) => ValueSet::ANY,
         }
     }
 }

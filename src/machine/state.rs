@@ -107,7 +107,7 @@ impl Clone for Core {
 
 /// Most of these are empty, and copying no bytes to or from a vector without memory is slow on some processors.
 #[inline]
-fn copy<T: Clone>(to: &mut Vec<T>, from: &[T]) {
+pub(crate) fn copy<T: Clone>(to: &mut Vec<T>, from: &[T]) {
     to.clear();
     if !from.is_empty() {
         to.extend_from_slice(from);

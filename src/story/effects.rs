@@ -55,7 +55,7 @@ pub(crate) enum Origin {
     Draw(Draw),
     Typing,
     Game,
-    Lua(Purpose),
+    BuiltInScript(Purpose),
 }
 
 /// Which instruction runs next.
@@ -207,7 +207,7 @@ impl Compiled {
             Op::Run(script) => {
                 let origin = match self[script].language {
                     Language::Host => Origin::Game,
-                    Language::Lua => Origin::Lua(self[script].purpose),
+                    Language::Lua => Origin::BuiltInScript(self[script].purpose),
                 };
                 let effects = match self[script].purpose {
                     Purpose::Condition(variable) | Purpose::Text(variable) => stores(variable, origin),

@@ -204,6 +204,11 @@ pub(crate) struct Script {
 }
 
 impl Script {
+    /// Whether the engine runs it, and not the game. So a check can run it too.
+    pub fn is_built_in(&self) -> bool {
+        self.language != Language::Host
+    }
+
     /// The line of the file that holds this line of the code, if that is known.
     pub fn line(&self, story: &super::Compiled, line: Option<u32>) -> Option<Span> {
         let first = self.first_line?;

@@ -259,8 +259,10 @@ class Writer {
   /** @type {(flow: Flow, depth?: number) => string} */
   called({ kind, path, parameters }, depth = 1) {
     const given = parameters.map((each) => (each.startsWith("ref") ? this.variable(true) : this.number(depth)));
-    // Each `ref` has a variable of its own.
-    const distinct = given.map((each, at) => (parameters[at].startsWith("ref") && given.indexOf(each) < at ? "m" : each));
+    // Each `ref` has a variable of its own, and none that the knot is about to begin anew.
+    const isRenewed = (/** @type {string} */ name) => kind === "knot" && path === this.flow.path && this.locals.includes(name);
+    const lent = given.map((each, at) => (parameters[at].startsWith("ref") && isRenewed(each) ? "n" : each));
+    const distinct = lent.map((each, at) => (parameters[at].startsWith("ref") && lent.indexOf(each) < at ? "m" : each));
     return given.length || kind === "function" ? `${path}(${distinct.join(", ")})` : path;
   }
 

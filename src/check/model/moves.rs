@@ -17,9 +17,9 @@ use crate::story::{
 };
 
 /// Lua is run once for each outcome of its draws, so no more than these are tried in one state.
-const MOST_LUA_RUNS: usize = 10_000;
+const MOST_SCRIPT_RUNS: usize = 10_000;
 /// A piece of Lua that draws more often than this is taken to draw in a loop.
-const MOST_LUA_DRAWS: usize = 32;
+const MOST_SCRIPT_DRAWS: usize = 32;
 
 #[derive(Clone, Debug)]
 pub(crate) enum Move {
@@ -182,7 +182,7 @@ impl<'a> Moves<'a> {
     pub(super) fn list_other_draws(&mut self, world: &Told<'_>, at: Addr) {
         let given = world.given;
         for (index, chance) in (given..).zip(&world.made_up) {
-            if index >= MOST_LUA_DRAWS || self.all.len() > MOST_LUA_RUNS {
+            if index >= MOST_SCRIPT_DRAWS || self.all.len() > MOST_SCRIPT_RUNS {
                 self.doubt = Some(at);
                 return;
             }

@@ -2,7 +2,7 @@
 
 use crate::analysis::Analysis;
 use crate::check::survey::Question;
-use crate::story::{Addr, ChoiceId, Compiled, Effects, KeptId, Language, List, Outside, Scope, Slot, VarId, Write};
+use crate::story::{Addr, ChoiceId, Compiled, Effects, KeptId, List, Outside, Scope, Slot, VarId, Write};
 
 #[derive(Clone, Copy)]
 pub(super) struct Plan {
@@ -44,7 +44,7 @@ pub(super) struct Extras {
 pub(super) fn plans(question: &Question<'_>, analysis: &Analysis) -> (List<Addr, Plan>, List<Addr, Extras>) {
     let story = question.story;
     let mut may_be_undecided = analysis.game.sets.clone();
-    for script in story.scripts.0.iter().filter(|script| script.language == Language::Host) {
+    for script in story.scripts.0.iter().filter(|script| !script.is_built_in()) {
         script.variables.iter().flatten().for_each(|&variable| may_be_undecided[variable] = true);
     }
     let extras_of = |(at, effects): (Addr, Effects)| Extras {
@@ -96,8 +96,6 @@ pub(crate) fn forks(story: &Compiled, analysis: &Analysis, at: Addr) -> bool {
             Some(Outside::Function) => {
                 analysis.game.exists && (matters || story.host_call(at).is_some_and(|call| call.has_fallback))
             }
-            Some(Outside::Script(script)) => {
-                analysis.game.exists && matters && story[script].language == Language::Host
-            }
+            Some(Outside::Script(script)) => analysis.game.exists && matters && !story[script].is_built_in(),
         }
 }

@@ -13,7 +13,7 @@ use crate::check::survey::Question;
 use crate::machine::{MOST_STEPS, Stop, step};
 use crate::play::input::{Answer, apply};
 use crate::source::Fault;
-use crate::story::{Addr, BlockId, Compiled, Control, Language, List, Outside, Purpose, ScriptId, VarId};
+use crate::story::{Addr, BlockId, Compiled, Control, List, Outside, Purpose, ScriptId, VarId};
 
 pub(crate) const ENDLESS_LOOP: &str = "endless-loop";
 
@@ -22,7 +22,7 @@ const STEPS_BETWEEN_LOOKS: u64 = 256;
 /// What a move, packing a pending call, and a run of Lua cost, in instructions.
 const WORK_OF_A_MOVE: u64 = 8;
 const WORK_OF_A_FRAME: u64 = 4;
-const WORK_OF_LUA: u64 = 5000;
+const WORK_OF_A_SCRIPT: u64 = 5000;
 
 /// Where a move has led.
 #[derive(Debug)]
@@ -70,7 +70,7 @@ pub(crate) struct Player<'a> {
 enum Halt {
     At(Landing),
     /// After so many steps Lua has drawn, so the move must be played again and end just before.
-    LuaDraws(u64),
+    ScriptDraws(u64),
 }
 
 impl<'a> Player<'a> {
@@ -136,7 +136,7 @@ impl<'a> Player<'a> {
             (self.steps, self.world.spent) = (0, 0);
             match self.make(index).and_then(|is_given| self.run(is_given, last_step, budget)) {
                 Ok(landing) | Err(Halt::At(landing)) => break landing,
-                Err(Halt::LuaDraws(steps)) => last_step = steps,
+                Err(Halt::ScriptDraws(steps)) => last_step = steps,
             }
         };
         // Most commands do nothing in most states, and then there is no need to pack.
@@ -235,7 +235,7 @@ impl<'a> Player<'a> {
                 break Landing::State(Kind::Fork);
             }
             // One run of Lua can be long, and a fresh budget has yet to look at the clock.
-            if !plan.is_plain && self.lua_at(at).is_some() {
+            if !plan.is_plain && self.built_in_script_at(at).is_some() {
                 budget.poll().map_err(|_| Halt::At(Landing::Cut))?;
             }
             if !plan.is_reached || self.traces {
@@ -247,7 +247,7 @@ impl<'a> Player<'a> {
             }
             let stop = match plan.is_plain {
                 true => self.act(plan.action),
-                false => self.act_with_extras(plan.action, is_given, budget).ok_or(Halt::LuaDraws(count))?,
+                false => self.act_with_extras(plan.action, is_given, budget).ok_or(Halt::ScriptDraws(count))?,
             };
             count += 1;
             let core = &mut self.cursor.core;
@@ -321,8 +321,8 @@ impl<'a> Player<'a> {
         }
     }
 
-    fn lua_at(&self, at: Addr) -> Option<ScriptId> {
-        self.story.effects(at).script().filter(|&script| self.story[script].language == Language::Lua)
+    fn built_in_script_at(&self, at: Addr) -> Option<ScriptId> {
+        self.story.effects(at).script().filter(|&script| self.story[script].is_built_in())
     }
 
     fn must_fork(&self, at: Addr) -> bool {
@@ -359,8 +359,11 @@ impl<'a> Player<'a> {
         if extras.seeds {
             self.seeded_at = Some(at);
         }
-        let (script, lua) = (story.effects(at).script(), self.lua_at(at));
-        lua.into_iter().flat_map(|script| story.variables_of(script)).for_each(|variable| self.cursor.touch(variable));
+        let (script, built_in) = (story.effects(at).script(), self.built_in_script_at(at));
+        built_in
+            .into_iter()
+            .flat_map(|script| story.variables_of(script))
+            .for_each(|variable| self.cursor.touch(variable));
 
         let spent = self.world.spent;
         self.world.random = self.cursor.random;
@@ -368,8 +371,8 @@ impl<'a> Player<'a> {
         if !extras.seeds {
             self.cursor.random = self.world.random;
         }
-        if lua.is_some() {
-            _ = budget.spend(WORK_OF_LUA + self.world.spent.saturating_sub(spent));
+        if built_in.is_some() {
+            _ = budget.spend(WORK_OF_A_SCRIPT + self.world.spent.saturating_sub(spent));
             match is_given {
                 true => self.moves.list_other_draws(&self.world, at),
                 false if !self.world.made_up.is_empty() => return None,
@@ -377,7 +380,7 @@ impl<'a> Player<'a> {
             }
         }
         if self.traces && extras.consults.is_some() {
-            let matters = extras.forks || lua.is_some() || self.cursor.random.is_some();
+            let matters = extras.forks || built_in.is_some() || self.cursor.random.is_some();
             self.notes.push(Note::Consulted(matters.then(|| self.world.outcomes.clone())));
         }
         self.world.clear();

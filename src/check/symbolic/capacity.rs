@@ -13,8 +13,8 @@ use crate::analysis::{Analysis, Demand, Extent, Interval};
 use crate::check::limits::Budget;
 use crate::check::model::{Fold, Outcomes};
 use crate::story::{
-    Addr, Arithmetic, Binary, Compiled, Draw, Expr, ExprId, Language, List, ListBinary, ListUnary, Origin, Scope, Slot,
-    Unary, Value, VarId, Write,
+    Addr, Arithmetic, Binary, Compiled, Draw, Expr, ExprId, List, ListBinary, ListUnary, Origin, Scope, Slot, Unary,
+    Value, VarId, Write,
 };
 
 /// A counter climbs one step of the search at a time, so a wider range is tried only while searches are quick.
@@ -169,7 +169,7 @@ pub(super) fn guess(story: &Compiled, analysis: &Analysis, budget: &Budget<'_>) 
     for (id, _) in story.variables.iter().filter(|&(id, _)| analysis.game.sets[id]) {
         capacities[id].leave_to_the_game(story, analysis, id);
     }
-    for script in story.scripts.0.iter().filter(|script| script.language == Language::Host) {
+    for script in story.scripts.0.iter().filter(|script| !script.is_built_in()) {
         script.variables.iter().flatten().for_each(|&id| capacities[id].leave_to_the_game(story, analysis, id));
     }
     // A temporary starts afresh with each use, so only its latest value bears on what is worked out from it.
@@ -220,7 +220,7 @@ fn stored_by(
         }
         Origin::Draw(Draw::Among(list)) => item_numbers(&of_expr(story, list, known)),
         Origin::Capture => Capacity::of(["".into()]),
-        Origin::Words | Origin::Lua(_) => Capacity::default(),
+        Origin::Words | Origin::BuiltInScript(_) => Capacity::default(),
     }
 }
 

@@ -65,7 +65,7 @@ use self::sets::Sets;
 use super::limits::Budget;
 use super::survey::{Question, Survey};
 use crate::analysis::Analysis;
-use crate::story::{Effects, Language, Write};
+use crate::story::{Effects, Write};
 
 /// A text or a fraction that is worked out from its own last value would be new in every round.
 const MOST_NEW_SYMBOL_ROUNDS: usize = 8;
@@ -78,10 +78,12 @@ fn may_run(question: &Question<'_>, analysis: &Analysis, is_such: impl Fn(Effect
 
 /// Whether it has what only the listing reads: saves, a start that takes arguments, a skip, or Lua.
 fn needs_the_listing(question: &Question<'_>, analysis: &Analysis) -> bool {
-    let is_lua = |effects: Effects| effects.script().is_some_and(|it| question.story[it].language == Language::Lua);
+    let runs_a_script = |effects: Effects| effects.script().is_some_and(|it| question.story[it].is_built_in());
     question.saves.is_some()
         || question.starts.iter().any(|&start| question.needs_arguments(start))
-        || may_run(question, analysis, |effects| matches!(effects.write, Write::SkipsTo(Some(_))) || is_lua(effects))
+        || may_run(question, analysis, |effects| {
+            matches!(effects.write, Write::SkipsTo(Some(_))) || runs_a_script(effects)
+        })
 }
 
 /// Whether it has a seed, or values of the game's that are listed or compared with each other.

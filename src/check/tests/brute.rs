@@ -12,7 +12,7 @@ use crate::machine::{Core, Random, Stop, World, step};
 use crate::play::input::{apply, interpret};
 use crate::script::{Chance, Code, ScriptError, Surroundings, Variables};
 use crate::source::Span;
-use crate::story::{Access, Addr, Compiled, Cue, HostCall, Language, Op, Opening, Purpose, Scope, Slot, Value, VarId};
+use crate::story::{Access, Addr, Compiled, Cue, HostCall, Op, Opening, Purpose, Scope, Slot, Value, VarId};
 
 const MOST_STATES: usize = 4000;
 
@@ -105,13 +105,8 @@ pub fn explore(question: &Question<'_>) -> Truth {
 fn games_variables(question: &Question<'_>) -> BTreeSet<VarId> {
     let story = question.story;
     let is_set = |id| story.mentions.iter().any(|seen| seen.variable == id && seen.access == Access::Write);
-    let in_lua = |id| {
-        story
-            .scripts
-            .0
-            .iter()
-            .any(|it| it.language == Language::Lua && it.variables.iter().flatten().any(|&it| it == id))
-    };
+    let in_lua =
+        |id| story.scripts.0.iter().any(|it| it.is_built_in() && it.variables.iter().flatten().any(|&it| it == id));
     let games =
         story.variables.iter().filter(|&(id, variable)| variable.may_be_the_games && !is_set(id) && !in_lua(id));
     games.map(|(id, _)| id).filter(|_| question.has_game).collect()
@@ -281,7 +276,7 @@ impl Brute<'_> {
             has_control =
                 matches!(story[cue], Cue::Pause { .. } | Cue::PauseIn(_) | Cue::WaitWhile { .. } | Cue::Command(_));
         } else if let Op::Run(script) = op
-            && story[script].language == Language::Host
+            && !story[script].is_built_in()
         {
             has_control = true;
             if story[script].purpose == Purpose::Statement && self.question.has_game {

@@ -9,7 +9,7 @@ use std::rc::Rc;
 use self::codes::{Code, Codes};
 pub(crate) use self::pack::{continuations, kept_locals};
 use crate::analysis::Analysis;
-use crate::machine::{Core, Random};
+use crate::machine::{Core, Random, copy};
 use crate::story::{Compiled, Id, KeptId, List, Value, VarId};
 
 pub(crate) struct Cursor<'a> {
@@ -124,12 +124,12 @@ impl<'a> Cursor<'a> {
         let Core { next, calls, kept, threads, store, pairs, pending, withheld, output, picked: _, skips_to } =
             &origin.core;
         (core.next, core.skips_to, core.picked) = (*next, *skips_to, None);
-        core.calls.clone_from(calls);
-        core.pairs.clone_from(pairs);
-        core.pending.clone_from(pending);
-        core.withheld.clone_from(withheld);
-        core.kept.clone_from(kept);
-        core.threads.clone_from(threads);
+        copy(&mut core.calls, calls);
+        copy(&mut core.pairs, pairs);
+        copy(&mut core.pending, pending);
+        copy(&mut core.withheld, withheld);
+        copy(&mut core.kept, kept);
+        copy(&mut core.threads, threads);
         if core.store.others != store.others {
             core.store.others.clone_from(&store.others);
         }

@@ -255,7 +255,8 @@ impl<'a> Lowering<'a> {
         }
         if let Some(filled) = self.filled {
             let (count, one) = (self.builder.read(filled), self.builder.constant(1));
-            if plan.is_limited {
+            // No limit is low enough to bar the first few.
+            if plan.is_limited && number as u64 > self.lowest_limit() {
                 let limit = self.current_limit();
                 let has_room = self.builder.binary(Binary::Less, count, limit);
                 self.builder.emit(Op::JumpUnless(has_room, passed_over));
