@@ -7,6 +7,8 @@
 //! The demands and the [slice](super::slice) grow together: an instruction is run if it stores what is demanded, a
 //! branch is run if it decides whether such an instruction is, and then its condition is demanded.
 
+use std::collections::BTreeMap;
+
 use foldhash::HashMap;
 
 use super::cells::Cell;
@@ -91,6 +93,7 @@ impl<'a> Solver<'a> {
         for at in solver.reachable() {
             solver.found.may_fail[at] = failures::demand_causes(&mut solver.walk(at, None));
         }
+        solver.demand_what_doubles();
         solver.demand_what_leaves();
         solver.settle();
         solver
@@ -98,6 +101,23 @@ impl<'a> Solver<'a> {
 
     fn walk(&mut self, at: Addr, storing: Option<Cell>) -> Walk<'_, 'a> {
         Walk::new(self.story, self.facts, &mut self.found.demands, at, storing)
+    }
+
+    /// A text that is put together from two copies of its last value soon passes the limit of its length.
+    fn demand_what_doubles(&mut self) {
+        let story = self.story;
+        let captures = self.captures.iter().filter(|&(&end, _)| self.facts.is_reachable[end]);
+        let captures = captures.filter(|&(&end, _)| story.effects(end).variable().is_some());
+        for (end, begin) in captures.map(|(&end, &begin)| (end, begin)).collect::<BTreeMap<_, _>>() {
+            let Some(variable) = story.effects(end.next()).variable() else { continue };
+            let operands = story.ops.within(begin..end).flat_map(|(at, _)| story.operands(at));
+            let copies = operands.filter(
+                |operand| matches!(*operand, Operand::Appended(expr) if story[expr].variable() == Some(variable)),
+            );
+            if copies.count() > 1 {
+                self.capture(begin, end);
+            }
+        }
     }
 
     /// What a save carries over the [border](super::Border).

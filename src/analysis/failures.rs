@@ -110,6 +110,12 @@ impl Failures<'_, '_, '_> {
             Binary::Narrow(_) | Binary::Single(_) if self.values(whole).may_overflow_a_float() => {
                 self.depends_on(&[a, b], &Demand::exact())
             }
+            // A text that is joined to itself soon passes the limit of its length.
+            Binary::Narrow(Arithmetic::Add) | Binary::Single(Arithmetic::Add)
+                if [&left, &right].iter().all(|side| side.may_hold(Kinds::TEXT) && side.may_overflow()) =>
+            {
+                self.depends_on(&[a, b], &Demand::exact())
+            }
             Binary::Narrow(Arithmetic::Add | Arithmetic::Subtract) if are_lists || moves_a_list => false,
             Binary::Narrow(Arithmetic::Add | Arithmetic::Subtract) if left.may_be_a_list() => {
                 self.depends_on(&[a, b], &Demand::precise_kind())

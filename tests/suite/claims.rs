@@ -174,3 +174,20 @@ fn the_game_gives_a_list_where_the_story_needs_one() {
     let either = source.replace("-> END", "{moods(mood()) == calm: Calm.}\n-> END");
     assert_eq!(found(&checked("a.ink", &either)), ["incomplete"]);
 }
+
+#[test]
+fn a_text_that_doubles_is_followed_to_its_limit() {
+    for doubled in ["s + s", "\"{s}{s}\""] {
+        let source = format!("VAR s = \"ab\"\n- (top)\n+ [Echo]\n~ s = {doubled}\n-> top\n+ [Leave] -> END");
+        assert_eq!(found(&Checker::new(&story("s.ink", &source)).check().unwrap()), ["runtime-error"]);
+    }
+    assert_faultless("s.ink", "VAR s = \"\"\n- (top)\n+ [Note]\n~ s = \"a\" + s\n-> top\n+ [Leave] -> END");
+}
+
+#[test]
+fn a_call_can_fail_although_its_result_is_not_used() {
+    assert_eq!(
+        found(&checked("s.ink", "* Hi.\n~ f(0)\n* Bye.\n- -> END\n== function f(x)\n~ return 7 / x")),
+        ["runtime-error"]
+    );
+}

@@ -24,7 +24,13 @@ impl<'a> Lowering<'a> {
             }
             Logic::Call(call) => {
                 if let ExpressionKind::Call(callee, arguments) = &call.kind {
-                    self.called(call, *callee, arguments, false);
+                    let value = self.called(call, *callee, arguments, false);
+                    // The value is of no use, but working it out may fail.
+                    if !matches!(self.builder.story[value], Expr::Constant(_) | Expr::Variable(_)) {
+                        let unused = self.builder.temporary(0);
+                        self.builder.at = statement;
+                        self.emit(Op::Set(unused, value));
+                    }
                 }
                 call
             }
