@@ -61,6 +61,7 @@ pub(crate) fn holds(story: &Compiled, core: &Core, expr: ExprId) -> Evaluated<bo
     match story[expr] {
         Expr::Variable(variable) => Ok(core.store.values[variable].is_true()),
         Expr::Has(pair) => Ok(core.has(story, pair)),
+        Expr::Unary(Unary::Not, a) if let Expr::Variable(flag) = story[a] => Ok(!core.store.values[flag].is_true()),
         Expr::Unary(Unary::Not, a) => Ok(!holds(story, core, a)?),
         Expr::All(ref parts) => first_that_is(false, parts),
         Expr::Any(ref parts) => first_that_is(true, parts),

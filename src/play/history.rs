@@ -32,7 +32,7 @@ struct Point {
 }
 
 impl History {
-    /// The state's recap is moved into the point, which is cheaper than copying it.
+    /// It takes the state's recap.
     pub fn push(&mut self, state: &mut State) {
         let values = match self.points.back_mut() {
             Some(latest) => {
@@ -50,11 +50,9 @@ impl History {
         point.differing.clear();
         point.bytes = 0;
 
-        let (own_values, recap) = (take(&mut state.core.store.values.0), take(&mut state.recap));
-        point.state.clone_from(state);
+        let own_values = take(&mut state.core.store.values.0);
+        point.state.clone_taking_recap(state);
         (point.state.core.store.values.0, state.core.store.values.0) = (values, own_values);
-        state.recap = replace(&mut point.state.recap, recap);
-        state.recap.reserve(point.state.recap.len());
         self.points.push_back(point);
     }
 

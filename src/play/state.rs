@@ -34,7 +34,7 @@ pub(crate) enum Moment {
 /// The pictures on show: the background, and the left and right thumbnails.
 pub(crate) type Stage = [Option<Arc<str>>; 3];
 
-#[derive(Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(crate) struct State {
     pub core: Core,
     pub moment: Moment,
@@ -55,20 +55,8 @@ impl State {
         [Event::Background(background), Event::Thumbnail(Side::Left, left), Event::Thumbnail(Side::Right, right), music]
     }
 
-    pub fn new(story: &Compiled, random: Random) -> Self {
-        Self { core: Core::new(story, story.start), moment: Moment::Entering(story.start), random, ..Self::default() }
-    }
-}
-
-// `clone_from` is written out so that an undo point reuses the memory of the one that it replaces.
-impl Clone for State {
-    fn clone(&self) -> Self {
-        let mut clone = Self::default();
-        clone.clone_from(self);
-        clone
-    }
-
-    fn clone_from(&mut self, source: &Self) {
+    /// Becomes a copy of the source, in the memory that it has. The recap is moved, which is cheaper than copying it.
+    pub fn clone_taking_recap(&mut self, source: &mut Self) {
         let Self { core, moment, stage, music, random, outcomes_used, last_command, recap } = source;
         (self.moment, self.random, self.outcomes_used) = (moment.clone(), *random, *outcomes_used);
         self.core.clone_from(core);
@@ -76,8 +64,11 @@ impl Clone for State {
         self.music.clone_from(music);
         self.last_command.clone_from(last_command);
         self.recap.clear();
-        if !recap.is_empty() {
-            self.recap.extend(recap.iter().cloned());
-        }
+        self.recap.reserve(recap.len());
+        std::mem::swap(&mut self.recap, recap);
+    }
+
+    pub fn new(story: &Compiled, random: Random) -> Self {
+        Self { core: Core::new(story, story.start), moment: Moment::Entering(story.start), random, ..Self::default() }
     }
 }

@@ -25,6 +25,7 @@ mod store;
 mod value;
 mod variable;
 
+use std::num::NonZeroU32;
 use std::sync::{Arc, OnceLock};
 
 use foldhash::HashMap;
@@ -116,21 +117,32 @@ impl std::fmt::Debug for Story {
 }
 
 /// A string of the story: a span of a source where it stands there as it is, so that constant text is never copied.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Str(Span);
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Str {
+    /// The file's id plus one. That leaves 0 for the tag of a [`Text`], and so makes every line smaller.
+    home: NonZeroU32,
+    start: u32,
+    end: u32,
+}
 
 impl Str {
     /// Stands for [`Compiled::made_text`].
-    const MADE: FileId = FileId(u32::MAX);
+    const MADE: NonZeroU32 = NonZeroU32::MAX;
 
     pub fn is_empty(self) -> bool {
-        self.0.start == self.0.end
+        self.start == self.end
+    }
+}
+
+impl Default for Str {
+    fn default() -> Self {
+        Span::default().into()
     }
 }
 
 impl From<Span> for Str {
-    fn from(span: Span) -> Self {
-        Self(span)
+    fn from(Span { file, start, end }: Span) -> Self {
+        Self { home: NonZeroU32::MIN.saturating_add(file.0), start, end }
     }
 }
 
@@ -173,6 +185,7 @@ pub(crate) struct Compiled {
     pub sounds: Vec<Arc<str>>,
 
     pub choices: List<ChoiceId, Choice>,
+    pub spent_marks: Vec<Pair>,
     pub menus: List<MenuId, Menu>,
     pub commands: List<CommandsId, Commands>,
 
@@ -231,9 +244,9 @@ impl std::ops::Index<Str> for Compiled {
     type Output = str;
 
     #[inline]
-    fn index(&self, Str(span): Str) -> &str {
-        let text = if span.file == Str::MADE { &self.made_text } else { &self.sources[span.file].text };
-        &text[span.start as usize..span.end as usize]
+    fn index(&self, Str { home, start, end }: Str) -> &str {
+        let text = if home == Str::MADE { &self.made_text } else { &self.sources[FileId(home.get() - 1)].text };
+        &text[start as usize..end as usize]
     }
 }
 
@@ -242,7 +255,7 @@ impl Compiled {
     pub fn keep(&mut self, text: &str) -> Str {
         let start = self.made_text.len() as u32;
         self.made_text.push_str(text);
-        Str(Span { file: Str::MADE, start, end: self.made_text.len() as u32 })
+        Str { home: Str::MADE, start, end: self.made_text.len() as u32 }
     }
 
     pub fn place(&self, span: Span) -> Place {

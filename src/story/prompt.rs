@@ -2,7 +2,7 @@
 
 use foldhash::HashMap;
 
-use super::{Addr, CommandsId, ExprId, KeptId, LineId, MenuId, Pair, Str, VarId};
+use super::{Addr, CommandsId, ExprId, KeptId, LineId, MenuId, Str, VarId};
 use crate::source::Span;
 
 /// What an instruction waits for.
@@ -23,8 +23,9 @@ pub(crate) struct Choice {
     pub leads_to: Str,
     /// Separated by commas. Only [`Matching::Loose`] reads them.
     pub keywords: Str,
-    /// The marks that offering it has spent. They are released if a save's menu must be collected anew.
-    pub spent_by_offering: Box<[Pair]>,
+    /// The marks that offering it has spent, in [`Compiled::spent_marks`](super::Compiled::spent_marks). They are released
+    /// if a save's menu must be collected anew.
+    pub spent_by_offering: std::ops::Range<u32>,
     /// Whether its text and tags are those of the innermost capture, which offering it ends.
     pub is_captured: bool,
     /// If given, picking it goes back to the calls that were pending when it was offered, and to these locals.

@@ -19,7 +19,12 @@ impl Clone for Store {
     }
 
     fn clone_from(&mut self, source: &Self) {
-        self.values.0.clone_from(&source.values.0);
+        // An undo point is copied without its values.
+        if source.values.0.is_empty() {
+            self.values.0.clear();
+        } else {
+            self.values.0.clone_from(&source.values.0);
+        }
         if !(self.others.is_empty() && source.others.is_empty()) {
             self.others.clone_from(&source.others);
         }

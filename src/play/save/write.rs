@@ -303,7 +303,8 @@ impl<'a> Writer<'a> {
 
     fn marks(&mut self, core: &Core) -> Vec<SavedMark<'a>> {
         let (story, mut marks) = (self.story, Vec::new());
-        let offered = core.pending.iter().flat_map(|option| &story[option.choice].spent_by_offering);
+        let offered = core.pending.iter().flat_map(|option| story[option.choice].spent_by_offering.clone());
+        let offered = offered.map(|index| &story.spent_marks[index as usize]);
         let just_spent: HashSet<_> = offered.map(|&pair| core.resolve(story, pair)).collect();
         for pairs in core.pairs.chunk_by(|a, b| a.0 == b.0) {
             let Some(mark) = story[pairs[0].0].mark else { continue };

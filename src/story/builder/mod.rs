@@ -92,7 +92,7 @@ impl Builder {
     /// Keeps a string. One that is a slice of the file that [`Builder::at`] lies in is not copied.
     #[inline]
     pub fn str(&mut self, text: &str) -> Str {
-        self.story.sources[self.at.file].find(text).map_or_else(|| self.story.keep(text), Str)
+        self.story.sources[self.at.file].find(text).map_or_else(|| self.story.keep(text), Str::from)
     }
 
     pub fn name(&mut self, name: &str) -> NameId {

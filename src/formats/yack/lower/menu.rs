@@ -295,11 +295,15 @@ impl<'a> Lowering<'a> {
         let line = self.line(candidate.text);
         candidate.is_silent = super::lines::is_silent(&line);
         let spent = candidate.marks.iter().filter(|mark| mark.by_offering).map(|mark| mark.pair);
+        let marks = &mut self.builder.story.spent_marks;
+        let first = marks.len() as u32;
+        marks.extend(spent.chain(candidate.enclosing.iter().copied()));
+        let spent_by_offering = first..marks.len() as u32;
         let choice = Choice {
             line: self.builder.story.lines.push(line),
             target: candidate.picked,
             leads_to: self.builder.str(candidate.target.raw),
-            spent_by_offering: spent.chain(candidate.enclosing.iter().copied()).collect(),
+            spent_by_offering,
             ..Choice::default()
         };
         let choice = self.builder.story.choices.push(choice);
