@@ -19,7 +19,7 @@ use crate::source::{Faults, Source, resolve};
 const DEEPEST_EXPRESSION: u32 = 250;
 /// Expressions share their parts, so a short source could otherwise take for ever to evaluate.
 const LARGEST_EXPRESSION: u32 = 1_000_000;
-/// Every undo point holds all variables.
+/// Making an undo point looks at all variables.
 const MOST_VARIABLES: usize = 100_000;
 
 const MOST_BYTES_RESERVED_FOR: usize = 16 << 20;

@@ -11,7 +11,7 @@ use crate::formats::yarn::syntax::{Action, Node, walk};
 use crate::source::names::nfc;
 use crate::story::{Addr, Binary, BlockKind, Builder, ExprId, Op, Tally, VarId};
 
-/// Every undo point holds every count, so in a larger story only those that it reads are kept.
+/// Making an undo point looks at every count, so in a larger story only those that it reads are kept.
 const MOST_COUNTED_UNREAD: usize = 1000;
 
 #[derive(Default)]
