@@ -15,5 +15,5 @@ pub(crate) use loops::{Idle, LoopGuard, MOST_STEPS, name_lines};
 pub(crate) use output::Said;
 pub(crate) use output::{Draft, Glue, Output, Start};
 pub(crate) use random::Random;
-pub(crate) use state::{Core, Frames, Offered, constant, copy};
+pub(crate) use state::{Core, Frames, Offered, constant};
 pub(crate) use step::{Stop, World, between, chance, step};

@@ -57,6 +57,20 @@ impl Core {
         }
     }
 
+    /// Takes on all of the source but its variables, its output and its pick, in the memory that it has.
+    #[inline]
+    pub fn copy_course_from(&mut self, source: &Self) {
+        let Self { next, calls, kept, threads, store: _, pairs, pending, withheld, output: _, picked: _, skips_to } =
+            source;
+        (self.next, self.skips_to) = (*next, *skips_to);
+        copy(&mut self.calls, calls);
+        copy(&mut self.pairs, pairs);
+        copy(&mut self.pending, pending);
+        copy(&mut self.kept, kept);
+        copy(&mut self.threads, threads);
+        copy(&mut self.withheld, withheld);
+    }
+
     pub fn has(&self, story: &Compiled, pair: Pair) -> bool {
         self.pairs.binary_search(&self.resolve(story, pair)).is_ok()
     }
@@ -89,15 +103,10 @@ impl Clone for Core {
     }
 
     fn clone_from(&mut self, source: &Self) {
-        let Self { next, calls, kept, threads, store, pairs, pending, withheld, output, picked, skips_to } = source;
-        (self.next, self.picked, self.skips_to) = (*next, picked.clone(), *skips_to);
+        self.copy_course_from(source);
+        let Self { store, output, picked, .. } = source;
+        self.picked.clone_from(picked);
         self.store.clone_from(store);
-        copy(&mut self.calls, calls);
-        copy(&mut self.pairs, pairs);
-        copy(&mut self.pending, pending);
-        copy(&mut self.kept, kept);
-        copy(&mut self.threads, threads);
-        copy(&mut self.withheld, withheld);
         if !(self.output.is_idle() && output.is_idle()) {
             self.output.clone_from(output);
         }
@@ -107,7 +116,7 @@ impl Clone for Core {
 
 /// Most of these are empty, and copying no bytes to or from a vector without memory is slow on some processors.
 #[inline]
-pub(crate) fn copy<T: Clone>(to: &mut Vec<T>, from: &[T]) {
+fn copy<T: Clone>(to: &mut Vec<T>, from: &[T]) {
     to.clear();
     if !from.is_empty() {
         to.extend_from_slice(from);

@@ -7,6 +7,10 @@ use unicode_normalization::UnicodeNormalization;
 /// The ideographic space, with which a paragraph of Chinese or Japanese begins.
 pub(crate) const INDENT: char = '\u{3000}';
 
+/// The hint for a curly quote where the language needs a straight one.
+pub(crate) const STRAIGHTEN: &str =
+    "Use straight quotes (\"). A word processor turns them curly; a text editor does not.";
+
 /// The zero of each script whose keyboard types digits of its own.
 const ZEROS: [char; 19] = [
     '\u{660}', '\u{6f0}', '\u{7c0}', '\u{966}', '\u{9e6}', '\u{a66}', '\u{ae6}', '\u{b66}', '\u{be6}', '\u{c66}',

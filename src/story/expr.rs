@@ -370,3 +370,36 @@ fn spelt_alike(left: &Value, right: &Value) -> Result<bool, Trouble> {
         _ => left.count()? == right.count()?,
     })
 }
+
+#[cfg(test)]
+mod tests {
+    use super::{Arithmetic, Binary};
+
+    #[test]
+    fn the_short_way_on_integers_gives_what_the_operator_does() {
+        use Arithmetic::{Add, Divide, Multiply, Remainder, Subtract};
+        use Binary::{Equal, Equivalent, Greater, GreaterOrEqual, Less, LessOrEqual, NotEqual, Same};
+        let wide = [
+            Binary::Add,
+            Binary::Subtract,
+            Less,
+            LessOrEqual,
+            Greater,
+            GreaterOrEqual,
+            Equal,
+            NotEqual,
+            Same,
+            Equivalent,
+        ];
+        let numbers = [i64::MIN, i32::MIN.into(), -7, -1, 0, 1, 2, i32::MAX.into(), 1 << 32, i64::MAX];
+        for operator in wide.into_iter().chain([Add, Subtract, Multiply, Divide, Remainder].map(Binary::Narrow)) {
+            for (a, b) in numbers.into_iter().flat_map(|a| numbers.map(|b| (a, b))) {
+                assert_eq!(
+                    operator.on_integers(a, b),
+                    operator.apply(&a.into(), &b.into()).ok(),
+                    "{a} {operator:?} {b}"
+                );
+            }
+        }
+    }
+}

@@ -9,7 +9,7 @@ use std::rc::Rc;
 use self::codes::{Code, Codes};
 pub(crate) use self::pack::{continuations, kept_locals};
 use crate::analysis::Analysis;
-use crate::machine::{Core, Random, copy};
+use crate::machine::{Core, Random};
 use crate::story::{Compiled, Id, KeptId, List, Value, VarId};
 
 pub(crate) struct Cursor<'a> {
@@ -121,15 +121,9 @@ impl<'a> Cursor<'a> {
             core.store.values[variable] = origin.core.store.values[variable].clone();
             undecided[variable] = origin.undecided[variable];
         }
-        let Core { next, calls, kept, threads, store, pairs, pending, withheld, output, picked: _, skips_to } =
-            &origin.core;
-        (core.next, core.skips_to, core.picked) = (*next, *skips_to, None);
-        copy(&mut core.calls, calls);
-        copy(&mut core.pairs, pairs);
-        copy(&mut core.pending, pending);
-        copy(&mut core.withheld, withheld);
-        copy(&mut core.kept, kept);
-        copy(&mut core.threads, threads);
+        let Core { store, output, .. } = &origin.core;
+        core.copy_course_from(&origin.core);
+        core.picked = None;
         if core.store.others != store.others {
             core.store.others.clone_from(&store.others);
         }

@@ -7,6 +7,7 @@ use memchr::{memchr, memmem};
 use super::Parser;
 use crate::formats::ink::syntax::{Reference, ReferenceId, Role};
 use crate::source::names::{ascii_name_length, is_name_char};
+use crate::source::prose::STRAIGHTEN;
 use crate::source::{Fault, Source, Span};
 use crate::story::{Builder, Note};
 
@@ -300,7 +301,7 @@ impl<'a> Parser<'a> {
             _ => format!("I expected {wanted} here, but found `{found}`."),
         };
         let hint = if found.starts_with(['“', '”', '„']) {
-            "Use straight quotes (\"). A word processor turns them curly; a text editor does not."
+            STRAIGHTEN
         } else if found.starts_with('=') && !found.starts_with("==") && wanted.contains("`}`") {
             "To compare, write `==`. To set a variable, start a line with `~`."
         } else {

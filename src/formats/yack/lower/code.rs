@@ -6,9 +6,10 @@ use crate::formats::yack::code::parse::{self, DEEPEST_CODE, MOST_TERMS, Statemen
 use crate::formats::yack::code::term::{Call, LONGEST_CHAIN, Operator, Term};
 use crate::formats::yack::code::token::Tokens;
 use crate::formats::yack::code::{self, format::format};
-use crate::formats::yack::parse::{CURLY_QUOTES, STRAIGHTEN};
+use crate::formats::yack::parse::CURLY_QUOTES;
 use crate::formats::yack::scan;
 use crate::source::names::nfc;
+use crate::source::prose::STRAIGHTEN;
 use crate::source::{Fault, Span};
 use crate::story::{
     Access, Binary, Cue, Draw, Expr, ExprId, Function, HostCall, Language, Op, Piece, Promise, Purpose, Script, Unary,

@@ -1,9 +1,10 @@
 //! What the parser says of a line that it cannot read, with a guess at what was meant.
 
-use super::{CURLY_QUOTES, Parser, STRAIGHTEN};
+use super::{CURLY_QUOTES, Parser};
 use crate::formats::yack::syntax::{Action, Item, Statement};
 use crate::source::Fault;
 use crate::source::names::did_you_mean;
+use crate::source::prose::STRAIGHTEN;
 
 const KEYWORDS: [&str; 12] = [
     "if",

@@ -6,11 +6,10 @@ use super::code::literal;
 use super::scan;
 use super::syntax::{Action, Condition, Form, Item, Line, Statement, Target, Text};
 use crate::source::names::is_letter_or_digit;
+use crate::source::prose::STRAIGHTEN;
 use crate::source::{Fault, Faults, Source};
 
 pub(super) const CURLY_QUOTES: [char; 5] = ['“', '”', '„', '‘', '’'];
-pub(super) const STRAIGHTEN: &str =
-    "Use straight quotes (\"). A word processor turns them curly; a text editor does not.";
 
 const DEEPEST_IF: usize = 1000;
 
