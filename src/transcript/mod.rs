@@ -17,6 +17,8 @@ pub struct Replay {
     pub stderr: String,
     /// The first line of the error that play failed with.
     pub error: Option<String>,
+    /// The turns whose input the story had no use for.
+    pub not_understood: Vec<usize>,
 }
 
 impl Replay {
@@ -75,6 +77,23 @@ impl Transcript {
     pub fn is_cut_short(&self, replay: &Replay) -> bool {
         let sooner = replay.turns.len() <= self.inputs().count() || (replay.is_silent() && !self.body.is_empty());
         replay.error.is_some() && (self.error.is_none() || sooner)
+    }
+
+    /// The first input that the story had no use for, with its line's number, unless the transcript expects that: its
+    /// turn spells out the start of the answer, or has the `stock` one, which a translation may since have changed.
+    pub fn misfit(&self, replay: &Replay, stock: &str) -> Option<(usize, &str)> {
+        let mut number = self.head.len() + 1;
+        for (index, written) in self.turns().enumerate() {
+            if replay.not_understood.binary_search(&index).is_ok() {
+                let (input, output) = written.split_first()?;
+                if !pattern::spells_out(output, &replay.turns[index][1..]) && output.iter().all(|it| it.trim() != stock)
+                {
+                    return Some((number, input.trim()[1..].trim()));
+                }
+            }
+            number += written.len();
+        }
+        None
     }
 
     pub fn matches(&self, replay: &Replay) -> bool {

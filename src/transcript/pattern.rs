@@ -29,6 +29,12 @@ pub fn matches(written: &[String], printed: &[String], echoes: &HashSet<&str>) -
     reached.last() == Some(&printed.len())
 }
 
+/// Whether the first printed line is written, and not just left to a `...` or a bare `[..]`; or there is none.
+pub fn spells_out(written: &[String], printed: &[String]) -> bool {
+    let mut patterns = content(written).into_iter().filter(|&line| line != ANY_LINES && line != ANY_TEXT);
+    content(printed).first().is_none_or(|first| patterns.any(|it| fits(it.strip_prefix('\\').unwrap_or(it), first)))
+}
+
 /// Whether the text stands in or after a line that starts with `error`, letter case aside.
 pub fn finds_error(expected: &str, stderr: &str) -> bool {
     let (expected, stderr) = (expected.to_lowercase(), format!("\n{}", stderr.to_lowercase()));

@@ -12,7 +12,7 @@ use similar::{ChangeTag, TextDiff};
 
 use crate::files::{folder_of, has_extension, read_text};
 use crate::output::{self, Kind};
-use crate::play::replay;
+use crate::play::{Words, replay};
 use crate::report::{Failure, Outcome};
 use crate::story_args::language_flags;
 
@@ -121,6 +121,15 @@ fn judge(path: &Path, args: &Args) -> Result<Verdict, Failure> {
     // A slip in the story must not wipe out its tests.
     let is_cut_short = transcript.is_cut_short(&replay);
     if args.update && !is_cut_short {
+        if let Some((number, input)) = transcript.misfit(&replay, Words::new(|_, english| english).not_understood) {
+            let misfit = Failure::new(
+                format!(
+                    "The input `{input}` on line {number} no longer fits the story, so I left this transcript as it is."
+                ),
+                "Change it to what a player would type there now. If it is meant not to fit, write the story's answer below it.",
+            );
+            return Ok(Verdict::Failed(format!("{}{}\n", diff(&text, &mended), misfit.drawn())));
+        }
         output::write(path, Kind::Revision, &mended)?;
         return Ok(Verdict::Updated(diff(&text, &mended)));
     }

@@ -95,7 +95,9 @@ pub fn transcript(input: &[u8]) {
     let error = printed.split_once("[error: ").and_then(|(_, rest)| rest.lines().next());
     let error = error.map(|message| printable(message).into_owned());
     let stderr = error.iter().map(|message| format!("error: {message}\n")).collect();
-    let replay = Replay { turns: turns.collect(), stderr, error };
+    let turns: Vec<_> = turns.collect();
+    let replay = Replay { not_understood: (1..turns.len()).collect(), turns, stderr, error };
+    transcript.misfit(&replay, "");
     black_box((transcript.matches(&replay), transcript.is_cut_short(&replay)));
     let mended = transcript.mended(&replay);
     let again = Transcript::parse(&mended).unwrap();

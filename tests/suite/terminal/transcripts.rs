@@ -138,3 +138,26 @@ fn an_update_holds_when_the_story_prints_what_looks_like_an_input() {
     let ran = raconte(home.path(), &["test", "s.transcript"], "");
     assert_eq!(ran.status, 0, "{}", ran.stdout);
 }
+
+#[test]
+fn updating_refuses_an_input_that_no_longer_fits() {
+    let world = "room(0.0.0):\n    description: A hall.\n";
+    for written in
+        ["$ well.intfic\n...\n> drink\nCool.\n", "$ well.intfic\n\n> drink\n...\n", "$ w.tagd\n...\n> drink\n"]
+    {
+        let story = folder(&[("well.intfic", WELL), ("w.tagd", world), ("a.transcript", written)]);
+        let ran = test(&story, &["--update"]);
+        assert_has(&ran.stdout, "The input `drink` on line 3 no longer fits");
+        assert_eq!((ran.status, &*read(&story, "a.transcript")), (1, written));
+    }
+}
+
+#[test]
+fn updating_keeps_an_input_that_was_meant_not_to_fit() {
+    for answer in ["I didn't understand that.", "I didn't [..]"] {
+        let story = well();
+        write(&story, "a.transcript", &format!("$ well.intfic\n...\n> drink\n{answer}\n> home\nYou sleep.\n"));
+        assert_passes(test(&story, &["--update"]));
+        assert_has(&read(&story, "a.transcript"), &format!("> drink\n{answer}\n> home\nYou go thirsty."));
+    }
+}

@@ -36,6 +36,9 @@ pub trait Console {
         Ok(())
     }
 
+    /// Is told that the story has no use for the last line, before the answer to that is shown.
+    fn not_understood(&mut self) {}
+
     /// How play went, or else how keeping something of it did. If both failed, the second is told here.
     fn first_failure(&mut self, played: Result<(), Failure>, kept: Result<(), Failure>) -> Result<(), Failure> {
         if let Ok(()) | Err(Failure::ClosedPipe) = played {

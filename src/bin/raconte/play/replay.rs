@@ -43,7 +43,7 @@ pub fn replay(transcript: &Transcript, folder: &Path) -> Result<Replay, Failure>
     let args = named_from(&here, parse(&transcript.args)?);
     let data = tempfile::tempdir().map_err(|error| Failure::file("write", &env::temp_dir(), &error))?;
     let mut player = Player {
-        replay: Replay { turns: vec![Vec::new()], stderr: String::new(), error: None },
+        replay: Replay { turns: vec![Vec::new()], stderr: String::new(), error: None, not_understood: Vec::new() },
         unread: transcript.inputs().map(|line| line[1..].trim().to_owned()).collect(),
         prefix: here.parent().map(|_| here.display().to_string()).unwrap_or_default(),
     };
@@ -91,6 +91,10 @@ impl Console for Player {
 
     fn warn(&mut self, drawn: &str) {
         self.replay.stderr += &format!("{}\n", strip_str(drawn)).replace(&self.prefix, "");
+    }
+
+    fn not_understood(&mut self) {
+        self.replay.not_understood.push(self.replay.turns.len() - 1);
     }
 
     fn read(&mut self, _: &dyn Fn() -> Vec<String>) -> io::Result<Option<String>> {

@@ -188,7 +188,11 @@ impl<'a> Session<'a> {
             return Ok(self.obey(command, name, line, prompt)?);
         }
         self.record(|recorder| recorder.typed(line));
-        if is_slashed && !self.play.understands(line) {
+        let is_understood = self.play.understands(line);
+        if !is_understood && prompt == Prompt::Input(Input::Command) {
+            self.console.not_understood();
+        }
+        if is_slashed && !is_understood {
             let known: Vec<_> = self.words.commands.iter().map(|known| format!("/{}", known.word)).collect();
             self.console.remark(&fill(self.words.unknown_command, &[("commands", &known.join(", "))]))?;
         }
@@ -199,6 +203,7 @@ impl<'a> Session<'a> {
             }
             Err(Error::NoPrompt) => self.console.say(self.words.after_the_end)?,
             Err(Error::NotUnderstood) => {
+                self.console.not_understood();
                 self.console.say(self.words.not_understood)?;
                 if !is_slashed {
                     self.console.remark(self.words.how_to_answer)?;

@@ -66,7 +66,7 @@ macro_rules! words {
 
         impl<'a> Words<'a> {
             /// `word` is given each text's id and its English.
-            pub(super) fn new(mut word: impl FnMut(String, &'static str) -> &'a str) -> Self {
+            pub fn new(mut word: impl FnMut(String, &'static str) -> &'a str) -> Self {
                 Self {
                     commands: COMMANDS.map(|(command, english, help)| CommandWords {
                         command,
