@@ -38,6 +38,8 @@ use std::time::Duration;
 
 pub use crate::map::Map;
 pub use cover::Coverage;
+#[doc(hidden)]
+pub use findings::idle_top;
 pub use limits::Progress;
 pub use report::{Ending, Finding, Report};
 pub use walkthrough::{Sequel, Walkthrough};

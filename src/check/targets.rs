@@ -4,7 +4,7 @@ use foldhash::HashSet;
 
 use crate::analysis::{Aim, Border, Facts};
 use crate::source::{Diagnostic, FileId, Severity, Source, Span};
-use crate::story::{Addr, BlockId, BlockKind, Compiled, Control, Effects, Outside, Scope, Write};
+use crate::story::{Addr, BlockId, BlockKind, Compiled, Control, Effects, Line, Outside, Scope, Write};
 
 /// The story's own start comes first. The project file may list the others. Or else, unless the start was chosen,
 /// each file that no link leads into starts too,
@@ -79,7 +79,11 @@ pub(super) fn forgotten_start(story: &Compiled, starts: &[BlockId]) -> Option<Bl
         }
         _ => None,
     };
-    part.filter(|_| !FromTheTop::new(story).shows_text)
+    part.filter(|_| shows_nothing(story))
+}
+
+pub(super) fn shows_nothing(story: &Compiled) -> bool {
+    !FromTheTop::new(story).shows_text
 }
 
 pub(super) fn has_a_named_start(story: &Compiled) -> bool {
@@ -97,8 +101,10 @@ impl FromTheTop {
         let aim = Aim { starts: &[story.start], repeats: false, has_game: true, border: &Border::default() };
         let is_reachable = Facts::new(story, &aim).is_reachable;
         let reachable = || story.all_effects().filter(|&(at, _)| is_reachable[at]).map(|(_, effects)| effects);
+        // A line may be there only for its tags, such as a title.
+        let is_text = |line: &Line| !(line.is_stock() && line.is_constant());
         Self {
-            shows_text: reachable().any(|effects| effects.shows.is_some()),
+            shows_text: reachable().any(|effects| effects.shows.is_some_and(|line| is_text(&story[line]))),
             offers_an_option: reachable().any(|effects| matches!(effects.write, Write::Offer(_))),
         }
     }

@@ -14,6 +14,7 @@ mod traps;
 mod unseen;
 mod verdict;
 
+pub use opening::idle_top;
 pub(super) use rules::refuse_failing_rules;
 pub(super) use verdict::NO_ENDING;
 

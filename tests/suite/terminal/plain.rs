@@ -103,3 +103,24 @@ fn a_sequel_begins_at_the_ending_and_keeps_the_variables() {
     let ran = play(&well(), &["--then", "home"], "draw\nback\nhome\n");
     assert!(ran.stdout.ends_with("You drink.\n[end]\nYou drink.\n[end]\n"), "{}", ran.stdout);
 }
+
+#[test]
+fn play_and_export_tell_why_an_ink_story_shows_nothing() {
+    let is_told = |source: &str, project: &str, flags: &[&str]| {
+        let story = folder(&[("s.ink", source), ("raconte.toml", project)]);
+        let [played, exported] = ["play", "export"].map(|command| {
+            let ran = raconte(story.path(), &[&[command, "s.ink"], flags].concat(), "");
+            assert_eq!(ran.status, 0, "{}", ran.stderr);
+            ran.stderr.contains("write `-> start` above the first knot")
+        });
+        assert_eq!(played, exported);
+        played
+    };
+    let knot = "=== start\nHi.\n* Go. -> END\n";
+    assert!(is_told(knot, "", &[]));
+    assert!(is_told(&format!("# title: Hi\nVAR x = 1\n{knot}"), "", &[]));
+    assert!(is_told(&format!("{knot}=== baker\nBread.\n-> END"), "", &[]));
+    assert!(!is_told(&format!("-> start\n{knot}"), "", &[]));
+    assert!(!is_told(knot, "", &["--start", "start"]));
+    assert!(!is_told(knot, "[[allow]]\ncode = 'no-start'", &[]));
+}

@@ -57,8 +57,9 @@ pub fn run(Args { output, page: args }: Args) -> Outcome {
     Ok(ExitCode::SUCCESS)
 }
 
-/// Shows the broken links, since players would run into them, and counts the rest.
+/// Shows a top that leads nowhere and the broken links, since players would run into them, and counts the rest.
 fn mention_warnings(story: &Story) {
+    raconte::check::idle_top(story).iter().for_each(show);
     let links = broken_links(story).take(MOST_SHOWN_WARNINGS);
     match story.warnings().len() - links.inspect(|link| show(link)).count() {
         0 => {}

@@ -4,7 +4,7 @@ use std::hash::{BuildHasher, RandomState};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use raconte::check::{Checker, Walkthrough};
+use raconte::check::{Checker, Walkthrough, idle_top};
 use raconte::{Playthrough, Story, Value, printable};
 
 use super::args::Args;
@@ -68,6 +68,10 @@ impl<'a> Game<'a> {
         let (args, story) = (self.args, self.play.story().clone());
         let words = &Words::of(&story);
         mention_warnings(&story, &args.story, console, words);
+        let begins_at_the_top = args.load.is_none() && !args.resume && args.to.is_none() && args.then.is_empty();
+        if begins_at_the_top && let Some(idle) = idle_top(&story) {
+            console.warn(&(idle.coloured() + "\n"));
+        }
         let saves = Saves::new(data_folder, here, &self.main_file, words);
         let load = args.load.as_deref().map(|path| saves.file_or_named(path));
         let way = args.to.as_deref().map(|target| way_to(target, &story, load.as_deref())).transpose()?;
