@@ -28,8 +28,8 @@ pub struct Args {
     /// Go here, and not to an ending: NAME, FILE#NAME or FILE:LINE
     #[arg(long, value_name = "TARGET")]
     to: Vec<String>,
-    /// Set out from this save
-    #[arg(long, value_name = "FILE", conflicts_with = "all")]
+    /// Set out from this save: a file, or a name that /save gave
+    #[arg(long, value_name = "SAVE", conflicts_with = "all")]
     load: Option<PathBuf>,
     /// Write transcripts that together show every line into this folder
     #[arg(long, value_name = "FOLDER", conflicts_with = "to")]

@@ -37,8 +37,8 @@ pub struct Args {
     /// Also load every save that a player could have made in this earlier release: its file or its folder
     #[arg(long, value_name = "OLD")]
     saves_from: Option<PathBuf>,
-    /// Set out from this save: is its player stuck?
-    #[arg(long, value_name = "FILE", conflicts_with = "saves_from")]
+    /// Set out from this save, a file or a name that /save gave: is its player stuck?
+    #[arg(long, value_name = "SAVE", conflicts_with = "saves_from")]
     load: Option<PathBuf>,
     /// Who the report is for
     #[arg(long, value_name = "FORM", default_value = "text")]

@@ -30,8 +30,8 @@ pub struct Args {
     /// Go on from where you last left this story
     #[arg(long = "continue", conflicts_with = "load")]
     pub resume: bool,
-    /// Start from this save
-    #[arg(long, value_name = "FILE")]
+    /// Start from this save: a file, or a name that /save gave
+    #[arg(long, value_name = "SAVE")]
     pub load: Option<PathBuf>,
     /// Write a save when play stops
     #[arg(long, value_name = "FILE")]
