@@ -22,6 +22,8 @@ pub(crate) struct Block {
     /// Where play arrives from another file or from the host. The same as `start`, unless entering takes more.
     pub entry: Addr,
     pub first_line: LineId,
+    /// The block of which it is a hidden copy.
+    pub original: Option<BlockId>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -76,13 +78,12 @@ impl Compiled {
                 || might_run.within(self.ops_of(block)).any(|(_, &runs)| runs)
         };
         // A block may be run as a hidden copy, and a function without words may be worked out in place of a call.
-        let copies = self.blocks.iter().filter(|&(id, block)| block.kind == BlockKind::Hidden && runs(id));
-        let copied: HashSet<Span> = copies.map(|(_, block)| block.span).filter(|span| span.start < span.end).collect();
+        let copied: HashSet<_> = self.blocks.iter().filter_map(|(id, it)| it.original.filter(|_| runs(id))).collect();
         let is_a_formula = |block: BlockId| {
             let is_wordless = self.lines.within(self.lines_of(block)).all(|(_, line)| line.is_stock());
             is_wordless && self.signatures.get(&block).is_some_and(|signature| signature.is_function)
         };
-        self.blocks.iter().map(|(id, block)| runs(id) || copied.contains(&block.span) || is_a_formula(id)).collect()
+        self.blocks.iter().map(|(id, _)| runs(id) || copied.contains(&id) || is_a_formula(id)).collect()
     }
 
     pub fn lines_of(&self, block: BlockId) -> Range<LineId> {

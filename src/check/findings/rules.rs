@@ -1,6 +1,6 @@
 //! The rules that play can break, each at the statement that breaks it, and those that are proved.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use super::teller::Teller;
 use crate::check::report::{Finding, Report};
@@ -8,7 +8,7 @@ use crate::check::walkthrough::replay;
 use crate::check::words::brief;
 use crate::machine::{Core, Idle, step};
 use crate::source::{Diagnostic, Fault, Severity, Span};
-use crate::story::{Access, Addr, BlockId, BlockKind, Compiled, Control, Id, List, Rule, RuleRoutine, Scope};
+use crate::story::{Access, Addr, BlockId, Compiled, Control, Id, List, Rule, RuleRoutine, Scope};
 
 const BROKEN_RULE: &str = "broken-rule";
 /// A rule may call a function of the story's, and that may never return.
@@ -85,8 +85,6 @@ impl Teller<'_, '_, '_> {
 struct Witness<'a> {
     story: &'a Compiled,
     rule: &'a Rule,
-    /// Where each function is defined. Its hidden copies have the same place.
-    functions: BTreeSet<Span>,
     /// The last instruction outside the rules' code, its block, and the last statement that the writer can see.
     last: Option<(Addr, BlockId)>,
     statement: Option<Span>,
@@ -97,9 +95,7 @@ struct Witness<'a> {
 
 impl<'a> Witness<'a> {
     fn new(story: &'a Compiled, rule: &'a Rule) -> Self {
-        let functions = story.signatures.iter().filter(|(_, signature)| signature.is_function);
-        let functions = functions.map(|(&block, _)| story[block].span).collect();
-        Self { story, rule, functions, last: None, statement: None, culprit: None, fault: None }
+        Self { story, rule, last: None, statement: None, culprit: None, fault: None }
     }
 
     /// Is told of each instruction before it runs, and gives `is_broken` back.
@@ -141,8 +137,8 @@ impl<'a> Witness<'a> {
     }
 
     fn is_in_a_lent_copy(&self, at: Addr) -> bool {
-        let block = &self.story[self.story.block_at(at)];
-        block.kind == BlockKind::Hidden && self.functions.contains(&block.span)
+        let original = self.story[self.story.block_at(at)].original;
+        original.is_some_and(|original| self.story.signatures[&original].is_function)
     }
 
     /// Runs the rules' code on a copy of the state.

@@ -343,7 +343,8 @@ impl Builder {
         self.at = span;
         let (start, name, unit) = (self.here(), self.str(name), self.unit().file);
         let first_line = self.story.lines.next_id();
-        let block = self.story.blocks.push(Block { unit, name, kind, span, start, entry: start, first_line });
+        let block = Block { unit, name, kind, span, start, entry: start, first_line, original: None };
+        let block = self.story.blocks.push(block);
         self.unit().start.get_or_insert(block);
         block
     }

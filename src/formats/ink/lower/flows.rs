@@ -35,7 +35,7 @@ impl Lowering<'_> {
                 let message = "This is given too many different variables by `ref`.";
                 return self.error(self.script.places[place].name, message, "Have it return a value instead.");
             }
-            self.copy_of(place, &bindings, doors);
+            self.copy_of(place, blocks[place], &bindings, doors);
         }
         self.dispatchers();
         self.count_turns();
@@ -83,11 +83,12 @@ impl Lowering<'_> {
         block
     }
 
-    fn copy_of(&mut self, place: PlaceId, bindings: &Bindings, doors: Doors) {
+    fn copy_of(&mut self, place: PlaceId, original: BlockId, bindings: &Bindings, doors: Doors) {
         let written = &self.script.places[place];
         let names = bindings.iter().map(|bound| bound.map_or("_", |variable| &self.builder.story[variable].name));
         let name = format!("{}({})", self.survey.names.path_of(place), names.collect::<Vec<_>>().join(", "));
         let block = self.builder.block(&name, written.name, BlockKind::Hidden);
+        self.builder.story.blocks[block].original = Some(original);
 
         let is_own_label = |label: &PlaceId| self.script.flow_of(*label) == place;
         let labels: Vec<_> = (place + 1..self.places.len()).take_while(is_own_label).collect();
