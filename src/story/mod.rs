@@ -180,6 +180,8 @@ pub(crate) struct Compiled {
     pub lines: List<LineId, Line>,
     pub styles: List<StyleId, (Style, Option<Heading>)>,
     pub templates: List<TemplateId, Template>,
+    /// The placeholders whose names do not say all, with what the writer wrote for each. In the order of their templates.
+    pub placeholders: Vec<(TemplateId, Str, Str)>,
     pub wordings: List<WordingId, Box<dyn Wording>>,
     pub pictures: Vec<Arc<str>>,
     pub sounds: Vec<Arc<str>>,

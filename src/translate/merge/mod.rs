@@ -15,6 +15,8 @@ use crate::source::{Diagnostic, Fault, FileId};
 use crate::story::{Compiled, Story, Text};
 
 const PROJECT: &str = "Project-Id-Version";
+/// In bytes. Braces nest, and each level would quote all those within it.
+const LONGEST_QUOTE: usize = 200;
 const SPEAKERS_NOTE: &str = "Words of the cast: a speaker's name, as players see it.";
 
 /// Words of a host's own that are translated with the story, and that [`Story::host_words`] then gives.
@@ -112,7 +114,7 @@ fn entries(story: &Compiled) -> Vec<PoItem> {
     let texts = to_translate(story);
     let each = texts.iter().map(|uses| PoItem {
         references: uses.iter().map(place).collect(),
-        ..entry(&uses[0].id, &uses[0].text, note(story, &uses[0]))
+        ..entry(&uses[0].id, &uses[0].text, note(story, &uses[0]).into_iter().chain(placeholders(story, &uses[0])))
     });
     let mut speakers = BTreeSet::new();
     for string in texts.iter().flatten() {
@@ -125,8 +127,8 @@ fn entries(story: &Compiled) -> Vec<PoItem> {
     each.chain(names.map(|name| entry(&[SPEAKER, name].concat(), name, Some(SPEAKERS_NOTE.to_owned())))).collect()
 }
 
-fn entry(id: &str, text: &str, note: Option<String>) -> PoItem {
-    let extracted_comments = note.into_iter().collect();
+fn entry(id: &str, text: &str, notes: impl IntoIterator<Item = String>) -> PoItem {
+    let extracted_comments = notes.into_iter().collect();
     PoItem { msgctxt: Some(id.into()), msgid: text.into(), extracted_comments, ..PoItem::default() }
 }
 
@@ -141,6 +143,17 @@ fn note(story: &Compiled, string: &Listed) -> Option<String> {
         }
     };
     Some(about.to_owned())
+}
+
+/// What each stands for, where its name does not say.
+fn placeholders(story: &Compiled, string: &Listed) -> Vec<String> {
+    let Text::Computed(template) = string.line(story).text else { return Vec::new() };
+    let later = &story.placeholders[story.placeholders.partition_point(|entry| entry.0 < template)..];
+    let notes = later.iter().take_while(|entry| entry.0 == template).map(|&(_, name, written)| {
+        let (start, rest) = story[written].split_at(story[written].floor_char_boundary(LONGEST_QUOTE));
+        format!("{{{}}} stands for {}{}", &story[name], on_one_line(start), if rest.is_empty() { "" } else { "…" })
+    });
+    notes.collect()
 }
 
 fn on_one_line(text: &str) -> String {

@@ -200,3 +200,33 @@ fn a_file_that_translates_something_else_is_left_untouched() {
     assert!(ran.status == 1 && ran.stderr.contains("translates something else"), "{}", ran.stderr);
     assert_eq!(fs::read_to_string(folder.path().join("menus.pot")).unwrap(), menus);
 }
+
+#[test]
+fn an_entry_says_what_each_placeholder_stands_for() {
+    let source = "VAR tired = true\nVAR n = 1\nYou look {tired: worn|well}, {n} of {n + 1} {&say|claim}{n > 1: s}.\n\
+                  * Ask [{tired: softly}] {n: twice}\n-> END";
+    let story = crate::support::story("s.ink", source);
+    let text = story.merge_translation("fr.po", "", &[]).unwrap().text;
+    let notes = |id: &str| {
+        let entry = text.split("\n\n").find(|entry| entry.contains(&format!("msgid {id:?}"))).expect(&text);
+        entry.lines().filter_map(|line| line.strip_prefix("#. ")).collect::<Vec<_>>()
+    };
+    assert_eq!(
+        notes("You look {if}, {n} of {value} {alternatives}{if 2}."),
+        [
+            "{if} stands for {tired: worn|well}",
+            "{value} stands for {n + 1}",
+            "{alternatives} stands for {&say|claim}",
+            "{if 2} stands for {n > 1: s}"
+        ]
+    );
+    assert_eq!(notes("Ask {if}"), ["An option.", "{if} stands for {tired: softly}"]);
+    assert_eq!(notes("Ask  {if}"), ["{if} stands for {n: twice}"]);
+
+    // A file from before the notes keeps its work, and gains them once.
+    let done = filled(&text, &[("Ask {if}", "Demander {if}")]);
+    let bare: String = done.split_inclusive('\n').filter(|line| !line.contains(" stands for ")).collect();
+    for earlier in [&bare, &done] {
+        assert_eq!(story.merge_translation("fr.po", earlier, &[]).unwrap().text, done);
+    }
+}

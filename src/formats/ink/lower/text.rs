@@ -6,8 +6,8 @@ use super::Lowering;
 use crate::formats::ink::syntax::{Choice, ExpressionKind, Part};
 use crate::source::Span;
 use crate::story::{
-    Builder, Details, ExprId, Line, LineId, Op, Out, Piece, Style, StyleId, Template, Text, Trouble, Value, Wording,
-    WordingId, tidy,
+    Builder, Details, ExprId, Line, LineId, Op, Out, Piece, Str, Style, StyleId, Template, Text, Trouble, Value,
+    Wording, WordingId, tidy,
 };
 
 const BLANKS: [char; 2] = [' ', '\t'];
@@ -284,6 +284,10 @@ impl<'a> Lowering<'a> {
                 }
                 (None, part) => {
                     let name = self.builder.str(&names.make(self.placeholder(part)));
+                    if !matches!(part, Part::Print(value) if matches!(value.kind, ExpressionKind::Name(_))) {
+                        let written = part.span().map_or_else(|| self.builder.str("<>"), Str::from);
+                        self.builder.story.placeholders.push((self.builder.story.templates.next_id(), name, written));
+                    }
                     match part {
                         Part::Print(value) if !self.is_gap(part) => Piece::Value { name, value: self.value(value) },
                         _ => Piece::Gap { name },
