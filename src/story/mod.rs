@@ -206,6 +206,8 @@ pub(crate) struct Compiled {
     /// Hidden variables that change whenever something else does. A save that has only the other is older than they are.
     pub companions: Vec<(Slot, VarId)>,
     pub tallies: Vec<Tally>,
+    /// Whether a list that is emptied remembers which lists its items came from.
+    pub keeps_origins: bool,
     /// The names that read as variables, but are worked out each time and so hold nothing.
     pub derived: Vec<Str>,
     /// The ids that the writer has given to the lines of marks.

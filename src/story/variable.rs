@@ -148,6 +148,9 @@ pub(crate) struct Tally {
 }
 
 impl Tally {
+    /// The hidden variable that names, one a line, those that began after the playthrough did and that nothing has read.
+    pub const UNKNOWN: &str = "uncounted";
+
     pub fn new(variable: VarId, unit: FileId, is_read: bool) -> Self {
         Self { variable, unit, is_read, within: None, option: None, is_of_a_block: false }
     }

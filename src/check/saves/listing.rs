@@ -110,7 +110,8 @@ impl<'q> Listing<'q> {
             Slot::Variable(variable)
                 if matches!(story[variable].initial, Value::List(_)) && self.needs.heirs.slots.contains_key(slot) =>
             {
-                loaded.losses.iter().any(|loss| matches!(loss, Loss::Member(_)))
+                let is_its_own = |loss: &Loss| matches!(loss, Loss::Origins(name) if **name == *story[variable].name);
+                loaded.losses.iter().any(|loss| matches!(loss, Loss::Member(_)) || is_its_own(loss))
             }
             Slot::Variable(_) | Slot::Thing(_) => !loaded.losses.is_empty(),
         };

@@ -80,6 +80,8 @@ impl<'q> Losses<'q> {
             | Loss::Type(_)
             | Loss::Age(_)
             | Loss::Uncounted(_)
+            | Loss::Once { .. }
+            | Loss::Origins(_)
             | Loss::Derived(_)
             | Loss::Label(_)
             | Loss::Member(_)
@@ -175,8 +177,15 @@ impl<'q> Losses<'q> {
                     "What comes before that prompt happens again. To keep the place, keep its question or half of its options. {ALLOW}"
                 ),
             ),
-            Cause::Other(Loss::Mark { block, .. } | Loss::Counter { block, .. }) => (
-                in_block(block),
+            Cause::Other(Loss::Once { block, words }) => {
+                let own = new.blocks_called(block).first().and_then(|&block| suggestions::kept(new, block, words));
+                let hint = format!("A player who has picked it can do so once more. {ALLOW}");
+                (own.map(|landmark| (new, landmark.span)), hint)
+            }
+            Cause::Other(Loss::Mark { block, words } | Loss::Counter { block, words }) => (
+                suggestions::statement(old, new, heirs, block, words)
+                    .map(|span| (new, span))
+                    .or_else(|| in_block(block)),
                 format!(
                     "If that line is still there, the player will see it again; keep its old words to prevent that. {ALLOW}"
                 ),

@@ -53,11 +53,12 @@ impl<'q> Needs<'q> {
         }
         for &(slot, companion) in &new.story.companions {
             if let (Slot::Thing(_), Some(counts)) = (slot, sources.get(&Slot::Variable(companion)).cloned()) {
-                // The loader speaks up about a count without its mark, which takes two that were not a pair.
+                // The loader spends the mark, or speaks up, for a count without its mark. That takes two that were not a pair.
                 let marks = sources.get(&slot).cloned().unwrap_or_default();
                 let were_a_pair = |&(mark, count): &(Slot, _)| marks == [mark] && counts == [Slot::Variable(count)];
                 if !old.story.companions.iter().any(were_a_pair) {
                     watched.extend(counts.iter().chain(&marks));
+                    sources.entry(slot).or_default().extend(counts);
                 }
                 continue;
             }
@@ -93,7 +94,7 @@ impl<'q> Needs<'q> {
                 }
             }
         }
-        if !has_all_items(new.story, old.story) {
+        if !has_all_items(new.story, old.story) || (new.story.keeps_origins && !old.story.keeps_origins) {
             let lists = old.story.variables.iter().filter(|(_, it)| matches!(it.initial, Value::List(_)));
             watched.extend(lists.filter(|(_, it)| !it.name.starts_with('#')).map(|(id, _)| Slot::Variable(id)));
         }

@@ -4,7 +4,7 @@ use foldhash::HashSet;
 
 use crate::play::save::Heirs;
 use crate::source::Span;
-use crate::story::{BlockId, BlockKind, Compiled, Scope, Slot, VarId};
+use crate::story::{BlockId, BlockKind, Compiled, Kind, Landmark, Scope, Slot, Subject, VarId};
 
 /// The new block that has the most of its statements, if that is at least half.
 pub(super) fn block(old: &Compiled, new: &Compiled, heirs: &Heirs, gone: BlockId) -> Option<BlockId> {
@@ -36,6 +36,37 @@ pub(super) fn variable<'n>(old: &Compiled, new: &'n Compiled, heirs: &Heirs, gon
     }
     let (&best, &count) = votes.iter().max_by_key(|(_, count)| **count)?;
     (count > 0).then(|| &*new[best].name)
+}
+
+/// The block's first mark or counter with these words.
+pub(super) fn kept<'s>(story: &'s Compiled, block: BlockId, words: &str) -> Option<&'s Landmark> {
+    story.landmarks(block).all.iter().find(|it| slot(it).is_some() && story.words_of(it.subject) == words)
+}
+
+fn slot(landmark: &Landmark) -> Option<Slot> {
+    match landmark.subject {
+        Subject::Thing(thing) => Some(Slot::Thing(thing)),
+        Subject::Counter(variable) => Some(Slot::Variable(variable)),
+        Subject::Instruction(_) | Subject::Line(_) | Subject::Choice(_) => None,
+    }
+}
+
+/// Where the mark or counter stands that has likely taken the place of one that is lost: the one of its rank among those
+/// that nothing is carried to, if there are as many as were lost; or else the most alike of them.
+pub(super) fn statement(old: &Compiled, new: &Compiled, heirs: &Heirs, block: &str, words: &str) -> Option<Span> {
+    let was = *old.blocks_called(block).first()?;
+    let (kind, inherited): (Kind, HashSet<_>) = (kept(old, was, words)?.sign.kind, heirs.slots.values().collect());
+    let [olds, news] = [(old, was), (new, *heirs.blocks.get(&was)?)]
+        .map(|(story, block)| story.landmarks(block).all.iter().filter(move |it| it.sign.kind == kind));
+    let lost: Vec<_> = olds.filter(|it| slot(it).is_some_and(|slot| !heirs.slots.contains_key(&slot))).collect();
+    let fresh: Vec<_> = news.filter(|it| slot(it).is_some_and(|slot| !inherited.contains(&slot))).collect();
+    let rank = lost.iter().position(|it| old.words_of(it.subject) == words)?;
+    let likeness = |it: &&&Landmark| {
+        let shared = strsim::sorensen_dice(words, &new.words_of(it.subject));
+        (it.sign.way == lost[rank].sign.way, (shared * 1000.0) as u32)
+    };
+    let heir = if fresh.len() == lost.len() { fresh.get(rank) } else { fresh.iter().rev().max_by_key(likeness) };
+    heir.map(|it| it.span)
 }
 
 /// The one file that is new.

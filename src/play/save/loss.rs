@@ -26,6 +26,13 @@ pub(crate) enum Loss {
     Age(String),
     /// What the story now counts, and then did not.
     Uncounted(String),
+    /// An option that could be picked again and again, and now only once.
+    Once {
+        block: String,
+        words: String,
+    },
+    /// A variable with an empty list, of which the story now asks what it could hold.
+    Origins(String),
     /// A variable that held nothing then, since it was worked out.
     Derived(String),
     /// A label that was visited, and now stands on a choice that is not spent.
@@ -65,6 +72,15 @@ impl fmt::Display for Loss {
             Loss::Visits(place) => write!(f, "The story no longer has `{place}`, so the visits to it are forgotten."),
             Loss::Uncounted(place) => {
                 write!(f, "The story now counts `{place}`, which the save did not, so that count starts afresh.")
+            }
+            Loss::Once { words, .. } => {
+                write!(
+                    f,
+                    "\"{words}\" can now be picked only once. The save doesn't say if it was, so it counts as new."
+                )
+            }
+            Loss::Origins(name) => {
+                write!(f, "The story now asks which lists `{name}` had its items from, which the save doesn't say.")
             }
             Loss::Derived(name) => {
                 write!(f, "`{name}` was worked out from other variables and is now stored, so it starts afresh.")

@@ -14,6 +14,7 @@ mod loader;
 mod loss;
 mod menus;
 mod names;
+mod once;
 mod options;
 mod place;
 mod read;

@@ -53,6 +53,12 @@ pub(super) struct Save<'a> {
     /// See [`crate::story::Tally`]. A file's name stands for all its blocks. The first saves do not say.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub never: Option<Vec<Cow<'a, str>>>,
+    /// See [`super::once`]. It has the other blocks where play has been, with only their options. The first saves do not say.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub repeatable: Option<Vec<SavedBlock<'a>>>,
+    /// Whether an empty list may have forgotten which lists its items came from, since the story never asked.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub forgets_origins: bool,
     /// See [`crate::story::Compiled::derived`].
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub derived: Vec<Cow<'a, str>>,

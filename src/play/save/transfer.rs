@@ -4,12 +4,13 @@ use foldhash::HashMap;
 
 use super::loader::{Loader, Revisions};
 use super::loss::Loss;
+use super::once::{newly_once, outline_of_options};
 use super::write::save_of;
 use crate::machine::Random;
 use crate::play::SaveError;
 use crate::play::state::{Moment, State};
 use crate::source::FileId;
-use crate::story::{Addr, BlockId, Compiled, NameId, Scope, Slot, Subject};
+use crate::story::{Addr, BlockId, Compiled, NameId, Scope, Sign, Slot, Subject};
 
 pub(crate) struct Transfer<'a> {
     old: &'a Compiled,
@@ -31,7 +32,7 @@ pub(crate) struct Heirs {
     pub slots: HashMap<Slot, Slot>,
     pub blocks: HashMap<BlockId, BlockId>,
     pub files: HashMap<FileId, FileId>,
-    /// What it drops with a word, if that is set.
+    /// What it has a word to say about, if that is set.
     pub lost: Vec<Slot>,
 }
 
@@ -64,6 +65,16 @@ impl<'a> Transfer<'a> {
             .files
             .extend(old.units.iter().filter_map(|unit| Some((unit.file, names.file(&old.sources[unit.file].name)?))));
         heirs.blocks.extend(old.blocks.iter().filter_map(|(id, _)| Some((id, names.block(&old.block_path(id)).ok()?))));
+
+        for (&was, &is) in &heirs.blocks {
+            let visits = old.variable_ids.get(&*format!("#{}#visits", old.block_path(was)));
+            if let Some(&visits) = visits
+                && let Some(mut signs) = outline_of_options(old, was).and_then(|outline| Sign::parse_all(&outline))
+            {
+                signs.iter_mut().for_each(|sign| sign.way = names.way(sign.way));
+                heirs.lost.extend(newly_once(new, is, &signs).first().map(|_| Slot::Variable(visits)));
+            }
+        }
 
         let mut settle = |slot: Slot, heir: Option<Slot>| match heir {
             Some(heir) => _ = heirs.slots.insert(slot, heir),

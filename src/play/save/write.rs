@@ -7,9 +7,10 @@ use std::sync::LazyLock;
 
 use foldhash::{HashMap, HashSet};
 
-use super::counts::is_passed_by;
+use super::counts::{is_passed_by, without_origins};
 use super::menus::{menu_at, source_hash};
 use super::names::renames_in_force;
+use super::once::outline_of_options;
 use super::schema::{
     At, Save, SavedBlock, SavedCall, SavedDraft, SavedFrames, SavedLine, SavedMark, SavedOption, SavedOutput,
     SavedPrompt, SavedThing, Site, VERSION, Variables,
@@ -75,6 +76,8 @@ pub(super) fn save_of<'a>(story: &'a Compiled, state: &'a State) -> Save<'a> {
         recap: state.recap.iter().map(|said| writer.said(said)).collect(),
         renamed: renames_in_force(story).map(|(old, new)| (old.into(), new.into())).collect(),
         derived: story.derived.iter().map(|&name| story[name].into()).collect(),
+        forgets_origins: !story.keeps_origins && without_origins(story, core).next().is_some(),
+        repeatable: Some(writer.repeatable(core)),
         never: Some(writer.never(core)),
         frames: writer.frames,
         files: writer.files,
@@ -246,6 +249,21 @@ impl<'a> Writer<'a> {
         named
     }
 
+    /// The counts of visits tell where play has been.
+    fn repeatable(&mut self, core: &Core) -> Vec<SavedBlock<'a>> {
+        let (story, mut saved) = (self.story, Vec::new());
+        let counted = changed(story, core, Scope::Hidden).filter_map(|(id, _)| story[id].name.strip_suffix("#visits"));
+        let visited = counted.filter_map(|place| story.blocks_called(&place[1..]).first().copied());
+        for block in visited.filter(|&block| block != story.start).chain([story.start]) {
+            if !self.indices.contains_key(&block)
+                && let Some(outline) = outline_of_options(story, block)
+            {
+                saved.push(SavedBlock { name: self.path(block), outline: outline.into() });
+            }
+        }
+        saved
+    }
+
     /// Of the files that the save has named.
     fn never(&self, core: &Core) -> Vec<Cow<'a, str>> {
         let (story, mut never) = (self.story, Vec::new());
@@ -256,7 +274,7 @@ impl<'a> Writer<'a> {
                 never.extend(counts_every_block.then_some(file.into()));
                 let own = tallies.iter().filter(|tally| !(counts_every_block && tally.is_of_a_block));
                 let passed_by = own.filter(|tally| is_passed_by(story, core, tally));
-                never.extend(passed_by.map(|tally| story[tally.variable].name[1..].into()));
+                never.extend(passed_by.filter_map(|tally| story[tally.variable].name.strip_prefix('#')).map(Cow::from));
             }
         }
         never

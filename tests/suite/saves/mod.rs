@@ -1,5 +1,6 @@
 //! Saves and undo, in every format.
 
+mod counts;
 mod edits;
 mod evidence;
 mod fixtures;

@@ -96,7 +96,7 @@ impl Prompts {
 /// The save, without what has no bound and decides nothing.
 fn state(play: &Playthrough) -> String {
     let mut save: serde_json::Value = serde_json::from_str(&play.save()).unwrap();
-    for field in ["recap", "random", "blocks", "files"] {
+    for field in ["recap", "random", "blocks", "repeatable", "files"] {
         save[field].take();
     }
     save["block"] = play.block().into();
@@ -292,6 +292,8 @@ fn the_program_checks_a_release_and_a_save() {
     run("play old --save rude.json", "2\n");
     run("play new", "2\n/save mine\n");
     assert!(run("check new --load mine", "").stdout.contains("This player is stuck"));
+    run("play new", "1\n/save Kind\n");
+    assert_eq!(run("solve new --load kind", "").stdout.matches("\n> ").count(), 2);
     assert!(run("play new --load mine", "").stdout.starts_with("The road runs north"));
     let stuck = run("check new --load rude.json", "");
     assert!(stuck.status == 1 && stuck.stdout.contains("This player is stuck"), "{}", stuck.stdout);
@@ -318,4 +320,33 @@ fn a_new_count_and_a_changed_shuffle_are_found_where_only_some_saves_lose_by_the
         let found = found(edit);
         assert!(found.len() == 1 && found[0].starts_with("save-changed after [\"Inn\""), "{found:?}");
     }
+}
+
+/// The line of each `save-changed`, in the new release.
+fn lines_changed(old: &str, edits: &[(&str, &str)]) -> Vec<u32> {
+    let new = edits.iter().fold(old.to_owned(), |source, (was, is)| source.replace(was, is));
+    let (old, new) = (compiled(&[("s.ink", old)]), compiled(&[("s.ink", &new)]));
+    let report = Checker::new(&new).saves_from(&old).check().unwrap();
+    assert!(report.complete);
+    of_code(&report, "save-changed").map(|finding| finding.diagnostic.place.as_ref().map_or(0, |it| it.line)).collect()
+}
+
+#[test]
+fn a_changed_choice_is_told_at_that_choice() {
+    let old = "-> inn\n== inn\nThe landlord looks up from his book.\n* [Take the red key] -> inn\n* [Pet the cat] -> inn\n\
+               + [Wait] -> inn\n+ [Nod] -> inn\n+ [Leave] -> END";
+    assert_eq!(lines_changed(old, &[("red", "blue")]), [4]);
+    assert_eq!(lines_changed(old, &[("red", "blue"), ("Pet the cat", "Stroke it")]), [4, 5]);
+    assert_eq!(lines_changed(old, &[("* [Take the red", "* [Sing] -> inn\n* [Take the blue")]), [5]);
+    assert_eq!(lines_changed(old, &[("+ [Wait]", "* [Wait]")]), [6]);
+    // One that is gone has only its knot.
+    assert_eq!(lines_changed(old, &[("* [Pet the cat] -> inn\n", "")]), [2]);
+}
+
+#[test]
+fn what_only_a_load_would_miss_is_found() {
+    let old = "LIST bag = (rope), lamp\n-> road\n== road\nThe road runs north from here.\n+ [Inn] -> inn\n\
+               + [Drop]\n~ bag = ()\n-> road\n+ [On] Dust. -> END\n== inn\n+ {false} [Knock] -> road\n+ -> road";
+    assert_eq!(lines_changed(old, &[("+ {false}", "* {false}")]), [11]);
+    assert_eq!(lines_changed(old, &[("Dust.", "{LIST_ALL(bag)}")]).len(), 1);
 }

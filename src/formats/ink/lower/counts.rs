@@ -28,8 +28,7 @@ impl<'a> Lowering<'a> {
     /// An edit may put a label on what a player has already passed.
     pub(super) fn tally_label(&mut self, label: PlaceId, choice: Option<&Choice>) {
         let (Some(visits), facts) = (self.places[label].visits, &self.survey.places[label]) else { return };
-        // The mark of a once-only choice tells whether it was taken.
-        let is_read = (facts.is_counted || facts.is_timed) && choice.is_none_or(|choice| choice.is_sticky);
+        let is_read = facts.is_counted || facts.is_timed;
         let within = self.places[self.flow.place].visits.filter(|_| !self.is_in_function());
         let option = choice.map(|choice| (self.flow.block, choice.span));
         self.builder.story.tallies.push(Tally { within, option, ..Tally::new(visits, self.main.id, is_read) });

@@ -14,6 +14,8 @@ impl Lowering<'_> {
         self.declare_lists();
         self.declare_globals();
         self.declare_places();
+        self.builder.hidden(Tally::UNKNOWN);
+        self.builder.story.keeps_origins |= self.survey.reads_origins;
         for local in &self.script.locals {
             self.builder.at = local.name;
             let slot = self.own_variable(local.flow, &["temp ", self.text(local.name)], Scope::Local, 0);

@@ -9,7 +9,7 @@ use crate::formats::tagd::atlas::duplicate;
 use crate::formats::tagd::syntax::{Condition, Declaration, Name, Operand, Special, Test};
 use crate::source::names::did_you_mean;
 use crate::source::{Fault, Span};
-use crate::story::{Access, Binary, Draw, ExprId, Op, Scope, Setting, Unary, Value, VarId};
+use crate::story::{Access, Binary, Draw, ExprId, Op, Scope, Setting, Tally, Unary, Value, VarId};
 
 /// Past this many undeclared variables, no more searches are made for a near name.
 const MOST_HINTED: usize = 100;
@@ -39,6 +39,9 @@ impl<'a> Lowering<'a> {
                 // Turns are counted only where the world reads them, and a count that stays 0 would mislead.
                 if special != Special::Turn || self.world.reads_turn {
                     self.start_at(variable, &start);
+                }
+                if special == Special::Turn && self.world.reads_turn {
+                    self.builder.story.tallies.push(Tally::new(variable, self.origin.file, true));
                 }
             }
             let start = settings.get(name).map_or(start, |&set| set.clone());

@@ -240,12 +240,10 @@ impl<'a> Lowering<'_, 'a> {
         if self.is_overgrown() {
             return zero;
         }
-        let mut counters: Vec<_> = self.visits.counters.iter().collect();
-        counters.sort_unstable_by_key(|(_, counter)| **counter);
-        let cases = counters
-            .into_iter()
-            .map(|(name, &counter)| (self.builder.name(name), self.builder.read(counter)))
-            .collect();
+        let mut counters = self.visits.tracked();
+        counters.sort_unstable_by_key(|&(_, counter)| counter);
+        let cases =
+            counters.into_iter().map(|(name, counter)| (self.builder.name(name), self.builder.read(counter))).collect();
         let name = self.stored(name.0);
         self.builder.expr(Expr::Case(name, Box::new(cases), zero))
     }

@@ -7,7 +7,7 @@ use super::Lowering;
 use crate::formats::yarn::syntax::Condition;
 use crate::source::names::did_you_mean;
 use crate::source::{Fault, Span};
-use crate::story::{Binary, Draw, ExprId, Op, Trouble, Value};
+use crate::story::{Binary, Draw, ExprId, Op, Slot, Trouble, Value};
 
 /// The variable that names the strategy. Any other value in it means the last, which is Yarn Spinner's default.
 const STRATEGY: &str = "yarn.saliency";
@@ -75,7 +75,10 @@ impl<'l, 'a> Lowering<'l, 'a> {
                 self.builder.emit(Op::JumpUnless(available[index], next));
             }
             self.builder.at = *span;
-            conditions.iter().for_each(|condition| self.spend(condition));
+            for condition in conditions.iter().filter(|condition| condition.is_once) {
+                self.spend(condition);
+                self.builder.story.companions.push((Slot::Thing(self.marks[&condition.span].thing), views[index]));
+            }
             self.add(views[index], 1);
             play(self, index);
             self.builder.emit(Op::Jump(after));

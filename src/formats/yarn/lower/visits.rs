@@ -4,7 +4,7 @@
 
 use std::collections::BTreeMap;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::{Known, Lowering};
 use crate::formats::yarn::syntax::{Action, Node, walk};
@@ -18,6 +18,8 @@ const MOST_COUNTED_UNREAD: usize = 1000;
 pub(super) struct Visits {
     /// By `Title` or `Title.subtitle`.
     pub counters: HashMap<String, VarId>,
+    /// Those of nodes with `tracking: never`, which read as 0. They count for a release that takes the header away.
+    untracked: HashSet<VarId>,
     /// For a counter, how many of its node's detours are pending.
     waiting: BTreeMap<VarId, VarId>,
     /// A routine that adds those to their counters.
@@ -39,18 +41,26 @@ impl Visits {
         let (mut visits, unit) = (Self::default(), builder.unit().file);
         let counts_all = known.typed.reads_any_visits || known.titles.groups.len() <= MOST_COUNTED_UNREAD;
         builder.unit().counts_every_block = counts_all;
+        builder.hidden(Tally::UNKNOWN);
         for node in known.titles.groups.iter().flatten() {
             let names = [Some(nfc(node.title)), full_name(node).map(|name| nfc(&name).into_owned().into())];
             for (index, name) in names.into_iter().flatten().enumerate() {
                 let is_read = known.typed.reads_any_visits || known.typed.visited.contains(&*name);
-                if !node.is_tracked.unwrap_or(counts_all || is_read) {
+                if !counts_all && !node.is_tracked.unwrap_or(is_read) {
                     continue;
                 }
                 let path = format!("{}#{name}", builder.story.sources[unit].name);
                 let (counter, is_of_a_block) = (zeroed(builder, &format!("{path}#visits")), index == 0);
-                let within = if is_of_a_block { None } else { visits.counter(node.title) };
+                let within = if is_of_a_block { None } else { visits.kept(node.title) };
+                let is_tracked = node.is_tracked != Some(false);
+                let is_read = is_read && is_tracked;
                 builder.story.tallies.push(Tally { within, is_of_a_block, ..Tally::new(counter, unit, is_read) });
-                visits.counters.insert(name.into_owned(), counter);
+                let is_first = visits.counters.insert(name.into_owned(), counter).is_none();
+                if is_tracked {
+                    visits.untracked.remove(&counter);
+                } else if is_first {
+                    visits.untracked.insert(counter);
+                }
                 if has(node, |action| matches!(action, Action::Detour(_))) {
                     visits.waiting.insert(counter, zeroed(builder, &format!("{path}#detours")));
                 }
@@ -59,8 +69,19 @@ impl Visits {
         visits
     }
 
-    pub fn counter(&self, name: &str) -> Option<VarId> {
+    fn kept(&self, name: &str) -> Option<VarId> {
         self.counters.get(&*nfc(name)).copied()
+    }
+
+    /// The one that the story and the game read.
+    pub fn counter(&self, name: &str) -> Option<VarId> {
+        self.kept(name).filter(|counter| !self.untracked.contains(counter))
+    }
+
+    /// All of those, by their names.
+    pub fn tracked(&self) -> Vec<(&String, VarId)> {
+        let all = self.counters.iter().map(|(name, &counter)| (name, counter));
+        all.filter(|(_, counter)| !self.untracked.contains(counter)).collect()
     }
 }
 
@@ -73,7 +94,7 @@ fn zeroed(builder: &mut Builder, name: &str) -> VarId {
 impl Lowering<'_, '_> {
     /// That of the node's title, and its own within its group.
     fn counters(&self) -> [Option<VarId>; 2] {
-        [self.visits.counter(self.node.title), full_name(self.node).and_then(|name| self.visits.counter(&name))]
+        [self.visits.kept(self.node.title), full_name(self.node).and_then(|name| self.visits.kept(&name))]
     }
 
     pub(super) fn count_titles_visit(&mut self) {
