@@ -140,7 +140,7 @@ impl<'a> Lowering<'a> {
     }
 
     fn lowest_limit(&self) -> u64 {
-        self.outline.lowest_limit.unwrap_or(DEFAULT_LIMIT).min(DEFAULT_LIMIT)
+        self.sure_limit.unwrap_or(self.outline.lowest_limit.unwrap_or(DEFAULT_LIMIT).min(DEFAULT_LIMIT))
     }
 
     /// Tests the conditions of the step, if it is a choice.

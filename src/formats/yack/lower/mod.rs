@@ -51,6 +51,8 @@ pub(super) struct Lowering<'a> {
     far_skips: Vec<(Addr, Target<'a>)>,
     /// How many temporaries are in use.
     temporaries: usize,
+    /// The limit, where play cannot have come without passing the line that sets it.
+    sure_limit: Option<u64>,
     /// Counts the filled slots, within a menu that needs to.
     filled: Option<VarId>,
     /// Who says the line that is being lowered.
@@ -82,6 +84,7 @@ impl<'a> Lowering<'a> {
             entrances: Vec::new(),
             far_skips: Vec::new(),
             temporaries: 0,
+            sure_limit: None,
             filled: None,
             speaker: Text::default(),
             source,
@@ -123,6 +126,9 @@ impl<'a> Lowering<'a> {
             };
             if is_alone {
                 self.stretch(&mut stretch);
+            }
+            self.follow_limit(&step, is_alone);
+            if is_alone {
                 self.step(&step);
             } else {
                 stretch.push(step);
@@ -134,6 +140,17 @@ impl<'a> Lowering<'a> {
         }
         self.entries();
         self.warn_of_tags_that_name_variables();
+    }
+
+    fn follow_limit(&mut self, step: &Step<'a>, is_alone: bool) {
+        match step {
+            Step::Label { .. } => self.sure_limit = None,
+            Step::Statement { statement, .. } => {
+                if let Action::Limit(most) = statement.action {
+                    self.sure_limit = (is_alone && statement.conditions.is_empty()).then_some(most);
+                }
+            }
+        }
     }
 
     /// Lowers and empties a run of choices and whole `if` blocks.
