@@ -55,7 +55,7 @@ pub use prompt::Suggests;
 pub(crate) use prompt::{Choice, Commands, Fit, Matching, Menu, Phrase, PhraseTable, Prompt, WordList};
 pub(crate) use rule::{Rule, RuleRoutine};
 pub use setting::Setting;
-pub(crate) use store::Store;
+pub(crate) use store::{Store, Values};
 pub(crate) use value::{DEEPEST_TABLE, LONGEST_STRING, MOST_TEXT, Trouble};
 pub use value::{Table, TableKey, Value};
 pub(crate) use variable::{

@@ -1,6 +1,8 @@
 //! The values that a story's variables have at one moment.
 
 use std::collections::BTreeMap;
+use std::hash::{Hash, Hasher};
+use std::ops::{Deref, Index, IndexMut};
 use std::sync::Arc;
 
 use super::{Compiled, List, Scope, Value, VarId};
@@ -8,7 +10,7 @@ use crate::source::names::nfc;
 
 #[derive(Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Store {
-    pub values: List<VarId, Value>,
+    pub values: Values,
     /// The variables that a script or the host has made, and that no instruction names. None is null.
     pub others: BTreeMap<Arc<str>, Value>,
 }
@@ -19,12 +21,7 @@ impl Clone for Store {
     }
 
     fn clone_from(&mut self, source: &Self) {
-        // An undo point is copied without its values.
-        if source.values.0.is_empty() {
-            self.values.0.clear();
-        } else {
-            self.values.0.clone_from(&source.values.0);
-        }
+        self.values.clone_from(&source.values);
         if !(self.others.is_empty() && source.others.is_empty()) {
             self.others.clone_from(&source.others);
         }
@@ -33,7 +30,8 @@ impl Clone for Store {
 
 impl Store {
     pub fn new(story: &Compiled) -> Self {
-        Self { values: story.variables.0.iter().map(|variable| variable.initial.clone()).collect(), ..Self::default() }
+        let values: List<_, _> = story.variables.0.iter().map(|variable| variable.initial.clone()).collect();
+        Self { values: values.into(), ..Self::default() }
     }
 
     /// The writer's variable of this name.
@@ -67,6 +65,102 @@ impl Store {
         let set = named.filter(|(variable, value)| variable.scope == Scope::Story && **value != Value::Null);
         set.map(|(variable, value)| (&*variable.name, value))
             .chain(self.others.iter().map(|(name, value)| (&**name, value)))
+    }
+}
+
+/// A value for each variable. It can note which are written, so that an undo point need not look at the others.
+#[derive(Debug, Default)]
+pub(crate) struct Values {
+    all: List<VarId, Value>,
+    /// `None` if any may have been. One may come twice.
+    written: Option<Vec<VarId>>,
+}
+
+impl Values {
+    /// Those that were written since [`Values::note_writes`], if that is known. A copy does not know.
+    pub fn written(&self) -> Option<&[VarId]> {
+        self.written.as_deref()
+    }
+
+    pub fn note_writes(&mut self) {
+        self.written.get_or_insert_default().clear();
+    }
+
+    pub fn all_mut(&mut self) -> &mut [Value] {
+        self.written = None;
+        &mut self.all.0
+    }
+
+    /// Noting a write costs as much as comparing a few variables, so it gives up on many.
+    #[cold]
+    fn note(&mut self, variable: VarId) {
+        match &mut self.written {
+            Some(written) if written.len() < self.all.len() / 4 => written.push(variable),
+            _ => self.written = None,
+        }
+    }
+}
+
+impl From<List<VarId, Value>> for Values {
+    fn from(all: List<VarId, Value>) -> Self {
+        Self { all, written: None }
+    }
+}
+
+impl Deref for Values {
+    type Target = List<VarId, Value>;
+
+    fn deref(&self) -> &Self::Target {
+        &self.all
+    }
+}
+
+impl Index<VarId> for Values {
+    type Output = Value;
+
+    #[inline]
+    fn index(&self, variable: VarId) -> &Value {
+        &self.all[variable]
+    }
+}
+
+impl IndexMut<VarId> for Values {
+    #[inline]
+    fn index_mut(&mut self, variable: VarId) -> &mut Value {
+        if self.written.is_some() {
+            self.note(variable);
+        }
+        &mut self.all[variable]
+    }
+}
+
+impl Clone for Values {
+    fn clone(&self) -> Self {
+        self.all.clone().into()
+    }
+
+    fn clone_from(&mut self, source: &Self) {
+        self.written = None;
+        // An undo point is copied without its values.
+        if source.all.0.is_empty() {
+            self.all.0.clear();
+        } else {
+            self.all.0.clone_from(&source.all.0);
+        }
+    }
+}
+
+impl PartialEq for Values {
+    fn eq(&self, other: &Self) -> bool {
+        self.all == other.all
+    }
+}
+
+impl Eq for Values {}
+
+impl Hash for Values {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.all.hash(state);
     }
 }
 

@@ -93,9 +93,9 @@ impl Playthrough {
     /// Play may have stopped within the same function, so locals stay as they were.
     fn keep_what_was_set(&mut self, after: Core) {
         let core = &mut self.state.core;
-        for ((id, variable), value) in self.story.compiled.variables.iter().zip(after.store.values.0) {
+        for ((id, variable), value) in self.story.compiled.variables.iter().zip(&after.store.values.0) {
             if matches!(variable.scope, Scope::Story | Scope::Hidden) {
-                core.store.values[id] = value;
+                core.store.values[id] = value.clone();
             }
         }
         (core.store.others, core.pairs) = (after.store.others, after.pairs);

@@ -126,3 +126,41 @@ fn a_save_after_an_error_holds_the_last_prompt() {
     assert!(play.next_event().is_err());
     assert_eq!(turn(&mut reloaded(&story, &play)), ["1) Down."]);
 }
+
+proptest! {
+    #![proptest_config(seeded(40))]
+
+    /// So many that an undo point looks only at those that were written, unless a turn writes many.
+    #[test]
+    fn undo_takes_back_every_kind_of_write_among_many_variables(acts in prop::collection::vec((0..7, 0..300_i64), 60)) {
+        let declared: String = (0..300).map(|n| format!("VAR v{n} = 0\n")).collect();
+        let raised: String = (0..300).map(|n| format!("~ v{n}++\n")).collect();
+        let source = format!(
+            "{declared}-> top\n== top\n+ [Few]\n~ v7++\n~ v7++\n~ bump(v299)\n+ [All]\n{raised}- -> top\n\
+             == function bump(ref n)\n~ n++\n== function outside\n~ v100++\n"
+        );
+        let mut play = Playthrough::with_seed(&story("many.ink", &source), 1);
+        turn(&mut play);
+        let (first, mut saves) = (play.save(), Vec::new());
+        for (act, n) in acts {
+            match act {
+                0..=2 => {
+                    saves.push(play.save());
+                    play.choose(usize::from(act == 2)).unwrap();
+                    turn(&mut play);
+                }
+                3 => play.set_variable(&format!("v{n}"), n).unwrap(),
+                4 => _ = play.call("outside", &[]).unwrap(),
+                5 if play.save() != first => {
+                    saves.push(play.save());
+                    play.restore(&first).unwrap();
+                }
+                _ => prop_assert_eq!(play.undo().then(|| play.save()), saves.pop()),
+            }
+        }
+        while play.undo() {
+            prop_assert_eq!(Some(play.save()), saves.pop());
+        }
+        prop_assert!(saves.is_empty());
+    }
+}
