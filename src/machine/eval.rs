@@ -5,8 +5,8 @@ use std::sync::Arc;
 use super::state::Core;
 use crate::source::{Fault, Span};
 use crate::story::{
-    Compiled, Expr, ExprId, Finished, LONGEST_STRING, LineId, MOST_TEXT, Piece, TemplateId, Text, Trouble, Unary,
-    Value, VarId,
+    Binary, Compiled, Expr, ExprId, Finished, LONGEST_STRING, LineId, MOST_TEXT, Piece, TemplateId, Text, Trouble,
+    Unary, Value, VarId,
 };
 
 /// Trouble, with the variable that caused it if that is plain to see.
@@ -27,14 +27,24 @@ type Evaluated<T = Value> = Result<T, Box<Failure>>;
 #[inline]
 pub(crate) fn evaluate(story: &Compiled, core: &Core, expr: ExprId) -> Evaluated {
     // Most expressions add or compare two whole numbers.
-    if let Expr::Binary(operator, a, b) = story[expr]
-        && let Some(a) = plain_integer(story, core, a)
-        && let Some(b) = plain_integer(story, core, b)
+    if let Some((operator, a, b)) = on_integers(story, core, expr)
         && let Some(value) = operator.on_integers(a, b)
     {
         return Ok(value);
     }
     evaluate_any(story, core, expr)
+}
+
+/// The value, if it is no more than arithmetic on two whole numbers.
+#[inline(always)]
+pub(super) fn plain_sum(story: &Compiled, core: &Core, expr: ExprId) -> Option<i64> {
+    on_integers(story, core, expr).and_then(|(operator, a, b)| operator.reckon(a, b))
+}
+
+#[inline(always)]
+fn on_integers(story: &Compiled, core: &Core, expr: ExprId) -> Option<(Binary, i64, i64)> {
+    let Expr::Binary(operator, a, b) = story[expr] else { return None };
+    Some((operator, plain_integer(story, core, a)?, plain_integer(story, core, b)?))
 }
 
 #[inline(always)]
@@ -45,11 +55,40 @@ fn plain_integer(story: &Compiled, core: &Core, mut expr: ExprId) -> Option<i64>
     if let Expr::Constant(Value::Integer(n)) = story[expr] {
         return Some(n);
     }
-    if let Value::Integer(n) = core.store.values[story[expr].variable()?] { Some(n) } else { None }
+    let Expr::Variable(variable) = story[expr] else { return None };
+    if let Value::Integer(n) = core.store.values[variable] { Some(n) } else { None }
 }
 
 /// Whether the value is true. It spares making the values of a condition's parts.
+#[inline(always)]
 pub(crate) fn holds(story: &Compiled, core: &Core, expr: ExprId) -> Evaluated<bool> {
+    match plain_truth(story, core, expr) {
+        Some(truth) => Ok(truth),
+        None => holds_any(story, core, expr),
+    }
+}
+
+/// Most conditions are a flag, a mark or a comparison of two whole numbers, or the opposite of one.
+#[inline]
+fn plain_truth(story: &Compiled, core: &Core, expr: ExprId) -> Option<bool> {
+    let (expr, is_negated) = if let Expr::Unary(Unary::Not, a) = story[expr] { (a, true) } else { (expr, false) };
+    let truth = if let Expr::Variable(variable) = story[expr] {
+        core.store.values[variable].is_true()
+    } else if let Expr::Has(pair) = story[expr] {
+        core.has(story, pair)
+    } else if let Expr::Unary(Unary::Flag, a) = story[expr]
+        && let Expr::Variable(variable) = story[a]
+        && let value @ (Value::Null | Value::Bool(_)) = &core.store.values[variable]
+    {
+        value.is_true()
+    } else {
+        on_integers(story, core, expr).and_then(|(operator, a, b)| operator.compare(a, b))?
+    };
+    Some(truth != is_negated)
+}
+
+#[inline(never)]
+fn holds_any(story: &Compiled, core: &Core, expr: ExprId) -> Evaluated<bool> {
     let first_that_is = |truth: bool, parts: &[ExprId]| {
         for &part in parts {
             if holds(story, core, part)? == truth {
@@ -59,19 +98,18 @@ pub(crate) fn holds(story: &Compiled, core: &Core, expr: ExprId) -> Evaluated<bo
         Ok(!truth)
     };
     match story[expr] {
-        Expr::Variable(variable) => Ok(core.store.values[variable].is_true()),
-        Expr::Has(pair) => Ok(core.has(story, pair)),
-        Expr::Unary(Unary::Not, a) if let Expr::Variable(flag) = story[a] => Ok(!core.store.values[flag].is_true()),
         Expr::Unary(Unary::Not, a) => Ok(!holds(story, core, a)?),
         Expr::All(ref parts) => first_that_is(false, parts),
         Expr::Any(ref parts) => first_that_is(true, parts),
         Expr::Constant(_)
+        | Expr::Variable(_)
+        | Expr::Has(_)
         | Expr::OptionCount
         | Expr::Unary(..)
         | Expr::Binary(..)
         | Expr::If(..)
         | Expr::Case(..)
-        | Expr::Apply(..) => Ok(evaluate(story, core, expr)?.is_true()),
+        | Expr::Apply(..) => Ok(evaluate_any(story, core, expr)?.is_true()),
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::state::{Core, Frames, Offered};
+use super::state::{Core, Frames, Offered, empty};
 use crate::story::{Addr, ChoiceId, Compiled, KeptId, Op};
 
 impl Core {
@@ -75,10 +75,10 @@ impl Core {
         self.drop_options();
     }
 
-    /// The option as it would be offered now, but without its words.
+    /// What the option would go back to, if it were offered now.
     #[inline]
-    pub fn wordless(&self, story: &Compiled, choice: ChoiceId) -> Offered {
-        Offered { choice, finished: None, frames: story[choice].keeps.and_then(|locals| self.frames(story, locals)) }
+    pub fn frames_of(&self, story: &Compiled, choice: ChoiceId) -> Option<Arc<Frames>> {
+        story[choice].keeps.and_then(|locals| self.frames(story, locals))
     }
 
     /// Goes to where a skip leads, if anywhere.
@@ -92,15 +92,16 @@ impl Core {
     /// Forgets the options, and the threads that gather them.
     #[inline]
     pub fn drop_options(&mut self) {
-        self.pending.clear();
-        self.withheld.clear();
-        self.threads.clear();
+        empty(&mut self.pending);
+        empty(&mut self.withheld);
+        empty(&mut self.threads);
     }
 
     /// Forgets all that is under way. What the story remembers stays.
+    #[inline]
     pub fn abandon(&mut self) {
         self.calls.clear();
-        self.kept.clear();
+        empty(&mut self.kept);
         self.drop_options();
         self.output.clear();
     }

@@ -16,4 +16,4 @@ pub(crate) use output::Said;
 pub(crate) use output::{Draft, Glue, Output, Start};
 pub(crate) use random::Random;
 pub(crate) use state::{Core, Frames, Offered, constant};
-pub(crate) use step::{Stop, World, between, chance, step};
+pub(crate) use step::{Stop, World, between, chance, step, step_inlined};

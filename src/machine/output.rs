@@ -96,7 +96,11 @@ impl Output {
         self.line.line_break().is_some()
     }
 
+    #[inline]
     pub fn clear(&mut self) {
+        if self.is_idle() {
+            return;
+        }
         self.line = Draft::default();
         self.captures.clear();
         self.functions.clear();

@@ -5,6 +5,8 @@ use std::sync::Arc;
 use super::output::Output;
 use crate::story::{Addr, BlockId, ChoiceId, Compiled, Finished, Holder, NameId, Pair, Store, Text, ThingId, Value};
 
+const FEW_PAIRS: usize = 8;
+
 /// What decides how the story goes on. Two routes to equal cores are one state to the checker.
 #[derive(Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Core {
@@ -50,6 +52,7 @@ impl Core {
         Self { next: story[block].entry, store: Store::new(story), ..Self::default() }
     }
 
+    #[inline]
     pub fn resolve(&self, story: &Compiled, pair: Pair) -> (ThingId, NameId) {
         match pair.holder {
             Holder::Named(name) => (pair.thing, name),
@@ -58,21 +61,30 @@ impl Core {
     }
 
     /// Takes on all of the source but its variables, its output and its pick, in the memory that it has.
-    #[inline]
-    pub fn copy_course_from(&mut self, source: &Self) {
+    /// The options, and the threads that gather them, may be left as they are.
+    #[inline(always)]
+    pub fn copy_course_from(&mut self, source: &Self, with_options: bool) {
         let Self { next, calls, kept, threads, store: _, pairs, pending, withheld, output: _, picked: _, skips_to } =
             source;
         (self.next, self.skips_to) = (*next, *skips_to);
         copy(&mut self.calls, calls);
         copy(&mut self.pairs, pairs);
-        copy(&mut self.pending, pending);
         copy(&mut self.kept, kept);
-        copy(&mut self.threads, threads);
-        copy(&mut self.withheld, withheld);
+        if with_options {
+            copy(&mut self.pending, pending);
+            copy(&mut self.threads, threads);
+            copy(&mut self.withheld, withheld);
+        }
     }
 
+    #[inline]
     pub fn has(&self, story: &Compiled, pair: Pair) -> bool {
-        self.pairs.binary_search(&self.resolve(story, pair)).is_ok()
+        let pair = self.resolve(story, pair);
+        match self.pairs.len() {
+            // With no early way out, there is no branch to guess.
+            ..=FEW_PAIRS => self.pairs.iter().fold(false, |has, own| has | ((own.0 == pair.0) & (own.1 == pair.1))),
+            _ => self.pairs.binary_search(&pair).is_ok(),
+        }
     }
 
     pub fn put(&mut self, pair: (ThingId, NameId)) {
@@ -83,6 +95,12 @@ impl Core {
 }
 
 impl Offered {
+    /// Unlike `push`, this puts the option together in its place, and spares a copy that stalls the processor.
+    #[inline(always)]
+    pub fn add_wordless(options: &mut Vec<Offered>, choice: ChoiceId, frames: Option<Arc<Frames>>) {
+        options.extend(std::iter::once_with(|| Offered { choice, finished: None, frames }));
+    }
+
     pub fn text<'a>(&'a self, story: &'a Compiled) -> &'a str {
         self.finished.as_ref().map_or_else(|| constant(story, story[story[self.choice].line].text), |own| &own.text)
     }
@@ -103,7 +121,7 @@ impl Clone for Core {
     }
 
     fn clone_from(&mut self, source: &Self) {
-        self.copy_course_from(source);
+        self.copy_course_from(source, true);
         let Self { store, output, picked, .. } = source;
         self.picked.clone_from(picked);
         self.store.clone_from(store);
@@ -115,10 +133,18 @@ impl Clone for Core {
 }
 
 /// Most of these are empty, and copying no bytes to or from a vector without memory is slow on some processors.
-#[inline]
+#[inline(always)]
 fn copy<T: Clone>(to: &mut Vec<T>, from: &[T]) {
-    to.clear();
+    empty(to);
     if !from.is_empty() {
         to.extend_from_slice(from);
+    }
+}
+
+/// Clearing makes a call to drop the items, even if there are none.
+#[inline(always)]
+pub(super) fn empty<T>(items: &mut Vec<T>) {
+    if !items.is_empty() {
+        items.clear();
     }
 }

@@ -2,15 +2,15 @@
 
 use std::sync::Arc;
 
-use super::eval::{Failure, evaluate, holds, render, render_line, runtime_error};
+use super::eval::{Failure, evaluate, holds, plain_sum, render, render_line, runtime_error};
 use super::output::Said;
 use super::printing::{line_before, print};
 use super::state::{Core, Offered, constant};
 use crate::script::{Chance, Code, ScriptError, Surroundings, Variables};
 use crate::source::Fault;
 use crate::story::{
-    Addr, ChoiceId, Compiled, CueId, Draw, ExprId, HostCall, Language, LineId, MOST_TEXT, Op, Purpose, Script, Trouble,
-    Value, VarId,
+    Addr, ChoiceId, Compiled, CueId, Draw, Expr, ExprId, HostCall, Language, LineId, MOST_TEXT, Op, Purpose, Script,
+    Trouble, Value, VarId,
 };
 
 /// Only conversations that visit each other for ever reach this.
@@ -59,6 +59,16 @@ pub(crate) enum Stop {
 /// Runs the next instruction. After an error, the core is fit only to be replaced.
 #[inline]
 pub(crate) fn step(story: &Compiled, core: &mut Core, world: &mut impl World) -> Result<Option<Stop>, Box<Fault>> {
+    step_inlined(story, core, world)
+}
+
+/// For a loop that does little else.
+#[inline(always)]
+pub(crate) fn step_inlined(
+    story: &Compiled,
+    core: &mut Core,
+    world: &mut impl World,
+) -> Result<Option<Stop>, Box<Fault>> {
     let at = core.next;
     let failed = |failure: Box<Failure>| Box::new(failure.at(story, story.spans[at]));
     core.next = at.next();
@@ -81,6 +91,15 @@ pub(crate) fn step(story: &Compiled, core: &mut Core, world: &mut impl World) ->
         Op::Cue(_) if core.output.is_holding() => return Ok(line_before(story, core, at).map(stop_for)),
         Op::Cue(cue) => return Ok(Some(Stop::Cue(cue))),
 
+        Op::Set(variable, expr) if let Some(n) = plain_sum(story, core, expr) => {
+            core.store.values[variable].set_integer(n)
+        }
+        Op::Set(variable, expr)
+            if let Expr::Constant(constant) = &story[expr]
+                && constant.as_str().is_none() =>
+        {
+            core.store.values[variable].assign(constant)
+        }
         Op::Set(variable, expr) => match evaluate(story, core, expr) {
             Ok(value) => {
                 value.as_str().map_or(Ok(()), |text| room_for(text, core)).map_err(failed)?;
@@ -232,7 +251,7 @@ fn offer(story: &Compiled, core: &mut Core, choice: ChoiceId) -> Result<Offered,
         false => render_line(story, core, story[choice].line)?,
     };
     finished.as_ref().map_or(Ok(()), |own| room_for(&own.text, core))?;
-    Ok(Offered { choice, finished, frames: story[choice].keeps.and_then(|locals| core.frames(story, locals)) })
+    Ok(Offered { choice, finished, frames: core.frames_of(story, choice) })
 }
 
 #[inline(never)]

@@ -202,23 +202,43 @@ impl Binary {
     /// What [`Binary::apply`] gives for two integers, for the commonest operators and unless it fails.
     #[inline]
     pub fn on_integers(self, a: i64, b: i64) -> Option<Value> {
+        self.compare(a, b).map(Value::Bool).or_else(|| self.reckon(a, b).map(Value::Integer))
+    }
+
+    /// The same, if it is a flag.
+    #[inline]
+    pub fn compare(self, a: i64, b: i64) -> Option<bool> {
         Some(match self {
-            Binary::Add => a.checked_add(b)?.into(),
-            Binary::Subtract => a.checked_sub(b)?.into(),
-            Binary::Less => (a < b).into(),
-            Binary::LessOrEqual => (a <= b).into(),
-            Binary::Greater => (a > b).into(),
-            Binary::GreaterOrEqual => (a >= b).into(),
-            Binary::Equal | Binary::Same | Binary::Equivalent => (a == b).into(),
-            Binary::NotEqual => (a != b).into(),
-            Binary::Narrow(operator) => operator.on_integers(a as i32, b as i32).ok()?,
-            Binary::Multiply
+            Binary::Less => a < b,
+            Binary::LessOrEqual => a <= b,
+            Binary::Greater => a > b,
+            Binary::GreaterOrEqual => a >= b,
+            Binary::Equal | Binary::Same | Binary::Equivalent => a == b,
+            Binary::NotEqual => a != b,
+            Binary::Add
+            | Binary::Subtract
+            | Binary::Multiply
             | Binary::Divide
             | Binary::Remainder
             | Binary::SpeltAlike
+            | Binary::Narrow(_)
             | Binary::Single(_)
             | Binary::List(_) => return None,
         })
+    }
+
+    /// The same, if it is an integer.
+    #[inline]
+    pub fn reckon(self, a: i64, b: i64) -> Option<i64> {
+        if self == Binary::Add {
+            a.checked_add(b)
+        } else if self == Binary::Subtract {
+            a.checked_sub(b)
+        } else if let Binary::Narrow(operator) = self {
+            operator.on_integers(a as i32, b as i32).ok()?.as_integer()
+        } else {
+            None
+        }
     }
 
     #[inline]

@@ -76,6 +76,22 @@ impl Value {
         }
     }
 
+    /// As `*self = source.clone()`. Writing the commonest kinds in place spares a copy that stalls the processor.
+    #[inline(always)]
+    pub(crate) fn assign(&mut self, source: &Value) {
+        match (self, source) {
+            (own, &Value::Integer(n)) => own.set_integer(n),
+            (own @ (Value::Null | Value::Bool(_)), &Value::Bool(flag)) => *own = Value::Bool(flag),
+            (own @ (Value::Null | Value::Bool(_)), Value::Null) => *own = Value::Null,
+            (own, source) => *own = source.clone(),
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn set_integer(&mut self, n: i64) {
+        if let Value::Integer(own) = self { *own = n } else { *self = Value::Integer(n) }
+    }
+
     /// The value as a counter: null and `false` are 0, `true` is 1, and a float is cut. `None` for any other kind.
     pub fn as_integer(&self) -> Option<i64> {
         self.count().ok()

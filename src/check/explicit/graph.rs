@@ -3,14 +3,14 @@
 use std::hash::BuildHasher;
 
 use foldhash::fast::RandomState;
-use hashbrown::HashTable;
-use hashbrown::hash_table::Entry;
 
+pub(in crate::check) use super::table::NodeId;
+use super::table::Table;
 use crate::check::model::Kind;
 
-pub(in crate::check) type NodeId = u32;
-
 const NONE: u32 = u32::MAX;
+/// So many states are looked up together, so that the waits for memory overlap.
+const BATCH: usize = 32;
 
 pub(super) struct Node {
     /// Where its key ends.
@@ -32,65 +32,100 @@ pub(super) struct Node {
 pub(super) struct Graph {
     pub nodes: Vec<Node>,
     keys: Vec<u8>,
-    /// Each state with its key's hash, so that the table can grow without a look at any key.
-    table: HashTable<(u32, NodeId)>,
+    table: Table,
     hasher: RandomState,
     /// For each edge but those from parents: where it comes from, and the previous edge into the same state.
     edges: Vec<(NodeId, u32)>,
+    waiting: Vec<Waiting>,
+    waiting_keys: Vec<u8>,
 }
 
-/// The table takes a bucket from the lowest bits, and a tag from the highest.
-fn widened(hash: u32) -> u64 {
-    u64::from(hash) << 32 | u64::from(hash)
-}
-
-#[inline]
-fn key_of<'a>(keys: &'a [u8], nodes: &[Node], id: NodeId) -> &'a [u8] {
-    let start = id.checked_sub(1).map_or(0, |before| nodes[before as usize].end);
-    &keys[start as usize..nodes[id as usize].end as usize]
+/// A state that is yet to be looked up.
+#[derive(Clone, Copy)]
+struct Waiting {
+    /// Where its key ends.
+    end: usize,
+    hash: u32,
+    from: NodeId,
+    gets_out: bool,
 }
 
 impl Graph {
+    #[inline]
     pub fn key(&self, id: NodeId) -> &[u8] {
-        key_of(&self.keys, &self.nodes, id)
+        let start = id.checked_sub(1).map_or(0, |before| self[before].end);
+        &self.keys[start as usize..self[id].end as usize]
+    }
+
+    #[inline]
+    fn hash(&self, key: &[u8]) -> u32 {
+        (self.hasher.hash_one(key) >> 32) as u32
     }
 
     /// The state's id, and whether it is new.
-    #[inline]
     pub fn add(&mut self, key: &[u8], from: Option<NodeId>) -> (NodeId, bool) {
-        let Self { nodes, keys, table, hasher, edges } = self;
-        let hash = hasher.hash_one(key) as u32;
-        let is_it = |&(own, id): &(u32, NodeId)| own == hash && key_of(keys, nodes, id) == key;
-        let id = match table.entry(widened(hash), is_it, |&(hash, _)| widened(hash)) {
-            Entry::Occupied(known) => known.get().1,
-            Entry::Vacant(free) => {
-                let id = free.insert((hash, nodes.len() as NodeId)).get().1;
-                keys.extend_from_slice(key);
-                let (end, parent, kind) = (keys.len() as u32, from.unwrap_or(NONE), Kind::of(key));
-                nodes.push(Node {
-                    end,
-                    parent,
+        self.catch_up();
+        self.add_hashed(key, self.hash(key), from, false)
+    }
+
+    /// Adds the state by the next [`Graph::catch_up`]. Ids are given in the same order as without the wait.
+    #[inline]
+    pub fn add_soon(&mut self, key: &[u8], from: NodeId, gets_out: bool) {
+        let hash = self.hash(key);
+        self.waiting_keys.extend_from_slice(key);
+        self.waiting.push(Waiting { end: self.waiting_keys.len(), hash, from, gets_out });
+        if self.waiting.len() == BATCH {
+            self.catch_up();
+        }
+    }
+
+    pub fn catch_up(&mut self) {
+        if self.waiting.is_empty() {
+            return;
+        }
+        self.table.fetch(self.waiting.iter().map(|it| it.hash));
+        let (mut keys, mut start) = (std::mem::take(&mut self.waiting_keys), 0);
+        for index in 0..self.waiting.len() {
+            let Waiting { end, hash, from, gets_out } = self.waiting[index];
+            self.add_hashed(&keys[start..end], hash, Some(from), gets_out);
+            start = end;
+        }
+        keys.clear();
+        self.waiting.clear();
+        self.waiting_keys = keys;
+    }
+
+    #[inline(always)]
+    fn add_hashed(&mut self, key: &[u8], hash: u32, from: Option<NodeId>, gets_out: bool) -> (NodeId, bool) {
+        let id = match self.table.find(hash, |id| self.key(id) == key) {
+            Ok(id) => id,
+            Err(place) => {
+                let id = self.nodes.len() as NodeId;
+                self.table.insert(place, hash, id);
+                self.keys.extend_from_slice(key);
+                self.nodes.push(Node {
+                    end: self.keys.len() as u32,
+                    parent: from.unwrap_or(NONE),
                     latest_edge: NONE,
-                    kind,
+                    kind: Kind::of(key),
                     is_open: true,
                     stops: false,
                     ends: false,
-                    gets_out: false,
+                    gets_out,
                 });
                 return (id, true);
             }
         };
-        let node = &mut nodes[id as usize];
+        let node = &mut self.nodes[id as usize];
         if let Some(from) = from.filter(|&from| from != id && from != node.parent) {
-            edges.push((from, node.latest_edge));
-            node.latest_edge = edges.len() as u32 - 1;
+            self.edges.push((from, node.latest_edge));
+            node.latest_edge = self.edges.len() as u32 - 1;
         }
         (id, false)
     }
 
     pub fn find(&self, key: &[u8]) -> Option<NodeId> {
-        let hash = self.hasher.hash_one(key) as u32;
-        self.table.find(widened(hash), |&(own, id)| own == hash && self.key(id) == key).map(|&(_, id)| id)
+        self.table.find(self.hash(key), |id| self.key(id) == key).ok()
     }
 
     pub fn parent(&self, id: NodeId) -> Option<NodeId> {
@@ -126,9 +161,8 @@ impl Graph {
 
     /// With room for the table to grow once more, and for the marks of the verdict.
     pub fn bytes(&self) -> usize {
-        let table = self.table.allocation_size();
-        let growth = if self.table.len() > self.table.capacity() / 16 * 15 { 2 * table } else { 0 };
-        self.keys.len() + self.nodes.len() * (size_of::<Node>() + 4) + size_of_val(&*self.edges) + table + growth
+        let keys = self.keys.len() + self.waiting_keys.capacity();
+        keys + self.nodes.len() * (size_of::<Node>() + 4) + size_of_val(&*self.edges) + self.table.bytes()
     }
 
     /// Whether its 32-bit numbers are about to run out.

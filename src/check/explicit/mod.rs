@@ -6,6 +6,7 @@
 mod graph;
 mod routes;
 mod states;
+mod table;
 mod verdict;
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
@@ -22,6 +23,8 @@ use crate::analysis::Analysis;
 use crate::machine::MOST_STEPS;
 use crate::source::{Fault, Span};
 use crate::story::{Addr, List, Outside, Write};
+
+const WORK_BETWEEN_ACCOUNTS: u64 = 1024;
 
 /// One move: how many states were tried before its own, that state, and its index there. Nearer ones sort first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -54,6 +57,8 @@ pub(super) struct Explorer<'a> {
     /// What finding routes may spend.
     overtime: Budget<'a>,
     held: Held,
+    /// The work at which that is next brought up to date.
+    next_account: u64,
     /// The instructions at which not all that can happen was tried.
     pub doubts: BTreeSet<Addr>,
 }
@@ -83,6 +88,7 @@ impl<'a> Explorer<'a> {
             has_won: false,
             overtime: budget.overtime(),
             held: budget.hold(0),
+            next_account: 0,
             doubts: BTreeSet::new(),
         };
         for origin in 0..question.origins() {
@@ -126,6 +132,8 @@ impl<'a> Explorer<'a> {
             let is_enough =
                 until.states.is_some_and(|most| self.states() > most) || (until.way_out && self.has_way_out());
             if is_enough || self.graph.is_full() || !self.try_state(from, steps, budget) {
+                self.graph.catch_up();
+                self.give_account(budget);
                 return false;
             }
             self.tried += 1;
@@ -134,6 +142,7 @@ impl<'a> Explorer<'a> {
                 false => self.frontier.next_prompt += 1,
             }
         }
+        self.give_account(budget);
         // All outcomes of each draw were tried, but a seed may rule out the very ones that lead to an ending.
         let (story, analysis) = (self.player.story, &self.player.analysis);
         let decides = |at: Addr| self.player.reached[at] && analysis.passes_to(at).is_none();
@@ -143,10 +152,20 @@ impl<'a> Explorer<'a> {
         true
     }
 
+    fn give_account(&mut self, budget: &Budget<'_>) {
+        self.held.resize(self.bytes());
+        budget.note_states(self.states() as f64);
+        self.next_account = budget.work() + WORK_BETWEEN_ACCOUNTS;
+    }
+
     fn next_to_try(&mut self) -> Option<(NodeId, u32)> {
         let frontier = &mut self.frontier;
         if frontier.within_turns.is_empty() {
-            while let Some(node) = self.graph.nodes.get(frontier.next_prompt as usize) {
+            loop {
+                if frontier.next_prompt as usize == self.graph.nodes.len() {
+                    self.graph.catch_up();
+                }
+                let Some(node) = self.graph.nodes.get(frontier.next_prompt as usize) else { break };
                 if !node.kind.is_within_a_turn() {
                     return Some((frontier.next_prompt, 0));
                 }
@@ -162,9 +181,8 @@ impl<'a> Explorer<'a> {
         self.player.open(self.graph.key(from));
         let mut index = 0;
         while index < self.player.moves.len() {
-            if index % 256 == 0 {
-                self.held.resize(self.bytes());
-                budget.note_states(self.states() as f64);
+            if budget.work() >= self.next_account {
+                self.give_account(budget);
             }
             let step = Step { order: self.tried, from, index: index as u32 };
             let landing = self.player.play(index, budget);
@@ -199,13 +217,13 @@ impl<'a> Explorer<'a> {
             self.endings.entry(at).or_insert(step);
         }
         match landing {
+            Landing::State(Kind::Prompt | Kind::Ended) => self.graph.add_soon(&self.player.key, step.from, has_won),
             Landing::State(kind) => {
                 let (id, true) = self.graph.add(&self.player.key, Some(step.from)) else { return };
                 self.graph[id].gets_out = has_won;
-                match kind {
-                    Kind::Start | Kind::Fork | Kind::Pause => self.frontier.within_turns.push_back((id, steps as u32)),
-                    Kind::Skipped => self.frontier.skipped_to.push_back(id),
-                    Kind::Prompt | Kind::Ended => {}
+                match kind == Kind::Skipped {
+                    true => self.frontier.skipped_to.push_back(id),
+                    false => self.frontier.within_turns.push_back((id, steps as u32)),
                 }
             }
             Landing::Fault(fault) => _ = self.faults.entry((fault.span, fault.code)).or_insert((*fault, step)),

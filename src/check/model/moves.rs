@@ -13,7 +13,7 @@ use crate::machine::{Core, chance, evaluate};
 use crate::play::input::{Answer, interpret};
 use crate::script::Chance;
 use crate::story::{
-    Addr, BlockId, CommandsId, Compiled, Control, Expr, ExprId, List, Origin, Slot, Str, Value, VarId, Write,
+    Addr, BlockId, CommandsId, Compiled, Expr, ExprId, List, Origin, Prompt, Slot, Str, Value, VarId, Write,
 };
 
 /// Lua is run once for each outcome of its draws, so no more than these are tried in one state.
@@ -105,16 +105,21 @@ impl<'a> Moves<'a> {
     }
 
     fn list_answers(&mut self, cursor: &Cursor<'_>) {
-        let (story, core) = (self.story, &cursor.core);
-        let (at, effects) = (core.next, story.effects(core.next));
-        if let Control::Menu(menu) = effects.control {
-            self.all.extend((0..core.pending.len()).map(Move::Pick));
-            self.all.extend(story[menu].otherwise.map(Move::Other));
-        } else if let Control::Command(commands) = effects.control {
-            let answered = self.repertoires[commands].answered(story, &story[commands], core);
-            self.all.extend(answered.map(|(typed, phrase)| Move::Command(typed, phrase)));
-        } else if let Some(variable) = effects.variable() {
-            self.add(at, &Outcomes::of_typing(self.analysis.demand_on_stored(at, variable)), Move::Type);
+        let (story, core) = (self.story, cursor.opened());
+        match story.prompt(core.next) {
+            Some(Prompt::Menu(menu)) => {
+                self.all.extend((0..core.pending.len()).map(Move::Pick));
+                story[menu].otherwise.into_iter().for_each(|to| self.all.push(Move::Other(to)));
+            }
+            Some(Prompt::Command(commands)) => {
+                let answered = self.repertoires[commands].answered(story, &story[commands], core);
+                self.all.extend(answered.map(|(typed, phrase)| Move::Command(typed, phrase)));
+            }
+            Some(Prompt::Text(variable)) => {
+                let demand = self.analysis.demand_on_stored(core.next, variable);
+                self.add(core.next, &Outcomes::of_typing(demand), Move::Type);
+            }
+            None => {}
         }
     }
 

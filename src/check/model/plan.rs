@@ -7,6 +7,8 @@ use crate::story::{Addr, ChoiceId, Compiled, Effects, KeptId, List, Outside, Sco
 #[derive(Clone, Copy)]
 pub(super) struct Plan {
     pub action: Action,
+    /// It lies outside the slice.
+    pub is_passed: bool,
     /// Whether any move has run it or passed over it.
     pub is_reached: bool,
     /// It may change what matters at the next prompt.
@@ -19,10 +21,6 @@ pub(super) struct Plan {
 #[derive(Clone, Copy)]
 pub(super) enum Action {
     Run,
-    /// It lies outside the slice.
-    Pass,
-    /// The same, once all from here to the next instruction that is run have been reached; and how many those are.
-    Leap(Addr, u32),
     /// It offers or withholds an option, whose words need not be worked out.
     Offer(ChoiceId),
     Withhold(ChoiceId),
@@ -61,11 +59,10 @@ pub(super) fn plans(question: &Question<'_>, analysis: &Analysis) -> (List<Addr,
 
     let plan_of = |(at, effects): (Addr, Effects)| {
         let needs_words = analysis.may_fail(at) || analysis.is_captured(at);
-        let action = match (analysis.passes_to(at), effects.write) {
-            (Some(_), _) => Action::Pass,
-            (None, Write::Offer(choice)) if !needs_words => Action::Offer(choice),
-            (None, Write::Withhold(choice)) if !needs_words => Action::Withhold(choice),
-            (None, _) => Action::Run,
+        let action = match (effects.write, needs_words) {
+            (Write::Offer(choice), false) => Action::Offer(choice),
+            (Write::Withhold(choice), false) => Action::Withhold(choice),
+            _ => Action::Run,
         };
         let is_plain = extras[at] == Extras::default();
         let changes = match effects.write {
@@ -80,7 +77,8 @@ pub(super) fn plans(question: &Question<'_>, analysis: &Analysis) -> (List<Addr,
             | Write::Seed
             | Write::SkipsTo(_) => true,
         };
-        Plan { action, is_reached: false, changes: changes || !is_plain, is_plain, writes: effects.variable() }
+        let (is_passed, writes) = (analysis.passes_to(at).is_some(), effects.variable());
+        Plan { action, is_passed, is_reached: false, changes: changes || !is_plain, is_plain, writes }
     };
     (story.all_effects().map(plan_of).collect(), extras)
 }

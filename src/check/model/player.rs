@@ -10,8 +10,7 @@ use super::{Kind, Note};
 use crate::analysis::Analysis;
 use crate::check::limits::Budget;
 use crate::check::survey::Question;
-use crate::machine::{MOST_STEPS, Stop, step};
-use crate::play::input::{Answer, apply};
+use crate::machine::{MOST_STEPS, Offered, Stop, step_inlined};
 use crate::source::Fault;
 use crate::story::{Addr, BlockId, Compiled, Control, List, Outside, Purpose, ScriptId, VarId};
 
@@ -60,6 +59,9 @@ pub(crate) struct Player<'a> {
     world: Told<'a>,
     plans: List<Addr, Plan>,
     extras: List<Addr, Extras>,
+    /// From outside the slice to the next instruction that is run, once all between have been reached; and how many
+    /// those are.
+    leaps: List<Addr, Option<(Addr, u32)>>,
     /// The variables that matter, and that the game may set whenever it has control.
     volatile: Vec<VarId>,
     /// Whether the last move may have changed what matters.
@@ -92,6 +94,7 @@ impl<'a> Player<'a> {
             world: Told::new(story),
             plans,
             extras,
+            leaps: story.ops.0.iter().map(|_| None).collect(),
             volatile: story.variables.iter().map(|(id, _)| id).filter(is_volatile).collect(),
             has_changed: false,
             analysis,
@@ -118,7 +121,7 @@ impl<'a> Player<'a> {
 
     /// Lists the moves of the state that has this key.
     pub fn open(&mut self, key: &[u8]) {
-        self.cursor.unpack(key);
+        self.cursor.open(key);
         self.has_changed = false;
         self.moves.list(&self.cursor, Kind::of(key));
     }
@@ -128,10 +131,9 @@ impl<'a> Player<'a> {
         self.ran.clear();
         let mut last_step = u64::MAX;
         let landing = loop {
-            if self.has_changed {
-                self.cursor.rewind();
+            if !self.notes.is_empty() {
+                self.notes.clear();
             }
-            self.notes.clear();
             self.world.clear();
             (self.steps, self.world.spent) = (0, 0);
             match self.make(index).and_then(|is_given| self.run(is_given, last_step, budget)) {
@@ -164,18 +166,23 @@ impl<'a> Player<'a> {
     /// Whether the move gives the next instruction its outcomes.
     #[inline]
     fn make(&mut self, index: usize) -> Result<bool, Halt> {
-        let (story, at, chosen) = (self.story, self.cursor.core.next, self.moves[index].clone());
         if self.traces {
-            self.notes.extend(
-                self.moves.input_for(&self.cursor.core, &chosen).map(|(typed, fatal)| Note::Input(typed, fatal)),
-            );
+            let input = self.moves.input_for(self.cursor.opened(), &self.moves[index]);
+            self.notes.extend(input.map(|(typed, fatal)| Note::Input(typed, fatal)));
         }
+        if let Move::Pick(option) = self.moves[index] {
+            self.cursor.pick(option, std::mem::replace(&mut self.has_changed, true));
+            return Ok(false);
+        }
+        if self.has_changed {
+            self.cursor.rewind();
+        }
+        let (story, at, chosen) = (self.story, self.cursor.core.next, self.moves[index].clone());
         self.has_changed = !matches!(chosen, Move::Command(..)) || !self.cursor.core.calls.is_empty();
         let core = &mut self.cursor.core;
         match chosen {
             Move::GoOn if core.skips_to.is_some() => self.note(|| Note::Stays),
-            Move::GoOn => {}
-            Move::Pick(index) => apply(story, core, &Answer::Pick(index)),
+            Move::GoOn | Move::Pick(_) => {}
             Move::Other(to) => {
                 core.next = to;
                 core.drop_options();
@@ -227,29 +234,25 @@ impl<'a> Player<'a> {
         let (mut count, mut watch) = (0, LoopWatch::default());
         budget.spend(WORK_OF_A_MOVE).map_err(|_| Halt::At(Landing::Cut))?;
         let landing = loop {
-            let at = self.next_in_slice();
-            watch.comes_to(at);
-            let plan = self.plans[at];
-            let is_given = is_given && count == 0;
-            if !plan.is_plain && !is_given && (count == last_step || self.must_fork(at)) {
-                break Landing::State(Kind::Fork);
-            }
-            // One run of Lua can be long, and a fresh budget has yet to look at the clock.
-            if !plan.is_plain && self.built_in_script_at(at).is_some() {
-                budget.poll().map_err(|_| Halt::At(Landing::Cut))?;
-            }
-            if !plan.is_reached || self.traces {
-                self.reach(at);
-            }
-            self.has_changed |= plan.changes;
-            if let Some(variable) = plan.writes {
-                self.cursor.touch(variable);
-            }
-            let stop = match plan.is_plain {
-                true => self.act(plan.action),
-                false => self.act_with_extras(plan.action, is_given, budget).ok_or(Halt::ScriptDraws(count))?,
+            let mut is_due = false;
+            let stop = match self.run_plain_ones(&mut count, &mut watch) {
+                Some(stop) => stop,
+                None => {
+                    let at = self.cursor.core.next;
+                    let (plan, is_given) = (self.plans[at], is_given && count == 0);
+                    if !is_given && (count == last_step || self.must_fork(at)) {
+                        break Landing::State(Kind::Fork);
+                    }
+                    // One run of Lua can be long, and a fresh budget has yet to look at the clock.
+                    if self.built_in_script_at(at).is_some() {
+                        budget.poll().map_err(|_| Halt::At(Landing::Cut))?;
+                    }
+                    let stop = self.act_with_extras(plan, is_given, budget).ok_or(Halt::ScriptDraws(count))?;
+                    count += 1;
+                    is_due = budget.check().is_err();
+                    stop
+                }
             };
-            count += 1;
             let core = &mut self.cursor.core;
             match stop {
                 Ok(None) => {}
@@ -260,7 +263,7 @@ impl<'a> Player<'a> {
                 Ok(Some(_)) => core.picked = None,
                 Err(fault) => break Landing::Fault(fault),
             }
-            if count % STEPS_BETWEEN_LOOKS == 0 || (!plan.is_plain && budget.check().is_err()) {
+            if count % STEPS_BETWEEN_LOOKS == 0 || is_due {
                 budget.spend(STEPS_BETWEEN_LOOKS).map_err(|_| Halt::At(Landing::Cut))?;
                 self.cursor.pack(Kind::Fork, &mut self.key);
                 // A key leaves some calls out, but a recursion that goes ever deeper fails in its own way.
@@ -277,15 +280,32 @@ impl<'a> Player<'a> {
         Ok(landing)
     }
 
+    /// Runs up to a stop or the next look at the budget. `None` if it has come to an instruction that is not plain.
+    #[inline(never)]
+    fn run_plain_ones(&mut self, count: &mut u64, watch: &mut LoopWatch) -> Option<Result<Option<Stop>, Box<Fault>>> {
+        loop {
+            let at = self.next_in_slice();
+            watch.comes_to(at);
+            let plan = self.plans[at];
+            if !plan.is_plain {
+                return None;
+            }
+            *count += 1;
+            match self.act(at, plan) {
+                Ok(None) if !count.is_multiple_of(STEPS_BETWEEN_LOOKS) => {}
+                stop => return Some(stop),
+            }
+        }
+    }
+
     /// Passes over what lies outside the slice, and gives the next instruction.
-    #[inline]
+    #[inline(always)]
     fn next_in_slice(&mut self) -> Addr {
         let first = self.cursor.core.next;
-        let (at, passed) = match self.plans[first].action {
-            Action::Leap(to, passed) if !self.traces => (to, passed),
-            Action::Leap(..) | Action::Pass => self.pass_from(first),
-            Action::Run | Action::Offer(_) | Action::Withhold(_) => return first,
-        };
+        if !self.plans[first].is_passed {
+            return first;
+        }
+        let (at, passed) = self.leaps[first].filter(|_| !self.traces).unwrap_or_else(|| self.pass_from(first));
         self.steps += u64::from(passed);
         self.cursor.core.next = at;
         at
@@ -296,7 +316,7 @@ impl<'a> Player<'a> {
         let (mut at, mut passed) = (first, Vec::new());
         let mut count = 0;
         while let Some(to) = self.analysis.passes_to(at) {
-            if let (Action::Leap(end, rest), false) = (self.plans[at].action, self.traces) {
+            if let (Some((end, rest)), false) = (self.leaps[at], self.traces) {
                 (at, count) = (end, rest);
                 break;
             }
@@ -306,12 +326,13 @@ impl<'a> Player<'a> {
         }
         for &from in passed.iter().rev().filter(|_| !self.traces) {
             count += 1;
-            self.plans[from].action = Action::Leap(at, count);
+            self.leaps[from] = Some((at, count));
         }
         (at, if self.traces { passed.len() as u32 } else { count })
     }
 
     /// A traced move goes over old ground, or is only a trial, so it counts for nothing.
+    #[cold]
     fn reach(&mut self, at: Addr) {
         if self.traces || !self.reached[at] {
             self.ran.push(at);
@@ -333,12 +354,25 @@ impl<'a> Player<'a> {
     }
 
     #[inline(always)]
-    fn act(&mut self, action: Action) -> Result<Option<Stop>, Box<Fault>> {
+    fn act(&mut self, at: Addr, plan: Plan) -> Result<Option<Stop>, Box<Fault>> {
+        if !plan.is_reached || self.traces {
+            self.reach(at);
+        }
+        self.has_changed |= plan.changes;
+        if let Some(variable) = plan.writes {
+            self.cursor.touch(variable);
+        }
         let core = &mut self.cursor.core;
-        match action {
-            Action::Offer(choice) => core.pending.push(core.wordless(self.story, choice)),
-            Action::Withhold(choice) => core.withheld.push(core.wordless(self.story, choice)),
-            Action::Run | Action::Pass | Action::Leap(..) => return step(self.story, core, &mut self.world),
+        match plan.action {
+            Action::Offer(choice) => {
+                let frames = core.frames_of(self.story, choice);
+                Offered::add_wordless(&mut core.pending, choice, frames)
+            }
+            Action::Withhold(choice) => {
+                let frames = core.frames_of(self.story, choice);
+                Offered::add_wordless(&mut core.withheld, choice, frames)
+            }
+            Action::Run => return step_inlined(self.story, core, &mut self.world),
         }
         core.next = core.next.next();
         Ok(None)
@@ -348,7 +382,7 @@ impl<'a> Player<'a> {
     #[inline(never)]
     fn act_with_extras(
         &mut self,
-        action: Action,
+        plan: Plan,
         is_given: bool,
         budget: &Budget<'_>,
     ) -> Option<Result<Option<Stop>, Box<Fault>>> {
@@ -367,7 +401,7 @@ impl<'a> Player<'a> {
 
         let spent = self.world.spent;
         self.world.random = self.cursor.random;
-        let stop = self.act(action);
+        let stop = self.act(at, plan);
         if !extras.seeds {
             self.cursor.random = self.world.random;
         }
@@ -418,30 +452,33 @@ impl<'a> Player<'a> {
 #[derive(Default)]
 struct LoopWatch {
     looks: u64,
-    last: Option<Addr>,
+    /// The address after that of the last instruction.
+    after_last: u32,
     earlier: Vec<u8>,
-    /// The furthest jump back since `earlier`, which names the loop wherever it was entered.
-    furthest_jump: Option<Addr>,
+    /// The furthest jump back since `earlier`, which names the loop wherever it was entered. It is kept as the address
+    /// after, and 0 is none.
+    after_furthest_jump: u32,
 }
 
 impl LoopWatch {
     #[inline]
     fn comes_to(&mut self, at: Addr) {
-        if Some(at) <= self.last {
-            self.furthest_jump = self.furthest_jump.max(self.last);
+        if at.0 < self.after_last {
+            self.after_furthest_jump = self.after_furthest_jump.max(self.after_last);
         }
-        self.last = Some(at);
+        self.after_last = at.0 + 1;
     }
 
     /// Where the move goes round for ever, if it does.
     fn look(&mut self, key: &[u8], steps: u64) -> Option<Addr> {
-        if self.earlier == *key || (steps > MOST_STEPS && self.furthest_jump.is_some()) {
-            return self.furthest_jump;
+        let furthest_jump = self.after_furthest_jump.checked_sub(1).map(Addr);
+        if self.earlier == *key || (steps > MOST_STEPS && furthest_jump.is_some()) {
+            return furthest_jump;
         }
         self.looks += 1;
         if self.looks.is_power_of_two() {
             key.clone_into(&mut self.earlier);
-            self.furthest_jump = None;
+            self.after_furthest_jump = 0;
         }
         None
     }

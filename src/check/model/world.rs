@@ -25,9 +25,12 @@ impl<'a> Told<'a> {
         Self { story, outcomes: Vec::new(), given: 0, used: 0, made_up: Vec::new(), random: None, spent: 0 }
     }
 
+    #[inline]
     pub fn clear(&mut self) {
-        self.outcomes.clear();
-        self.made_up.clear();
+        if !(self.outcomes.is_empty() && self.made_up.is_empty()) {
+            self.outcomes.clear();
+            self.made_up.clear();
+        }
         (self.given, self.used) = (0, 0);
     }
 

@@ -69,7 +69,7 @@ impl<'q> Replayer<'q> {
     fn move_for(&self, step: &Step) -> Option<Move> {
         match (step, self.player.moves.first()?) {
             (&Step::Pick(choice, repeat), Move::Pick(_)) => {
-                let pending = self.player.cursor.core.pending.iter().enumerate();
+                let pending = self.player.cursor.opened().pending.iter().enumerate();
                 Some(Move::Pick(pending.filter(|(_, option)| option.choice == choice).nth(repeat as usize)?.0))
             }
             (Step::Outcome(Move::Decide(variable, value)), Move::Decide(open, _)) => {

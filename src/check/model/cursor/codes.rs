@@ -86,7 +86,7 @@ impl Codes {
         self.values.bytes + self.outputs.bytes
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn encode(&mut self, story: &Compiled, analysis: &Analysis, variable: VarId, value: &Value) -> Code {
         let (fold, initial) = self.variables[variable];
         let (kind, number) = match *value {
@@ -106,18 +106,19 @@ impl Codes {
         if code == initial { Code::FIRST } else { code }
     }
 
-    #[inline]
-    pub(super) fn decode(&self, story: &Compiled, variable: VarId, code: Code) -> Value {
+    #[inline(always)]
+    pub(super) fn decode_into(&self, value: &mut Value, story: &Compiled, variable: VarId, code: Code) {
         match code.tag / 2 {
-            INITIAL => story[variable].initial.clone(),
-            NULL => Value::Null,
-            INTEGER => Value::Integer(unzigzag(code.number)),
-            WHOLE_FLOAT => Value::Float(unzigzag(code.number) as f64),
-            INTERNED => self.values.all[code.number as usize].clone(),
-            flag => Value::Bool(flag == TRUE),
+            INITIAL => value.assign(&story[variable].initial),
+            NULL => value.assign(&Value::Null),
+            INTEGER => value.set_integer(unzigzag(code.number)),
+            WHOLE_FLOAT => *value = Value::Float(unzigzag(code.number) as f64),
+            INTERNED => value.assign(&self.values.all[code.number as usize]),
+            flag => value.assign(if flag == TRUE { &Value::Bool(true) } else { &Value::Bool(false) }),
         }
     }
 
+    #[inline(never)]
     pub(super) fn intern(&mut self, value: &Value) -> u64 {
         self.values.id(value, weight)
     }

@@ -116,15 +116,33 @@ impl<'a> Cursor<'a> {
 
     /// Goes back to the state that was last unpacked.
     pub fn rewind(&mut self) {
+        self.go_back(true);
+    }
+
+    /// Goes back likewise if `has_moved`, and picks one of that state's options. The others need not be put back.
+    #[inline]
+    pub fn pick(&mut self, index: usize, has_moved: bool) {
+        if has_moved {
+            self.go_back(false);
+        }
+        let option = &self.origin.core.pending[index];
+        self.core.follow(self.story, option);
+        self.core.picked = Some(option.clone());
+    }
+
+    #[inline(always)]
+    fn go_back(&mut self, with_options: bool) {
         let Self { core, origin, undecided, dirty, .. } = self;
-        for variable in dirty.drain() {
-            core.store.values[variable] = origin.core.store.values[variable].clone();
-            undecided[variable] = origin.undecided[variable];
+        for (index, word) in dirty.0.iter_mut().enumerate() {
+            for variable in members(index, std::mem::take(word)) {
+                core.store.values[variable].assign(&origin.core.store.values[variable]);
+                undecided[variable] = origin.undecided[variable];
+            }
         }
         let Core { store, output, .. } = &origin.core;
-        core.copy_course_from(&origin.core);
+        core.copy_course_from(&origin.core, with_options);
         core.picked = None;
-        if core.store.others != store.others {
+        if !(core.store.others.is_empty() && store.others.is_empty()) && core.store.others != store.others {
             core.store.others.clone_from(&store.others);
         }
         if core.output.is_under_way() || output.is_under_way() {
@@ -153,11 +171,6 @@ impl VariableSet {
     #[inline]
     pub fn contains(&self, variable: VarId) -> bool {
         self.0[variable.index() / 64] >> (variable.0 % 64) & 1 == 1
-    }
-
-    #[inline]
-    pub fn drain(&mut self) -> impl Iterator<Item = VarId> {
-        self.0.iter_mut().enumerate().flat_map(|(index, word)| members(index, std::mem::take(word)))
     }
 }
 

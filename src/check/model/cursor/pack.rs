@@ -1,5 +1,7 @@
 //! From the cursor's state to its key.
 
+use std::sync::Arc;
+
 use super::codes::{Code, Codes};
 use super::{Cursor, members};
 use crate::analysis::{Analysis, Frame};
@@ -8,7 +10,7 @@ use crate::check::model::key::{
 };
 use crate::check::model::key::{put, zigzag};
 use crate::machine::{Core, Frames, Offered};
-use crate::story::{Addr, Compiled, Control, KeptId, List, NameId, Scope, Slot, Value};
+use crate::story::{Addr, Compiled, KeptId, List, NameId, Prompt, Scope, Slot, Value};
 
 /// For each of so many calls, it is asked what is live after that very call. Asking for all would be quadratic.
 const FRAMES_TOLD_APART: usize = 32;
@@ -80,30 +82,34 @@ impl Cursor<'_> {
     }
 }
 
-#[inline]
-pub(crate) fn continuations(story: &Compiled, core: &Core, kind: Kind, places: &mut Vec<Addr>) {
+#[inline(always)]
+pub(crate) fn continuations<'c>(story: &Compiled, core: &'c Core, kind: Kind, places: &mut Vec<Addr>) {
     places.clear();
     if kind == Kind::Prompt
-        && let Control::Menu(menu) = story.effects(core.next).control
+        && let Some(Prompt::Menu(menu)) = story.prompt(core.next)
     {
         // Here only the options that are on offer count.
-        places.extend(story[menu].otherwise);
+        story[menu].otherwise.into_iter().for_each(|to| places.push(to));
     } else {
         places.push(core.next);
     }
-    let mut add_returns = |calls: &[Addr]| places.extend(calls.iter().map(|call| call.next()));
-    add_returns(&core.calls);
-    let options = || core.pending.iter().chain(&core.withheld);
+    let returns = |call: &Addr| call.next();
+    if !core.calls.is_empty() {
+        places.extend(core.calls.iter().map(returns));
+    }
     let mut last = &core.calls;
-    for frames in options().flat_map(|option| &option.frames).chain(core.threads.iter().flat_map(|thread| &thread.1)) {
-        if frames.calls != *last {
-            add_returns(&frames.calls);
+    let mut add = |place: Addr, frames: &'c Option<Arc<Frames>>| {
+        places.push(place);
+        if let Some(frames) = frames.as_ref().filter(|frames| frames.calls != *last) {
+            places.extend(frames.calls.iter().map(returns));
             last = &frames.calls;
         }
+    };
+    for options in [&core.pending, &core.withheld] {
+        options.iter().for_each(|option| add(story[option.choice].target, &option.frames));
     }
-    places.extend(options().map(|option| story[option.choice].target));
-    places.extend(core.threads.iter().map(|(fork, _)| fork.next()));
-    places.extend(core.skips_to.map(|block| story[block].start));
+    core.threads.iter().for_each(|(fork, frames)| add(fork.next(), frames));
+    core.skips_to.into_iter().for_each(|block| places.push(story[block].start));
     // A deep recursion has the same few many times.
     if places.len() > 32 {
         places.sort_unstable();
@@ -136,7 +142,7 @@ impl Packer<'_> {
         self.analysis.live.has_at_any(&self.codes.continuations, slot)
     }
 
-    #[inline]
+    #[inline(always)]
     fn options(&mut self, options: &[Offered]) {
         put(self.key, options.len() as u64);
         let (mut last_choice, mut last_frames) = (0, None);
@@ -159,6 +165,7 @@ impl Packer<'_> {
     }
 
     /// `is_alone` says that play can go on only by returning through these calls.
+    #[inline(never)]
     fn frames(&mut self, calls: &[Addr], kept: &[Value], own: Option<KeptId>, is_alone: bool) {
         let (story, dead) = (self.story, dead_calls(&self.codes.frames, calls));
         let is_needed = |frames: &List<Addr, Frame>, depth: usize| {
@@ -187,6 +194,7 @@ impl Packer<'_> {
         }
     }
 
+    #[inline(never)]
     fn threads(&mut self, core: &Core) {
         self.options(&core.withheld);
         put(self.key, core.threads.len() as u64);
@@ -199,6 +207,7 @@ impl Packer<'_> {
     }
 
     /// Each of the first three is 0 if it is not there.
+    #[inline(never)]
     fn rarities(&mut self, core: &Core, random: Option<u64>) {
         let weight = |output: &crate::machine::Output| output.captures.iter().map(|it| 2 * (it.text.len() + 128)).sum();
         let output = core.output.is_capturing().then(|| self.codes.outputs.id(&core.output, weight));

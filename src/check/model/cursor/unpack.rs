@@ -4,18 +4,36 @@ use std::sync::Arc;
 
 use super::codes::{Code, Codes};
 use super::pack::kept_locals;
-use super::{Cursor, Origin};
+use super::{Cursor, Origin, members};
 use crate::check::model::key::{
-    HAS_CALLS, HAS_RARITIES, HAS_THREADS, HAS_WON, KINDS_OF_FRAMES, NO_FRAMES, OWN_FRAMES, take, unzigzag,
+    HAS_CALLS, HAS_RARITIES, HAS_THREADS, HAS_WON, KINDS_OF_FRAMES, Kind, NO_FRAMES, OWN_FRAMES, take, unzigzag,
 };
 use crate::machine::{Frames, Offered, Random};
-use crate::story::{Addr, BlockId, ChoiceId, Compiled, KeptId, NameId, ThingId, VarId};
+use crate::story::{Addr, BlockId, ChoiceId, Compiled, KeptId, NameId, Prompt, ThingId, Value, VarId};
 
 impl Cursor<'_> {
     pub fn unpack(&mut self, key: &[u8]) {
+        self.read(key);
+        self.rewind();
+    }
+
+    /// The same, but a menu's options are only in [`Cursor::opened`], since every move from there drops them.
+    pub fn open(&mut self, key: &[u8]) {
+        self.read(key);
+        if Kind::of(key) == Kind::Prompt && matches!(self.story.prompt(self.origin.core.next), Some(Prompt::Menu(_))) {
+            self.core.drop_options();
+            self.go_back(false);
+        } else {
+            self.rewind();
+        }
+    }
+
+    fn read(&mut self, key: &[u8]) {
         let Self { story, origin, codes, touched, stale, dirty, analysis, .. } = self;
         origin.core.abandon();
-        origin.core.store.others.clear();
+        if !origin.core.store.others.is_empty() {
+            origin.core.store.others.clear();
+        }
         origin.kept.clear();
         (origin.has_won, origin.random, origin.core.skips_to) = (key[0] & HAS_WON != 0, None, None);
 
@@ -34,7 +52,7 @@ impl Cursor<'_> {
         // One state is much like the next, so a variable that keeps its code is left alone.
         let mut give = |variable: VarId, code: Code| {
             if origin.codes[variable] != code {
-                origin.core.store.values[variable] = codes.decode(story, variable, code);
+                codes.decode_into(&mut origin.core.store.values[variable], story, variable, code);
                 origin.undecided[variable] = analysis.game.sets[variable] ^ code.is_flipped();
                 origin.codes[variable] = code;
                 dirty.insert(variable);
@@ -47,12 +65,15 @@ impl Cursor<'_> {
             give(variable, Code::take_rest(head % Code::TAGS, &mut reader.rest));
             touched.insert(variable);
         }
-        stale.drain().filter(|&variable| !touched.contains(variable)).for_each(|variable| give(variable, Code::FIRST));
+        for (index, (stale, touched)) in stale.0.iter_mut().zip(&touched.0).enumerate() {
+            members(index, std::mem::take(stale) & !touched).for_each(|variable| give(variable, Code::FIRST));
+        }
         reader.pairs(&mut origin.core.pairs);
         origin.kept = reader.kept;
-        origin.kept.sort_unstable();
-        origin.kept.dedup();
-        self.rewind();
+        if origin.kept.len() > 1 {
+            origin.kept.sort_unstable();
+            origin.kept.dedup();
+        }
     }
 }
 
@@ -83,7 +104,7 @@ impl Reader<'_> {
                 last_frames = Some(Arc::new(self.frames(self.story[choice].keeps)));
             }
             let frames = if head % KINDS_OF_FRAMES == NO_FRAMES { None } else { last_frames.clone() };
-            options.push(Offered { choice, finished: None, frames });
+            Offered::add_wordless(options, choice, frames);
         }
     }
 
@@ -95,7 +116,7 @@ impl Reader<'_> {
             self.kept.push(locals);
             for &local in &story[locals] {
                 let code = Code::take_rest(self.number(), &mut self.rest);
-                kept.push(self.codes.decode(story, local, code));
+                self.codes.decode_into(kept.push_mut(Value::Null), story, local, code);
             }
         }
         Frames { calls, kept }
