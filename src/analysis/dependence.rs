@@ -90,7 +90,7 @@ impl<'a> Solver<'a> {
         let (changes, captures) = (vec![0; cells], captures(story));
         let mut solver =
             Self { story, facts, found, is_sliced, is_run: nowhere, changes, holders: Vec::new(), captures };
-        for at in solver.reachable() {
+        for at in solver.reachable().filter(|&at| facts.proven.might_fail[at]) {
             solver.found.may_fail[at] = failures::demand_causes(&mut solver.walk(at, None));
         }
         solver.demand_what_doubles();
@@ -198,6 +198,10 @@ impl<'a> Solver<'a> {
     fn run(&mut self, at: Addr) {
         let (story, facts, is_sliced) = (self.story, self.facts, self.is_sliced);
         let mut walk = Walk::new(story, facts, &mut self.found.demands, at, None);
+        // What never fails in play must not fail on a value that a search has folded or forgotten.
+        if !facts.proven.might_fail[at] {
+            failures::demand_causes(&mut walk);
+        }
         for operand in story.operands(at) {
             match operand {
                 Operand::Condition(expr) => walk.expr(expr, &Demand::truth()),

@@ -68,7 +68,7 @@ impl Failures<'_, '_, '_> {
                 fails |= match story.promises.get(function) {
                     Some(Promise::IgnoresNumbers | Promise::RefusesOnlyTables) => self.refuses(&parts, Kinds::NO_TEXT),
                     Some(Promise::NeverFails) => false,
-                    Some(Promise::Numeric) => self.refuses(&parts, Kinds::NO_NUMBER),
+                    Some(Promise::Numeric { .. }) => self.refuses(&parts, Kinds::NO_NUMBER),
                     None => !self.walk.values.always_succeeds(expr) && self.depends_on(&parts, &Demand::exact()),
                 }
             }

@@ -194,7 +194,7 @@ impl Live {
 }
 
 /// Whether it is such as a function has: nothing but a return leads out of a routine that has only these.
-fn is_plain(effects: Effects) -> bool {
+pub(crate) fn is_plain(effects: Effects) -> bool {
     use Control::{Branch, Call, Fail, Jump, Next, Return, Switch, Unanswered};
     matches!(effects.control, Next | Jump(_) | Branch(..) | Unanswered(_) | Switch(..) | Call(_) | Return | Fail)
         && effects.offered().is_none()

@@ -10,6 +10,7 @@
 //! | [`dependence`] | backwards: [how much](Demand) of each cell's value play depends on, and the [`slice`] that it needs |
 //! | [`live`] | backwards: where play depends on it |
 //! | [`frames`] | the pending calls that it does not depend on |
+//! | [`proven`] | what a search has ruled out since, which narrows the flow of a later slice |
 //!
 //! Two things are taken on trust: a number from the game is below a billion, and no number or text is added to so often
 //! that it outgrows its limit.
@@ -26,6 +27,7 @@ mod game;
 mod interval;
 mod live;
 mod operators;
+mod proven;
 mod ranges;
 mod slice;
 mod values;
@@ -45,10 +47,11 @@ pub(crate) use self::flow::Flow;
 pub(crate) use self::frames::{Calls, Frame};
 use self::game::Game;
 pub(crate) use self::interval::Interval;
-pub(crate) use self::live::Live;
+pub(crate) use self::live::{Live, is_plain};
+pub(crate) use self::proven::Proven;
 use self::ranges::Evaluator;
-pub(crate) use self::values::ValueSet;
-use crate::story::{Addr, BlockId, Compiled, Control, Id, List, Slot, ThingId, VarId};
+pub(crate) use self::values::{Kinds, ValueSet};
+use crate::story::{Addr, BlockId, Compiled, Control, ExprId, Id, List, Slot, ThingId, VarId};
 
 /// How the story is played.
 pub(crate) struct Aim<'a> {
@@ -66,14 +69,17 @@ impl Aim<'_> {
 }
 
 /// What holds whatever a search is after.
+#[derive(Clone)]
 pub(crate) struct Facts {
-    pub flow: Flow,
-    pub game: Game,
+    pub flow: Rc<Flow>,
+    pub game: Rc<Game>,
+    pub proven: Proven,
     /// `false` only where no way leads from a start.
     pub is_reachable: List<Addr, bool>,
     border: Border,
-    cells: Cells,
-    values: Vec<ValueSet>,
+    entries: HashSet<Addr>,
+    cells: Rc<Cells>,
+    values: Rc<[ValueSet]>,
     /// The ways that are left to each branch or switch that never takes some others.
     narrowed: HashMap<Addr, Vec<Addr>>,
 }
@@ -88,14 +94,53 @@ pub(crate) struct Analysis {
 
 impl Facts {
     pub fn new(story: &Compiled, aim: &Aim<'_>) -> Self {
-        let (flow, game) = (Flow::new(story, aim), Game::new(story, aim));
-        let cells = Cells::new(story, &flow, &aim.entries(story));
-        let values = ranges::of_cells(story, aim, &flow, &cells, &game);
+        let (flow, game, entries) =
+            (Rc::new(Flow::new(story, aim)), Rc::new(Game::new(story, aim)), aim.entries(story));
+        let cells = Rc::new(Cells::new(story, &flow, &entries));
+        let (values, proven) = (ranges::of_cells(story, aim, &flow, &cells, &game).into(), Proven::nothing(story));
         let (border, is_reachable, narrowed) = (aim.border.clone(), List::default(), HashMap::default());
-        let mut facts = Self { flow, game, is_reachable, border, cells, values, narrowed };
+        let mut facts = Self { flow, game, proven, is_reachable, border, entries, cells, values, narrowed };
         facts.narrowed = story.ops.iter().filter_map(|(at, _)| Some((at, facts.ways_left(story, at)?))).collect();
-        facts.is_reachable = facts.might_run(story, aim.entries(story));
+        facts.is_reachable = facts.might_run(story, facts.entries.iter().copied());
         facts
+    }
+
+    /// The same, without the ways that are proved never to be taken.
+    fn knowing(&self, story: &Compiled, proven: &Proven) -> Self {
+        let mut facts = Self { proven: proven.clone(), ..self.clone() };
+        for (at, _) in
+            story.all_effects().filter(|(_, it)| matches!(it.control, Control::Branch(..) | Control::Switch(..)))
+        {
+            let ways: Vec<Addr> = self.successors(at).iter().copied().filter(|&to| proven.might_go(at, to)).collect();
+            if !ways.is_empty() && ways.len() < self.successors(at).len() {
+                facts.narrowed.insert(at, ways);
+            }
+        }
+        facts.is_reachable = facts.might_run(story, self.entries.iter().copied());
+        facts
+    }
+
+    /// All that a variable which is no temporary may ever hold.
+    pub fn values_of(&self, variable: VarId) -> &ValueSet {
+        &self.values[variable.index()]
+    }
+
+    /// Whether this arithmetic in 32 bits may wrap round, short of endless counting.
+    pub fn may_wrap(&self, story: &Compiled, at: Addr, expr: ExprId) -> bool {
+        self.evaluator(story, at).of(expr).may_wrap()
+    }
+
+    /// All that may run between a call of the routine and its return, if it is a function.
+    pub fn function_body(&self, story: &Compiled, routine: Addr) -> Option<Vec<Addr>> {
+        let (mut body, mut seen, mut done) = (vec![routine], HashSet::from_iter([routine]), 0);
+        while let Some(&at) = body.get(done) {
+            let effects = Some(story.effects(at)).filter(|&it| is_plain(it) && !it.is_prompt())?;
+            body.extend(
+                self.successors(at).iter().filter(|&&to| effects.control != Control::Return && seen.insert(to)),
+            );
+            done += 1;
+        }
+        Some(body)
     }
 
     /// Where the instruction may lead, if its values rule out some ways.
@@ -169,13 +214,16 @@ impl Analysis {
 
     /// For a search that follows [`Analysis::passes_to`]. It runs the `goals`, and learns whether play comes to each
     /// instruction that `is_watched`.
-    pub fn sliced(&self, story: &Compiled, goals: &[Addr], is_watched: &List<Addr, bool>) -> Self {
-        Self::with(
-            story,
-            self.facts.clone(),
-            Dependence::of_slice(story, &self.facts, goals, is_watched),
-            is_watched.clone(),
-        )
+    pub fn sliced(
+        &self,
+        story: &Compiled,
+        goals: &[Addr],
+        is_watched: List<Addr, bool>,
+        proven: Option<&Proven>,
+    ) -> Self {
+        let facts = proven.map_or_else(|| self.facts.clone(), |proven| Rc::new(self.facts.knowing(story, proven)));
+        let dependence = Dependence::of_slice(story, &facts, goals, &is_watched);
+        Self::with(story, facts, dependence, is_watched)
     }
 
     fn with(story: &Compiled, facts: Rc<Facts>, dependence: Dependence, is_watched: List<Addr, bool>) -> Self {
@@ -183,9 +231,10 @@ impl Analysis {
         Self { facts, live, dependence, is_watched }
     }
 
-    /// Where each slot is live, counting only the reads of these instructions.
-    pub fn live_for(&self, story: &Compiled, is_reader: &List<Addr, bool>) -> Live {
-        let reads: Vec<_> = self.dependence.demands.reads.iter().copied().filter(|read| is_reader[read.at]).collect();
+    /// Where each slot is live, by only some of the reads.
+    pub fn live_for(&self, story: &Compiled, counts: impl Fn(Addr, Slot) -> bool) -> Live {
+        let reads: Vec<_> =
+            self.dependence.demands.reads.iter().copied().filter(|read| counts(read.at, read.slot)).collect();
         Live::new(story, self, &reads)
     }
 

@@ -63,12 +63,11 @@ pub(super) fn binary(
             exactly()
         }
         Binary::Narrow(operator) | Binary::Single(operator) => of_numbers(operator),
-        Binary::Less => comparison(left, operator, Binary::Greater, right),
-        Binary::Greater => comparison(left, operator, Binary::Less, right),
-        Binary::LessOrEqual => comparison(left, operator, Binary::GreaterOrEqual, right),
-        Binary::GreaterOrEqual => comparison(left, operator, Binary::LessOrEqual, right),
+        Binary::Less | Binary::Greater | Binary::LessOrEqual | Binary::GreaterOrEqual => {
+            comparison(left, operator, right)
+        }
         Binary::Equal | Binary::NotEqual | Binary::SpeltAlike | Binary::Same | Binary::Equivalent => {
-            comparison(left, operator, operator, right)
+            comparison(left, operator, right)
         }
         Binary::List(operator) => on_lists(operator, left, right, demand),
     }
@@ -110,8 +109,7 @@ fn arithmetic(
     }
 }
 
-/// `mirrored` is the operator with its sides swapped.
-fn comparison(left: &ValueSet, operator: Binary, mirrored: Binary, right: &ValueSet) -> (Demand, Demand) {
+fn comparison(left: &ValueSet, operator: Binary, right: &ValueSet) -> (Demand, Demand) {
     if left.is_always_a_list() && right.is_always_a_list() {
         return (Demand::of([Test::Items]), Demand::of([Test::Items]));
     }
@@ -119,7 +117,7 @@ fn comparison(left: &ValueSet, operator: Binary, mirrored: Binary, right: &Value
         return (both.clone(), both);
     }
     let mut of_left = Demand::of_comparing(left, operator, right);
-    let mut of_right = Demand::of_comparing(right, mirrored, left);
+    let mut of_right = Demand::of_comparing(right, operator.mirrored(), left);
     // A side is known by its place among the other's values, which is enough only while the other is exact.
     if right.listed().is_some() || of_right.extent == Extent::Exact {
         of_right.extent = Extent::Exact;

@@ -116,7 +116,9 @@ impl<'a> Evaluator<'a> {
             Expr::Apply(..) if let Some(results) = self.results_of_function(expr) => {
                 ValueSet::of(results.into_iter().flatten())
             }
-            Expr::Apply(function, arguments) if story.promises.get(function) == Some(&Promise::Numeric) => {
+            Expr::Apply(function, arguments)
+                if matches!(story.promises.get(function), Some(Promise::Numeric { .. })) =>
+            {
                 ValueSet::rounded(&self.any_of(arguments))
             }
             Expr::Apply(_, arguments) => ValueSet::applied(&self.any_of(arguments)),

@@ -4,7 +4,9 @@
 //! whose ways lead to the same next anchor decides nothing, and neither does a call of a routine that has none.
 //!
 //! Why passing over them loses nothing: what is passed over cannot fail, and changes nothing that is read to any effect.
-//! It also comes to an end, since each loop and each recursion gets an anchor.
+//! It also comes to an end, since each loop gets an anchor, and so does each recursion that is not proved to end.
+
+use foldhash::HashSet;
 
 use super::Facts;
 use crate::story::{Addr, Compiled, Control, Id, List};
@@ -34,11 +36,20 @@ pub(super) fn slice(
             && !must_run[at]
             && !is_watched[at]
     };
+    let is_idle = |&routine: &Addr| {
+        facts.function_body(story, routine).is_some_and(|body| {
+            body.iter().all(|&at| !must_run[at] && !is_watched[at] && story.effects(at).control != Control::Fail)
+        })
+    };
+    let idle_recursions: HashSet<Addr> = facts.proven.ending_recursions.iter().copied().filter(is_idle).collect();
     // Depth first, so that each instruction is settled after those that it leads to.
     let mut stack: Vec<Addr> = story.ops.iter().rev().map(|(at, _)| at).filter(|&at| facts.is_reachable[at]).collect();
     while let Some(&at) = stack.last() {
-        let control = story.effects(at).control;
-        let ways = if must_run[at] || !may_be_passed(control) { &[] } else { facts.successors(at) };
+        let (mut control, next) = (story.effects(at).control, [at.next()]);
+        let mut ways = if must_run[at] || !may_be_passed(control) { &[] } else { facts.successors(at) };
+        if matches!(control, Control::Call(routine) if idle_recursions.contains(&routine)) && !ways.is_empty() {
+            (control, ways) = (Control::Next, &next);
+        }
         if visits[at] == Visit::New {
             visits[at] = Visit::Open;
             stack.extend(ways.iter().filter(|&&to| visits[to] == Visit::New));

@@ -168,11 +168,11 @@ impl ValueSet {
         self.may_hold(Kinds::LIST)
     }
 
-    pub(super) fn is_always_a_list(&self) -> bool {
+    pub fn is_always_a_list(&self) -> bool {
         self.kinds == Kinds::LIST && self.numbers.is_empty()
     }
 
-    pub(super) fn is_always_text(&self) -> bool {
+    pub fn is_always_text(&self) -> bool {
         self.kinds == Kinds::TEXT && self.numbers.is_empty()
     }
 

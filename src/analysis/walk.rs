@@ -95,8 +95,8 @@ impl<'s, 'a> Walk<'s, 'a> {
             }
             Expr::Apply(function, arguments) => match self.story.promises.get(function) {
                 Some(Promise::IgnoresNumbers) => self.each(arguments, &Demand::of([Test::Items])),
-                Some(Promise::Numeric) if demand.is_only_kind() => self.each(arguments, demand),
-                Some(Promise::NeverFails | Promise::Numeric | Promise::RefusesOnlyTables) | None => {
+                Some(Promise::Numeric { .. }) if demand.is_only_kind() => self.each(arguments, demand),
+                Some(Promise::NeverFails | Promise::Numeric { .. } | Promise::RefusesOnlyTables) | None => {
                     self.each(arguments, &Demand::exact())
                 }
             },

@@ -15,6 +15,7 @@
 //! ```
 
 mod allowances;
+mod bounds;
 mod cover;
 mod explicit;
 mod findings;

@@ -15,6 +15,9 @@ pub struct Report {
     /// How many states were covered, counting as one those that differ in nothing that matters.
     #[serde(serialize_with = "whole_if_exact")]
     pub states: f64,
+    /// Whether a proof has covered more states than that, without counting them.
+    #[serde(skip)]
+    pub has_uncounted_states: bool,
     /// How many lines and options the writer wrote.
     pub lines: usize,
     /// How many of those some playthrough shows.

@@ -3,23 +3,25 @@
 //! 1. A short listing of states settles most stories.
 //! 2. Guided play goes deep. Each line that it sees need no longer be sought, so the conditions and variables that only
 //!    pick among such lines drop out, and what follows searches a smaller [slice](Question::slice).
-//! 3. A longer listing gives the shortest routes wherever the states are not too many.
-//! 4. Guided play has another turn, on the smaller slice.
-//! 5. An abstraction tries to prove that there is no more to find.
+//! 3. The [bounds] of the values rule out more, and the slice drops that too.
+//! 4. A longer listing gives the shortest routes wherever the states are not too many.
+//! 5. Guided play has another turn, and abstractions try to prove that there is no more to find.
 //! 6. The search on sets tries to settle the rest.
-//! 7. Guided play goes on if it was still finding things, and an abstraction has another turn if it finds any.
+//! 7. Guided play and the abstractions have a last and longer turn.
 //! 8. The listing goes on for as long as it may.
 
 use std::rc::Rc;
 
 use foldhash::HashSet;
 
+use super::bounds;
 use super::explicit::{Explorer, Until};
 use super::guided::Guide;
 use super::limits::{Budget, Stopped};
+use super::lines::Lines;
 use super::survey::{Fatal, Question, Route, Survey};
-use super::symbolic::{self, Met, Proof};
-use crate::analysis::Analysis;
+use super::symbolic::{self, Met};
+use crate::analysis::{Analysis, Proven};
 use crate::source::Fault;
 use crate::story::{Addr, List, VarId};
 
@@ -29,16 +31,21 @@ use crate::story::{Addr, List, VarId};
 struct Turn(f64, u64);
 
 const SHORT_LISTING: Turn = Turn(0.05, 15_000_000);
-const FIRST_PLAY: Turn = Turn(0.2, 80_000_000);
-const LONG_LISTING: Turn = Turn(0.35, 120_000_000);
-const SECOND_PLAY: Turn = Turn(0.5, 300_000_000);
+const FIRST_PLAY: Turn = Turn(0.15, 80_000_000);
+const BOUNDS: Turn = Turn(0.3, 400_000_000);
+const LONG_LISTING: Turn = Turn(0.32, 60_000_000);
+const SECOND_PLAY: Turn = Turn(0.4, u64::MAX);
+const RULING_OUT: Turn = Turn(0.45, u64::MAX);
+const WAYS_OUT: Turn = Turn(0.5, 240_000_000);
+const SETS: Turn = Turn(0.6, u64::MAX);
+const LAST_PLAY: Turn = Turn(0.7, u64::MAX);
+const LAST_RULING_OUT: Turn = Turn(0.87, u64::MAX);
+const LAST_WAYS_OUT: Turn = Turn(0.93, u64::MAX);
+const LAST_LISTING: Turn = Turn(0.97, u64::MAX);
+/// The first ruling out ends after this much work with nothing proved.
+const PATIENCE: u64 = 160_000_000;
 /// Proofs show no line, so where lines are sought, play goes on for as long as it finds any.
 const PLAY_FOR_LINES: Turn = Turn(0.95, u64::MAX);
-const ABSTRACTION: Turn = Turn(0.6, 400_000_000);
-const SETS: Turn = Turn(0.8, u64::MAX);
-const LAST_PLAY: Turn = Turn(0.85, 2_000_000_000);
-const LAST_ABSTRACTION: Turn = Turn(0.92, u64::MAX);
-const LAST_LISTING: Turn = Turn(0.97, u64::MAX);
 /// What cutting down the ways that play has found may take after its turn.
 const SHORTENING: Turn = Turn(0.1, 40_000_000);
 /// Past a million states, a walkthrough need not be the shortest.
@@ -78,7 +85,11 @@ pub(super) struct Search<'q, 'l> {
     pub guides: Vec<Guide<'q>>,
     /// What the listing runs on.
     slice: Rc<Analysis>,
-    proof: Option<Proof>,
+    proven: Option<Proven>,
+    /// Whether it is proved that there is no line, ending or fault but those that were met.
+    has_met_all: bool,
+    /// The same of endless loops and traps, given these points of no return.
+    all_traps: Option<Vec<Fatal>>,
     symbolic: Option<Survey<'q>>,
     /// Whether the listing has run out of states.
     is_listed: bool,
@@ -103,7 +114,9 @@ impl<'q, 'l> Search<'q, 'l> {
             explorer: Explorer::new(question, slice.clone(), budget),
             guides: Vec::new(),
             slice,
-            proof: None,
+            proven: None,
+            has_met_all: false,
+            all_traps: None,
             symbolic: None,
             is_listed: false,
         }
@@ -122,7 +135,9 @@ impl<'q, 'l> Search<'q, 'l> {
             #[cfg(test)]
             Method::Abstract => {
                 self.play(&whole, Turn(0.03, u64::MAX), need);
-                return self.prove(whole);
+                self.bound(whole.clone());
+                self.rule_out(whole.part(0.6), u64::MAX);
+                return self.prove_ways_out(whole);
             }
         }
         self.list(budget(SHORT_LISTING), until(Some(LISTED_STATES)));
@@ -130,27 +145,31 @@ impl<'q, 'l> Search<'q, 'l> {
             return;
         }
         self.play(&whole, FIRST_PLAY, need);
+        let may_go_on = |this: &Self| !this.is_listed && !this.is_done(need);
+        if may_go_on(self) {
+            self.bound(budget(BOUNDS));
+        }
         if !self.is_listed && (need == Need::WayOut || !self.is_done(need)) {
-            self.list(budget(LONG_LISTING), until(Some(LISTED_STATES)));
+            self.list_anew(budget(LONG_LISTING), until(Some(LISTED_STATES)), need);
         }
-        if !self.is_listed && !self.is_done(need) {
-            self.play(&whole, if need == Need::Lines { PLAY_FOR_LINES } else { SECOND_PLAY }, need);
-        }
-        if need != Need::WayOut && !self.is_done(need) {
-            self.prove(budget(ABSTRACTION));
-        }
+        let play_and_prove = |this: &mut Self, [play, ruling_out, ways_out]: [Turn; 3], patience| {
+            if may_go_on(this) && !this.has_met_all {
+                this.play(&whole, if need == Need::Lines { PLAY_FOR_LINES } else { play }, need);
+            }
+            if need != Need::WayOut && !this.is_done(need) && !this.has_met_all {
+                this.rule_out(budget(ruling_out), patience);
+            }
+            if need == Need::Verdict && !this.is_done(need) {
+                this.prove_ways_out(budget(ways_out));
+            }
+        };
+        play_and_prove(self, [SECOND_PLAY, RULING_OUT, WAYS_OUT], PATIENCE);
         if !self.is_done(need) {
             self.search_sets(budget(SETS));
         }
-        if !self.is_listed && !self.is_done(need) {
-            let unseen = self.unseen(|at| self.has_run(at));
-            self.play_on(&whole, LAST_PLAY, need);
-            if need == Need::Verdict && self.unseen(|at| self.has_run(at)) < unseen {
-                self.prove(budget(LAST_ABSTRACTION));
-            }
-        }
-        if !self.is_listed && !self.is_done(need) {
-            self.list(budget(LAST_LISTING), until(None));
+        play_and_prove(self, [LAST_PLAY, LAST_RULING_OUT, LAST_WAYS_OUT], u64::MAX);
+        if may_go_on(self) {
+            self.list_anew(budget(LAST_LISTING), until(None), need);
         }
     }
 
@@ -168,33 +187,40 @@ impl<'q, 'l> Search<'q, 'l> {
     /// How many instructions that show something might run, and are not `known` to.
     fn unseen(&self, known: impl Fn(Addr) -> bool) -> usize {
         let showing = self.question.story.all_effects().filter(|(_, effects)| effects.shows.is_some());
-        showing.filter(|&(at, _)| self.analysis.is_reachable[at] && !known(at)).count()
+        let might_run = |at| self.analysis.is_reachable[at] && self.proven.as_ref().is_none_or(|it| it.might_run[at]);
+        showing.filter(|&(at, _)| might_run(at) && !known(at)).count()
     }
 
     fn has_been_played(&self, at: Addr) -> bool {
         self.guides.iter().any(|guide| guide.has_run(at))
     }
 
-    /// Guided play. If that sees new lines, the listing begins anew on a smaller slice.
-    fn play(&mut self, whole: &Budget<'_>, turn: Turn, need: Need) {
-        let (question, unseen) = (self.question, self.unseen(|at| self.has_been_played(at)));
-        self.guides.push(Guide::new(question, self.slice.clone(), self.budget));
-        self.play_on(whole, turn, need);
-        let has_seen_more = self.unseen(|at| self.has_been_played(at)) < unseen;
-        if has_seen_more && !self.is_listed && whole.part(LAST_LISTING.0).poll().is_ok() {
-            // The listing must still find the shortest way to each broken rule.
-            let rules: Vec<Addr> = question.story.rules.iter().map(|rule| rule.broken_at).collect();
-            let is_known = |at| need == Need::WayOut || (self.has_been_played(at) && rules.binary_search(&at).is_err());
-            self.slice = question.slice(self.analysis, is_known);
-            self.explorer = Explorer::new(question, self.slice.clone(), self.budget);
+    /// What is left to search once these instructions are known to run. One copy of a line is as good as another.
+    fn slice_after(&self, has_run: impl Fn(Addr) -> bool) -> Rc<Analysis> {
+        let story = self.question.story;
+        let mut is_known: List<Addr, bool> = story.ops.iter().map(|(at, _)| has_run(at)).collect();
+        for copies in Lines::new(story).0.values().filter(|copies| copies.iter().any(|&at| has_run(at))) {
+            copies.iter().filter(|&&at| story[story.block_at(at)].start != at).for_each(|&at| is_known[at] = true);
         }
+        self.question.slice_knowing(self.analysis, |at| is_known[at], self.proven.as_ref())
     }
 
-    /// Lets the latest guide play.
-    fn play_on(&mut self, whole: &Budget<'_>, Turn(share, work): Turn, need: Need) {
-        let Some(guide) = self.guides.last_mut() else { return };
+    /// What play and the listing run on from now on. The listing must still find the shortest way to each broken rule.
+    fn slice_to_play(&self, need: Need) -> Rc<Analysis> {
+        let rules: Vec<Addr> = self.question.story.rules.iter().map(|rule| rule.broken_at).collect();
+        let is_known = |at| need == Need::WayOut || (self.has_been_played(at) && rules.binary_search(&at).is_err());
+        self.question.slice_knowing(self.analysis, is_known, self.proven.as_ref())
+    }
+
+    /// Guided play, by a new guide on what the earlier ones have left, unless the latest is still finding much.
+    fn play(&mut self, whole: &Budget<'_>, Turn(share, work): Turn, need: Need) {
+        let mut guide = self.guides.pop_if(|guide| guide.is_in_its_stride()).unwrap_or_else(|| {
+            let slice = if self.guides.is_empty() { self.slice.clone() } else { self.slice_to_play(need) };
+            self.guides.last().into_iter().fold(Guide::new(self.question, slice, self.budget), Guide::following)
+        });
         let budget = whole.part(share).at_most(work);
         guide.explore(&budget, |guide| need == Need::WayOut && guide.has_way_out());
+        self.guides.push(guide);
         self.stopped = budget.check().err();
         if need != Need::Lines {
             let budget = whole.part(share + SHORTENING.0).at_most(SHORTENING.1);
@@ -202,21 +228,55 @@ impl<'q, 'l> Search<'q, 'l> {
         }
     }
 
+    /// The listing begins anew on a smaller slice, if lines have been seen or ruled out since it began.
+    fn list_anew(&mut self, budget: Budget<'_>, until: Until, need: Need) {
+        let unseen = self.unseen(|at| self.has_been_played(at));
+        if unseen < self.unseen(|at| !self.slice.is_watched(at)) && budget.poll().is_ok() {
+            self.slice = self.slice_to_play(need);
+            self.explorer = Explorer::new(self.question, self.slice.clone(), self.budget);
+        }
+        self.list(budget, until);
+    }
+
     pub fn list(&mut self, budget: Budget<'_>, until: Until) {
         self.is_listed = self.explorer.explore(&budget, until);
         self.stopped = budget.check().err();
     }
 
-    fn prove(&mut self, budget: Budget<'_>) {
-        let slice = self.question.slice(self.analysis, |at| self.has_run(at));
-        let faults = self.explorer.fault_spans().chain(self.guides.iter().flat_map(Guide::fault_spans)).collect();
-        let proof = symbolic::prove(self.question, &slice, &Met { endings: self.endings(), faults }, &budget);
-        self.proof = proof.or(self.proof.take());
+    fn bound(&mut self, budget: Budget<'_>) {
+        self.proven = bounds::prove(self.question, &self.slice, &budget);
+        let ran = |at: Addr| self.has_run(at) && self.slice.passes_to(at).is_none();
+        debug_assert!(self.proven.iter().all(|it| it.might_run.iter().all(|(at, &might)| might || !ran(at))));
+    }
+
+    fn rule_out(&mut self, budget: Budget<'_>, patience: u64) {
+        let slice = self.slice_after(|at| self.has_run(at));
+        let on_sets = self.symbolic.iter().flat_map(|survey| &survey.faults).map(|(fault, _)| fault.span);
+        let faults =
+            self.explorer.fault_spans().chain(self.guides.iter().flat_map(Guide::fault_spans)).chain(on_sets).collect();
+        let met = Met { endings: self.endings(), faults };
+        let proven = self.proven.get_or_insert_with(|| Proven::nothing(self.question.story));
+        self.has_met_all = symbolic::rule_out(self.question, &slice, &met, proven, patience, &budget);
+    }
+
+    fn prove_ways_out(&mut self, budget: Budget<'_>) {
+        if !self.has_met_all {
+            return;
+        }
+        let slice = self.slice_after(|_| true);
+        let on_sets = self.symbolic.iter().flat_map(|survey| &survey.traps).map(|&(fatal, _)| fatal);
+        let traps: Vec<Fatal> = self.guides.iter().flat_map(Guide::points_of_no_return).chain(on_sets).collect();
+        // A story that never ends is told so once, and not for each of its options.
+        let known_traps = self.has_way_out().then_some(&traps[..]);
+        self.all_traps = symbolic::always_gets_out(self.question, &slice, known_traps, &budget).then_some(traps);
     }
 
     fn search_sets(&mut self, budget: Budget<'_>) {
-        let slice = self.question.slice(self.analysis, |at| self.has_run(at));
-        self.symbolic = symbolic::search(self.question, slice, &budget, &self.budget.overtime());
+        let slice = self.slice_after(|at| self.has_run(at));
+        self.symbolic = symbolic::search(self.question, slice, &budget, &budget.overtime());
+        if let Some(survey) = &self.symbolic {
+            self.proven.get_or_insert_with(|| Proven::nothing(self.question.story)).learn(&survey.might_run);
+        }
         self.stopped = budget.check().err();
     }
 
@@ -227,7 +287,7 @@ impl<'q, 'l> Search<'q, 'l> {
     pub fn is_complete(&self) -> bool {
         (self.is_listed && self.explorer.doubts.is_empty())
             || self.settled_on_sets().is_some()
-            || self.proof.as_ref().is_some_and(|proof| proof.complete)
+            || self.all_traps.is_some()
     }
 
     /// Whether states were left untried, as against outcomes.
@@ -244,6 +304,10 @@ impl<'q, 'l> Search<'q, 'l> {
         let listed = self.explorer.states() as f64;
         self.settled_on_sets()
             .map_or(self.symbolic.as_ref().map_or(listed, |survey| survey.states.max(listed)), |survey| survey.states)
+    }
+
+    pub fn has_uncounted_states(&self) -> bool {
+        self.all_traps.is_some() && !self.is_listed
     }
 
     pub fn has_run(&self, at: Addr) -> bool {
@@ -268,9 +332,8 @@ impl<'q, 'l> Search<'q, 'l> {
             None => self.explorer.might_run(),
         };
         for (at, _) in self.question.story.ops.iter() {
-            let on_sets = self.symbolic.as_ref().is_none_or(|survey| survey.might_run[at]);
-            let in_the_abstract = self.proof.as_ref().is_none_or(|proof| proof.might_run[at]);
-            might_run[at] = (might_run[at] && on_sets && in_the_abstract) || self.has_run(at);
+            let is_ruled_out = self.proven.as_ref().is_some_and(|proven| !proven.might_run[at]);
+            might_run[at] = (might_run[at] && !is_ruled_out) || self.has_run(at);
         }
         might_run
     }
@@ -299,9 +362,12 @@ impl<'q, 'l> Search<'q, 'l> {
     pub fn traps(&mut self) -> Vec<(Fatal, Route)> {
         let mut traps = if self.settled_on_sets().is_some() { Vec::new() } else { self.explorer.traps() };
         traps.extend(self.symbolic.iter_mut().flat_map(|survey| survey.traps.drain(..)));
-        if !self.is_complete() {
+        if !self.is_complete() || self.all_traps.is_some() {
             traps.extend(self.guides.iter_mut().flat_map(|guide| guide.traps(&self.budget.overtime())));
         }
+        traps.retain(|(fatal, _)| self.all_traps.as_ref().is_none_or(|all| all.contains(fatal)));
+        // Nothing is settled while a trap goes untold for want of time.
+        self.all_traps.take_if(|all| all.iter().any(|fatal| traps.iter().all(|(told, _)| told != fatal)));
         traps
     }
 

@@ -41,7 +41,10 @@ pub(crate) enum Promise {
     /// The same, and it gives the same for every number.
     IgnoresNumbers,
     /// It fails only on what is no number, and gives a number of about the size of its largest argument.
-    Numeric,
+    /// If it is monotone, a greater argument never gives a lesser result.
+    Numeric {
+        is_monotone: bool,
+    },
 }
 
 type Apply = dyn Fn(&[Value]) -> Result<Value, Trouble> + Send + Sync;
@@ -195,6 +198,37 @@ impl Unary {
             (Unary::Filled, _) => Value::Bool(value.is_true() && value.as_str() != Some("")),
             (Unary::List(operator), _) => operator.apply(value.list()?),
         })
+    }
+}
+
+#[cfg(feature = "check")]
+impl Binary {
+    /// The comparison that gives the same with its sides swapped.
+    pub fn mirrored(self) -> Self {
+        let pairs = [(Binary::Less, Binary::Greater), (Binary::LessOrEqual, Binary::GreaterOrEqual)];
+        pairs.into_iter().flat_map(|(a, b)| [(a, b), (b, a)]).find(|pair| pair.0 == self).map_or(self, |pair| pair.1)
+    }
+
+    /// What it does to two numbers, if it is arithmetic.
+    pub fn arithmetic(self) -> Option<Arithmetic> {
+        match self {
+            Binary::Add => Some(Arithmetic::Add),
+            Binary::Subtract => Some(Arithmetic::Subtract),
+            Binary::Multiply => Some(Arithmetic::Multiply),
+            Binary::Divide => Some(Arithmetic::Divide),
+            Binary::Remainder => Some(Arithmetic::Remainder),
+            Binary::Narrow(arithmetic) | Binary::Single(arithmetic) => Some(arithmetic),
+            Binary::Less
+            | Binary::LessOrEqual
+            | Binary::Greater
+            | Binary::GreaterOrEqual
+            | Binary::Equal
+            | Binary::NotEqual
+            | Binary::SpeltAlike
+            | Binary::Same
+            | Binary::Equivalent
+            | Binary::List(_) => None,
+        }
     }
 }
 

@@ -77,6 +77,7 @@ pub(super) fn report(story: &Story, search: &mut Search<'_, '_>) -> Report {
         rules_unknown,
         complete,
         states: search.states(),
+        has_uncounted_states: search.has_uncounted_states(),
         lines: lines.0.len(),
         lines_shown,
         lines_never_shown: lines.0.len() - lines.count(|at| might_run[at]),

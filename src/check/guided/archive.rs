@@ -36,6 +36,8 @@ const MOST_CALLS: usize = 24;
 /// Where a walk sets out from. If there is no such state, the next kind stands in.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Origin {
+    /// Somewhere along a way that has come near to opening a [gate](super::hunt).
+    NearMiss,
     Deferred,
     Novel,
     Niche,
@@ -129,7 +131,7 @@ impl Archive {
                 let index = if arrivals(a) <= arrivals(b) { a } else { b };
                 Some(self.novel.swap_remove(index))
             }
-            Origin::Niche => self.pick(dice).cloned(),
+            Origin::Niche | Origin::NearMiss => self.pick(dice).cloned(),
             Origin::Start => None,
         }
     }

@@ -5,6 +5,7 @@
 //! of the story that a walk does not get out of is listed whole, which proves a [trap](traps) or a [loop](loops).
 
 mod archive;
+mod hunt;
 mod loops;
 mod manner;
 mod novelty;
@@ -17,6 +18,7 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use self::archive::{Archive, Origin, Seed};
+use self::hunt::Hunts;
 use self::loops::Turn;
 use self::manner::{Dice, Manner, Tries};
 use self::shorten::Target;
@@ -36,6 +38,8 @@ const IDLE_PART: u64 = 8;
 const LEAST_IDLE_WORK: u64 = 20_000_000;
 /// Chance and the game may make so many moves for each input.
 const MOVES_IN_A_TURN: u32 = 40;
+/// It is in its stride if it has found something within the last part in so many of its work.
+const STRIDE: u64 = 32;
 const MOST_BYTES: usize = 256 << 20;
 
 /// A kind of walk.
@@ -47,7 +51,7 @@ struct Outing {
     share: u64,
 }
 
-const OUTINGS: [Outing; 7] = [
+const OUTINGS: [Outing; 10] = [
     Outing { origin: Origin::Start, length: 400, share: 4 },
     Outing { origin: Origin::Deferred, length: 4, share: 3 },
     Outing { origin: Origin::Novel, length: 4, share: 4 },
@@ -55,6 +59,9 @@ const OUTINGS: [Outing; 7] = [
     Outing { origin: Origin::Niche, length: 15, share: 2 },
     Outing { origin: Origin::Niche, length: 60, share: 2 },
     Outing { origin: Origin::Niche, length: 400, share: 2 },
+    Outing { origin: Origin::NearMiss, length: 4, share: 2 },
+    Outing { origin: Origin::NearMiss, length: 30, share: 3 },
+    Outing { origin: Origin::NearMiss, length: 150, share: 2 },
 ];
 
 pub(super) struct Guide<'a> {
@@ -62,6 +69,9 @@ pub(super) struct Guide<'a> {
     /// The key of each of the question's starts.
     starts: Vec<Vec<u8>>,
     archive: Archive,
+    hunts: Hunts,
+    /// Multiplies the shares of the hunts.
+    zeal: u64,
     dice: Dice,
     tries: Tries,
     /// The way whose last move was the first to run each instruction.
@@ -93,10 +103,13 @@ impl<'a> Guide<'a> {
         let showing = question.story.all_effects().filter(|(_, effects)| effects.shows.is_some());
         let unseen = showing.filter(|&(at, _)| analysis.is_reachable[at]).count();
         let mut player = Player::new(question, analysis);
+        player.watch_gates();
         Self {
             starts: question.starts.iter().map(|&start| player.start(start).to_vec()).collect(),
             player,
             archive: Archive::default(),
+            hunts: Hunts::default(),
+            zeal: 1,
             dice: Dice::default(),
             tries: Tries::default(),
             first_to_run: question.story.ops.0.iter().map(|_| None).collect(),
@@ -117,7 +130,8 @@ impl<'a> Guide<'a> {
     pub fn explore(&mut self, budget: &Budget<'_>, is_enough: impl Fn(&Self) -> bool) {
         while self.is_patient() && budget.check().is_ok() && self.bytes() < MOST_BYTES {
             let began = budget.work();
-            let due = (0..OUTINGS.len()).min_by_key(|&it| self.work_of_outings[it] / OUTINGS[it].share).unwrap_or(0);
+            let share = |it: &Outing| it.share * if it.origin == Origin::NearMiss { self.zeal } else { 1 };
+            let due = (0..OUTINGS.len()).min_by_key(|&it| self.work_of_outings[it] / share(&OUTINGS[it])).unwrap_or(0);
             let has_found = self.walk(&OUTINGS[due], budget);
             self.work_of_outings[due] += budget.work() - began;
             self.work += budget.work() - began;
@@ -132,6 +146,11 @@ impl<'a> Guide<'a> {
         }
     }
 
+    /// Whether its finds were still coming thick when it stopped.
+    pub fn is_in_its_stride(&self) -> bool {
+        self.work - self.work_at_last_find < self.work / STRIDE && self.bytes() < MOST_BYTES
+    }
+
     fn is_patient(&self) -> bool {
         let least = (self.earlier_work / IDLE_PART).max(if self.unseen > 0 { LEAST_IDLE_WORK } else { 0 });
         self.idle_inputs < LEAST_IDLE_INPUTS || self.work - self.work_at_last_find <= self.work_at_last_find.max(least)
@@ -143,7 +162,10 @@ impl<'a> Guide<'a> {
 
     /// Whether it has found anything new.
     fn walk(&mut self, outing: &Outing, budget: &Budget<'_>) -> bool {
-        let (mut here, full_patience) = (self.set_out(outing.origin), outing.length * MOVES_IN_A_TURN);
+        let (seed, mut script) =
+            (outing.origin == Origin::NearMiss).then(|| self.plan_a_hunt(budget)).flatten().unzip();
+        let mut here = seed.unwrap_or_else(|| self.set_out(outing.origin));
+        let full_patience = outing.length * MOVES_IN_A_TURN;
         let (manner, mut turn) = (Manner::pick(&mut self.dice), Turn::default());
         let (mut patience, mut has_found) = (full_patience, false);
         // The moves since `here.trail`. They are kept only if they lead to something.
@@ -152,7 +174,11 @@ impl<'a> Guide<'a> {
         while patience > 0 && here.turn_steps < MOST_STEPS / 2 && !self.player.moves.is_empty() {
             // A story may draw until it gets what it wants, and a walk with dislikes would keep it waiting.
             let manner = if turn.drags_on() { Manner::Idle } else { manner };
-            let (index, passes_one_by) = manner.choose(&self.player, &self.tries, &mut self.dice);
+            let is_within_a_turn = Kind::of(&here.key).is_within_a_turn();
+            let scripted =
+                script.as_mut().filter(|_| !turn.drags_on()).and_then(|it| it.choose(&self.player, is_within_a_turn));
+            let (index, passes_one_by) = scripted
+                .map_or_else(|| manner.choose(&self.player, &self.tries, &mut self.dice), |index| (index, false));
             if passes_one_by {
                 self.archive.defer(&mut here, &mut steps);
             }
@@ -164,10 +190,12 @@ impl<'a> Guide<'a> {
                 1
             });
             here.turn_steps = self.player.steps + if step.is_input { 0 } else { here.turn_steps };
+            let step_is_input = step.is_input;
             steps.push(step);
             let is_new = self.record(&landing, &mut here.trail, &mut steps);
-            if is_new {
-                (patience, has_found) = (full_patience, true);
+            has_found |= is_new;
+            if self.note_misses(&mut here.trail, &mut steps) || is_new || (scripted.is_some() && step_is_input) {
+                patience = full_patience;
             }
             match landing {
                 Landing::Same => _ = steps.pop(),
@@ -271,6 +299,11 @@ impl<'a> Guide<'a> {
             .collect();
         faults.sort_by_key(|(_, trail)| trail.inputs());
         faults.into_iter().map(|(fault, trail)| (fault, self.route(&trail, budget).unwrap_or_default())).collect()
+    }
+
+    /// The inputs that it has shown to lead from a state with a way out into a trap.
+    pub fn points_of_no_return(&self) -> impl Iterator<Item = Fatal> {
+        self.traps.points_of_no_return()
     }
 
     pub fn traps(&mut self, budget: &Budget<'_>) -> Vec<(Fatal, Route)> {

@@ -96,6 +96,17 @@ impl Trails {
         trail.inputs as usize + inputs(more)
     }
 
+    /// The way as it is before each of its steps.
+    pub fn beginnings(&self, trail: TrailId) -> Vec<TrailId> {
+        let shorter = |it: &TrailId| {
+            let (last, step) = &self.0[it.last? as usize];
+            Some(TrailId { last: *last, inputs: it.inputs - u32::from(step.is_input), moves: it.moves - 1, ..*it })
+        };
+        let mut all: Vec<TrailId> = std::iter::successors(shorter(&trail), shorter).collect();
+        all.reverse();
+        all
+    }
+
     pub fn whole(&self, trail: TrailId, more: &[Step]) -> Trail {
         let links = std::iter::successors(trail.last, |&link| self.0[link as usize].0);
         let mut steps: Vec<Step> = links.map(|link| self.0[link as usize].1.clone()).collect();

@@ -31,6 +31,10 @@ pub(super) struct Traps {
 }
 
 impl Traps {
+    pub fn points_of_no_return(&self) -> impl Iterator<Item = Fatal> {
+        self.exact.keys().copied()
+    }
+
     pub fn found(&self) -> Vec<(Fatal, Trail)> {
         let exact = self.exact.iter().map(|(&fatal, trail)| (fatal, trail.clone()));
         exact.chain(self.loose.clone().filter(|_| self.exact.is_empty())).collect()

@@ -6,6 +6,7 @@
 
 mod commands;
 mod cursor;
+mod distance;
 mod fold;
 mod key;
 mod moves;
@@ -27,8 +28,8 @@ pub(super) use self::plan::forks;
 pub(super) use self::player::{ENDLESS_LOOP, Landing, Player, endless};
 pub(super) use self::route::{Note, route, route_from};
 use super::survey::Question;
-use crate::analysis::{Aim, Analysis, Border};
-use crate::story::{Addr, BlockId, Id, List};
+use crate::analysis::{Aim, Analysis, Border, Proven};
+use crate::story::{Addr, BlockId, Effects, Id, List, Write};
 
 impl Question<'_> {
     /// For a search that runs every instruction.
@@ -43,6 +44,17 @@ impl Question<'_> {
     /// For a search that need only learn of the lines, blocks and rules that are not `known` to be reached. The more are
     /// known, the fewer conditions and variables are left.
     pub fn slice(&self, analysis: &Analysis, known: impl Fn(Addr) -> bool) -> Rc<Analysis> {
+        self.slice_knowing(analysis, known, None)
+    }
+
+    /// The same, without what is `proven` never to happen.
+    pub fn slice_knowing(
+        &self,
+        analysis: &Analysis,
+        known: impl Fn(Addr) -> bool,
+        proven: Option<&Proven>,
+    ) -> Rc<Analysis> {
+        let known = |at: Addr| known(at) || proven.is_some_and(|proven| !proven.might_run[at]);
         let story = self.story;
         let mut is_watched: List<Addr, bool> =
             story.all_effects().map(|(at, it)| it.shows.is_some() && !known(at)).collect();
@@ -51,7 +63,18 @@ impl Question<'_> {
         {
             is_watched[at] |= !known(at);
         }
-        Rc::new(analysis.sliced(story, self.goals, &is_watched))
+        Rc::new(analysis.sliced(story, self.goals, is_watched, proven))
+    }
+
+    /// Whether it has what only the machine itself reads: saves, a start that takes arguments, a skip, or Lua.
+    pub fn needs_the_listing(&self, analysis: &Analysis) -> bool {
+        let is_unread = |(at, effects): (Addr, Effects)| {
+            let runs_lua = effects.script().is_some_and(|script| self.story[script].is_built_in());
+            analysis.is_reachable[at] && (runs_lua || matches!(effects.write, Write::SkipsTo(Some(_))))
+        };
+        self.saves.is_some()
+            || self.starts.iter().any(|&start| self.needs_arguments(start))
+            || self.story.all_effects().any(is_unread)
     }
 
     /// Whether the game must pass arguments to begin here. No walkthrough can, so none sets out from it.

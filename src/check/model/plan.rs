@@ -30,6 +30,8 @@ pub(super) enum Action {
 #[derive(Clone, Copy, Default, PartialEq)]
 pub(super) struct Extras {
     pub is_goal: bool,
+    /// It is a branch whose misses are measured.
+    pub is_gate: bool,
     pub may_read_undecided: bool,
     /// It has several outcomes that matter.
     pub forks: bool,
@@ -47,6 +49,7 @@ pub(super) fn plans(question: &Question<'_>, analysis: &Analysis) -> (List<Addr,
     }
     let extras_of = |(at, effects): (Addr, Effects)| Extras {
         is_goal: false,
+        is_gate: false,
         may_read_undecided: analysis.reads(at).filter_map(Slot::variable).any(|variable| may_be_undecided[variable]),
         forks: forks(story, analysis, at),
         hands_over: story.hands_over(at),

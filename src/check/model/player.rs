@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use super::cursor::Cursor;
+use super::distance::distance;
 use super::moves::{Move, Moves};
 use super::plan::{Action, Extras, Plan, plans};
 use super::world::Told;
@@ -10,7 +11,7 @@ use super::{Kind, Note};
 use crate::analysis::Analysis;
 use crate::check::limits::Budget;
 use crate::check::survey::Question;
-use crate::machine::{MOST_STEPS, Offered, Stop, step_inlined};
+use crate::machine::{MOST_STEPS, Offered, Stop, holds, step_inlined};
 use crate::source::Fault;
 use crate::story::{Addr, BlockId, Compiled, Control, List, Outside, Purpose, ScriptId, VarId};
 
@@ -18,10 +19,11 @@ pub(crate) const ENDLESS_LOOP: &str = "endless-loop";
 
 /// A long move looks at the budget, and for an endless loop, once in so many steps.
 const STEPS_BETWEEN_LOOKS: u64 = 256;
-/// What a move, packing a pending call, and a run of Lua cost, in instructions.
+/// What a move, packing a pending call, a run of Lua and measuring a miss cost, in instructions.
 const WORK_OF_A_MOVE: u64 = 8;
 const WORK_OF_A_FRAME: u64 = 4;
 const WORK_OF_A_SCRIPT: u64 = 5000;
+const WORK_OF_A_MISS: u64 = 6;
 
 /// Where a move has led.
 #[derive(Debug)]
@@ -49,6 +51,8 @@ pub(crate) struct Player<'a> {
     pub reached: List<Addr, bool>,
     /// The instructions that the last move was the first to come to; or if it is traced, all of them.
     pub ran: Vec<Addr>,
+    /// The [gates](Player::watch_gates) that the last move has not opened, each with its distance from doing so.
+    pub misses: Vec<(Addr, f64)>,
     /// What the last move did, if it is traced.
     pub notes: Vec<Note>,
     pub traces: bool,
@@ -87,6 +91,7 @@ impl<'a> Player<'a> {
             key: Vec::new(),
             reached: story.ops.0.iter().map(|_| false).collect(),
             ran: Vec::new(),
+            misses: Vec::new(),
             notes: Vec::new(),
             traces: false,
             steps: 0,
@@ -119,6 +124,40 @@ impl<'a> Player<'a> {
         Some(&self.key)
     }
 
+    /// Has each move note its `misses`. A gate is a branch of which one way has never been reached, or a menu that
+    /// has never been without options.
+    pub fn watch_gates(&mut self) {
+        for (at, effects) in self.story.all_effects() {
+            if matches!(effects.control, Control::Menu(_) | Control::Branch(..))
+                && self.analysis.successors(at).len() > 1
+            {
+                (self.extras[at].is_gate, self.plans[at].is_plain) = (true, false);
+            }
+        }
+    }
+
+    pub fn is_gate(&self, at: Addr) -> bool {
+        let is_closed = |to: Addr| !self.reached[to] && self.analysis.proven.might_run[to];
+        let is_menu = matches!(self.story.effects(at).control, Control::Menu(_));
+        self.analysis.successors(at).iter().any(|&to| is_closed(to) && (!is_menu || to == at.next()))
+    }
+
+    fn measure_gate(&mut self, at: Addr, budget: &Budget<'_>) {
+        let (story, core) = (self.story, &self.cursor.core);
+        if !self.is_gate(at) {
+            self.extras[at].is_gate = false;
+            self.plans[at].is_plain = self.extras[at] == Extras::default();
+        } else if let Control::Branch(condition, otherwise) = story.effects(at).control {
+            let Ok(truth) = holds(story, core, condition) else { return };
+            if !self.reached[if truth { otherwise } else { at.next() }] {
+                _ = budget.spend(WORK_OF_A_MISS);
+                self.misses.push((at, distance(story, core, condition, !truth)));
+            }
+        } else {
+            self.misses.push((at, core.pending.len() as f64));
+        }
+    }
+
     /// Lists the moves of the state that has this key.
     pub fn open(&mut self, key: &[u8]) {
         self.cursor.open(key);
@@ -129,6 +168,7 @@ impl<'a> Player<'a> {
     /// Plays one of the open state's moves.
     pub fn play(&mut self, index: usize, budget: &Budget<'_>) -> Landing {
         self.ran.clear();
+        self.misses.clear();
         let mut last_step = u64::MAX;
         let landing = loop {
             if !self.notes.is_empty() {
@@ -389,6 +429,9 @@ impl<'a> Player<'a> {
         let (story, at) = (self.story, self.cursor.core.next);
         let extras = self.extras[at];
         self.cursor.has_won |= extras.is_goal;
+        if extras.is_gate && !self.traces {
+            self.measure_gate(at, budget);
+        }
         extras.keeps.into_iter().for_each(|locals| self.cursor.touch_locals(locals));
         if extras.seeds {
             self.seeded_at = Some(at);

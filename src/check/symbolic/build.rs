@@ -7,6 +7,7 @@
 //! would for each caller. That only sorts its states, and spares the graph a loop from every street to every other.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Bound::{Excluded, Unbounded};
 
 use super::acceleration::accelerate;
 use super::encoding::Written;
@@ -106,7 +107,9 @@ pub(super) fn find_nodes<'a>(context: &'a Context<'a>) -> Option<Nodes> {
         question.starts.iter().map(|&start| (Place(vec![story[start].entry]), Vec::new())).collect();
     let mut places: BTreeMap<_, _> = due.iter().map(|place| (place.clone(), NodeFields::new())).collect();
     let (held, mut entries, mut recursive, mut crowded) = (sets.budget.hold(0), 0, 0, 0);
-    while let Some(from) = due.pop_first() {
+    // In sweeps, or a hub would be worked out anew for each change that comes back to it.
+    let mut next = due.first().cloned();
+    while let Some(from) = next.and_then(|key| due.take(&key)) {
         let fields = places[&from].clone();
         context.lay_out_copies(varying(&fields))?;
         let summary = summarise(context, &from.0, &fields).ok()?;
@@ -114,7 +117,9 @@ pub(super) fn find_nodes<'a>(context: &'a Context<'a>) -> Option<Nodes> {
         for (_, key, state) in summary.arrivals.into_iter().flat_map(by_targets) {
             let (place, mut brought) = (&key.0, NodeFields::new());
             let continuations = context.continuations(place, state.fields(Field::FIRST_OFFERED..));
-            let is_live = |&field: &Field| continuations.iter().any(|place| context.is_live(place, field));
+            let is_live = |&field: &Field| {
+                !context.is_ignored(field) && continuations.iter().any(|place| context.is_live(place, field))
+            };
             for field in state.fields(..).into_iter().filter(is_live) {
                 let is_written = state.written.contains_key(&field);
                 let value = if is_written { folded(&state, field).uniform().cloned() } else { fields[&field].clone() };
@@ -144,6 +149,7 @@ pub(super) fn find_nodes<'a>(context: &'a Context<'a>) -> Option<Nodes> {
             crowded = context.crowded.borrow().len();
             due.extend(places.keys().cloned());
         }
+        next = due.range((Excluded(&from), Unbounded)).next().or(due.first()).cloned();
     }
     Some(places)
 }

@@ -7,7 +7,6 @@ use std::collections::BTreeSet;
 
 use super::bitvector::width;
 use super::members::Member;
-use super::operators::arithmetic;
 use super::term::{Leaf, Missing};
 use crate::analysis::{Analysis, Demand, Extent, Interval};
 use crate::check::limits::Budget;
@@ -36,6 +35,8 @@ pub(super) struct Capacity {
     pub members: Option<BTreeSet<Member>>,
     /// Whether an integer that does not fit becomes a [ray](super::rays). If so, 0 is among the integers.
     pub saturates: bool,
+    /// Whether any other value that does not fit becomes untracked. If so, that is among the symbols.
+    pub spills: bool,
 }
 
 impl Capacity {
@@ -51,6 +52,15 @@ impl Capacity {
 
     pub fn integer_bits(&self) -> usize {
         if self.integers.is_empty() { 0 } else { width(self.integers.high - self.integers.low) }
+    }
+
+    pub fn bits(&self) -> usize {
+        width(self.tags() as i128 - 1) + self.integer_bits() + self.members.as_ref().map_or(0, BTreeSet::len)
+    }
+
+    pub fn spill(&mut self) {
+        self.add(Leaf::Missing(Missing::Untracked));
+        self.spills = true;
     }
 
     fn saturate(&mut self) {
@@ -250,7 +260,7 @@ fn of_expr(story: &Compiled, expr: ExprId, known: &List<VarId, Capacity>) -> Cap
         Expr::Binary(Binary::List(ListBinary::Contains), ..) => Capacity::flag(),
         Expr::Binary(Binary::List(ListBinary::Replacing), _, new) => any_of(&[new]),
         Expr::Unary(Unary::List(_), a) | Expr::Binary(Binary::List(_), a, _) => any_of(&[a]).only_lists(),
-        Expr::Binary(operator, a, b) if let Some((arithmetic, _)) = arithmetic(operator) => {
+        Expr::Binary(operator, a, b) if let Some(arithmetic) = operator.arithmetic() => {
             let [mut left, right] = [a, b].map(|part| of_expr(story, part, known));
             if left.members.is_some() {
                 left.join(&right);

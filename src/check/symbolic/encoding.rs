@@ -11,7 +11,7 @@ use super::capacity::Capacity;
 use super::field::Field;
 use super::members::{Member, Members};
 use super::sets::{Bit, MOST_BITS, Set, Sets};
-use super::term::{Cases, Leaf, Side, Term};
+use super::term::{Cases, Leaf, Missing, Side, Term};
 use crate::story::{List, VarId};
 
 /// A field's bits. The tag says which symbol it holds, or that it holds a list, a ray or an integer. In the tag and in the
@@ -154,7 +154,7 @@ impl Encoding {
 
     /// What each tag stands for, with `bit` as the states in which each bit is set.
     fn leaves(&self, bit: &dyn Fn(Bit) -> Set) -> Vec<Leaf> {
-        let Capacity { symbols, integers, members, saturates } = &self.capacity;
+        let Capacity { symbols, integers, members, saturates, .. } = &self.capacity;
         let mut leaves = symbols.clone();
         if let Some(members) = members {
             leaves.push(Leaf::List(Members(members.iter().cloned().zip(self.members().map(bit)).collect())));
@@ -181,7 +181,18 @@ impl Encoding {
     }
 
     pub fn write(&self, term: &Term, sets: &Sets<'_>) -> Written {
-        let Capacity { symbols, integers, members, saturates } = &self.capacity;
+        let written = self.write_what_fits(term, sets);
+        if !self.capacity.spills || written.misfits.is_empty() {
+            return written;
+        }
+        let spilt = sets.any(written.misfits.into_iter().map(|(when, _)| when));
+        let mut cases: Cases<Leaf> = term.within(&sets.not(&spilt), sets).collect();
+        cases.push((spilt, Leaf::Missing(Missing::Untracked)));
+        self.write_what_fits(&Term(cases), sets)
+    }
+
+    fn write_what_fits(&self, term: &Term, sets: &Sets<'_>) -> Written {
+        let Capacity { symbols, integers, members, saturates, .. } = &self.capacity;
         let (low, number_tag) = (integers.low, self.capacity.tags() - 1);
         let high = (low + (1 << self.number().len()) - 1).min(i64::MAX.into());
         let ray_tag = |side| number_tag - if side == Side::Above { 1 } else { 2 };

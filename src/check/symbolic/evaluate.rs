@@ -9,7 +9,7 @@ use super::operators::{binary, unary};
 use super::sets::Set;
 use super::state::{Context, State};
 use super::term::{Cases, Leaf, Missing, Term};
-use crate::story::{Addr, Expr, ExprId, Holder, NameId, Pair, Piece, Scope, Slot, Text, Value, VarId};
+use crate::story::{Addr, Expr, ExprId, Holder, NameId, Pair, Piece, Scope, Slot, Text, Unary, Value, VarId};
 
 impl State<'_> {
     /// The variable as the instruction reads it. One whose value makes no difference there is given its initial one.
@@ -81,6 +81,19 @@ impl State<'_> {
             Expr::Apply(function, parts) => {
                 Term::apply(&parts.iter().map(value).collect::<Vec<_>>(), &story[*function].0, sets)
             }
+        }
+    }
+
+    /// The states in which the condition has this truth unless it fails, whatever its untracked parts are.
+    pub fn surely(&self, at: Addr, condition: ExprId, truth: bool) -> Set {
+        let Context { story, sets, .. } = self.context;
+        if let node @ (Expr::All(parts) | Expr::Any(parts)) = &story[condition] {
+            let each = parts.iter().map(|&part| self.surely(at, part, truth));
+            if matches!(node, Expr::All(_)) == truth { sets.all(each) } else { sets.any(each) }
+        } else if let Expr::Unary(operator @ (Unary::Not | Unary::Flag), part) = story[condition] {
+            self.surely(at, part, truth == (operator == Unary::Flag))
+        } else {
+            self.evaluate(at, condition).truth(truth, sets)
         }
     }
 

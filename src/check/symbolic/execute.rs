@@ -120,6 +120,9 @@ impl<'a> Executor<'a> {
                 self.switch(place, variable, table, &state);
                 return None;
             }
+            Op::Call(target) | Op::CallKeeping(target, _) if let Some(body) = self.opaque_body(target, &state) => {
+                self.call_opaquely(at, body, &mut state)
+            }
             Op::Call(target) | Op::CallKeeping(target, _)
                 if calls.frames[at] == Frame::Tail && place.frames().last() == Some(&at) =>
             {
@@ -163,6 +166,33 @@ impl<'a> Executor<'a> {
         Some((to, state))
     }
 
+    /// The function that begins here, if its call is to be [opaque](super::abstraction).
+    fn opaque_body(&self, start: Addr, state: &State<'a>) -> Option<&'a [Addr]> {
+        let abstraction = self.context.abstraction?;
+        let function = abstraction.opaque.get(&start)?;
+        let is_untracked = |field: Field| {
+            field.slot().is_some_and(|slot| matches!(field, Field::Variable(_)) && abstraction.tracked.has(start, slot))
+                && state.get(field).absent().next().is_some()
+        };
+        (!function.has_exact_reader || state.fields(..).into_iter().any(is_untracked)).then_some(&function.body)
+    }
+
+    fn call_opaquely(&mut self, call: Addr, body: &[Addr], state: &mut State<'a>) {
+        let Context { story, analysis, sets, .. } = self.context;
+        self.note(state.guard.clone(), EventKind::Runs(body.to_vec()));
+        self.hand_over(state);
+        for (at, effects) in body.iter().map(|&at| (at, story.effects(at))) {
+            if analysis.may_fail(at) || effects.control == Control::Fail {
+                self.note(state.guard.clone(), EventKind::MayFail(at));
+            }
+            let written = effects
+                .variable()
+                .filter(|it| analysis.passes_to(at).is_none() && !self.context.kept_by(call).contains(it));
+            written.into_iter().for_each(|variable| state.loosen(variable));
+        }
+        _ = sets.budget.spend(body.len() as u64);
+    }
+
     fn stop<T>(&mut self, why: EventKind, state: State<'a>) -> Option<T> {
         self.note(state.guard, why);
         None
@@ -183,12 +213,22 @@ impl<'a> Executor<'a> {
     }
 
     fn branch(&mut self, place: &Place, condition: ExprId, otherwise: Addr, state: State<'a>) -> Option<()> {
-        let (sets, condition) = (self.context.sets, state.evaluate(place.at(), condition));
-        let (state, untracked) = self.going_on(&condition, place.at(), state)?;
-        let known = [true, false].map(|truth| state.within(&condition.truth(truth, sets)));
-        let guessed = state.within(&untracked).and_then(|state| self.guess(place, state));
+        let (sets, value) = (self.context.sets, state.evaluate(place.at(), condition));
+        let (state, untracked) = self.going_on(&value, place.at(), state)?;
+        let ways = [place.next(), place.moved(otherwise)];
+        if let Some(closed) = ways.iter().position(|to| self.context.is_ruled_out(to.at())) {
+            self.go(Some(place), ways[1 - closed].clone(), state);
+            return Some(());
+        }
+        let having = |truth| {
+            if untracked.is_empty() { value.truth(truth, sets) } else { state.surely(place.at(), condition, truth) }
+        };
+        let known = [true, false].map(having);
+        let unknown = sets.minus(&untracked, &sets.any(known.clone()));
+        let (known, guessed) =
+            (known.map(|it| state.within(&it)), state.within(&unknown).and_then(|state| self.guess(place, state)));
         for states in [known].into_iter().chain(guessed) {
-            for (to, state) in [place.next(), place.moved(otherwise)].into_iter().zip(states) {
+            for (to, state) in ways.iter().zip(states) {
                 state.into_iter().for_each(|state| self.go(Some(place), to.clone(), state));
             }
         }

@@ -26,7 +26,7 @@ pub(super) struct Summary<'a> {
     pub events: Vec<Event>,
     pub prompts: Vec<Set>,
     /// The branch that follows each [`Field::Guess`].
-    pub guesses: Vec<Addr>,
+    pub guesses: Vec<Place>,
 }
 
 pub(super) struct Executor<'a> {
@@ -52,6 +52,9 @@ impl<'a> Executor<'a> {
 
     /// Sends the state on, without calls that it cannot come back to. It ends at a node if it has gone round a loop.
     pub fn go(&mut self, from: Option<&Place>, mut to: Place, mut state: State<'a>) {
+        if self.context.is_ruled_out(to.at()) {
+            return self.note(state.guard, EventKind::RuledOut);
+        }
         if !to.frames().is_empty() && !self.context.calls.may_return(to.at()) && to.base(self.context.story) == 0 {
             state.drop_frames(0);
             to = Place::new(&[], to.at());
@@ -127,7 +130,7 @@ impl<'a> Executor<'a> {
             self.note(state.guard, EventKind::Open(Gap::Unknown));
             return None;
         };
-        self.summary.guesses.push(place.at());
+        self.summary.guesses.push(place.clone());
         let guess = encoding.read(sets);
         Some([true, false].map(|truth| state.within(&guess.truth(truth, sets))))
     }

@@ -111,7 +111,7 @@ impl Routes for Explored<'_> {
                 all.iter().any(|&at| targets.contains(&at) && story.effects(at).control != Control::End)
             }
             EventKind::Ends(at) => targets.contains(at),
-            EventKind::Fails(_) | EventKind::MayFail(_) | EventKind::Open(_) => false,
+            EventKind::Fails(_) | EventKind::MayFail(_) | EventKind::RuledOut | EventKind::Open(_) => false,
         };
         let targets = self.targets(&self.paths.reachable, |kind| is_target(kind).then_some(()), &sets).remove(&())?;
         let path = self.paths.find(&targets, &self.graph, &sets)?;

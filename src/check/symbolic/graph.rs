@@ -2,7 +2,7 @@
 
 use petgraph::graph::{DiGraph, NodeIndex};
 
-use super::field::Field;
+use super::field::{Field, Place};
 use super::sets::{Bit, Relation, Set, Sets};
 use super::term::Leaf;
 use crate::check::limits::Held;
@@ -59,6 +59,8 @@ pub(super) enum EventKind {
     Fails(Addr),
     /// Whether it fails depends on an untracked value. The graph goes on as if it did not.
     MayFail(Addr),
+    /// It comes to what play never does, so no real state is among these.
+    RuledOut,
     /// Play goes on in ways that the graph lacks.
     Open(Gap),
 }
@@ -80,6 +82,10 @@ impl EventKind {
         matches!(self, EventKind::Open(_))
     }
 
+    pub fn is_ruled_out(&self) -> bool {
+        matches!(self, EventKind::RuledOut)
+    }
+
     pub fn is_exit(&self) -> bool {
         matches!(self, EventKind::Ends(_) | EventKind::Fails(_))
     }
@@ -95,7 +101,7 @@ pub(super) struct Node {
     pub prompts: Set,
     pub events: Vec<Event>,
     /// The bit of each guess that it makes, and the branch that follows it.
-    pub guesses: Vec<(Bit, Addr)>,
+    pub guesses: Vec<(Bit, Place)>,
     /// The edges that leave it and those that arrive at it, by [`Direction`].
     pub edges: [Vec<usize>; 2],
     /// Each stands for any number of inputs that come back here, so they are no part of a path.
@@ -111,8 +117,17 @@ impl Node {
     }
 
     /// The branches whose guesses decide whether a state is one of these.
-    pub fn guesses_in(&self, states: &Set) -> Vec<Addr> {
-        self.guesses.iter().filter(|(bit, _)| states.tested_bits().any(|it| it == *bit)).map(|&(_, at)| at).collect()
+    pub fn guesses_in(&self, states: &Set) -> Vec<Place> {
+        let deciding = self.guesses.iter().filter(|(bit, _)| states.depends_on(*bit));
+        deciding.map(|(_, place)| place.clone()).collect()
+    }
+
+    /// The branches whose guess alone may make one of these states one of those.
+    pub fn guesses_between(&self, these: &Set, those: &Set, sets: &Sets<'_>) -> Vec<Place> {
+        let freeing = |bit: Bit| Relation { pairs: Set::Full, written: Vec::new(), quantified: vec![bit] };
+        let decides = |bit: Bit| these.depends_on(bit) && sets.overlap(&sets.image(these, &freeing(bit)), those);
+        let deciding = self.guesses.iter().filter(|(bit, _)| decides(*bit));
+        deciding.map(|(_, place)| place.clone()).collect()
     }
 
     /// The states in which one of these things can happen.

@@ -7,7 +7,7 @@
 //! | --- | --- |
 //! | [`sets`], [`bitvector`], [`members`], [`term`], [`list_operators`], [`rays`], [`operators`] | sets of states, and values that depend on the state |
 //! | [`field`], [`cuts`], [`capacity`], [`partners`], [`order`], [`encoding`] | where the graph has nodes, and which bits hold what |
-//! | [`abstraction`] | which variables get no bits at all |
+//! | [`guards`], [`focus`], [`abstraction`] | which variables get no bits at all |
 //! | [`graph`] | the transition system |
 //! | [`state`], [`frames`], [`evaluate`], [`executor`], [`moves`], [`execute`] | symbolic execution from one node to the next |
 //! | [`fold`], [`acceleration`], [`build`] | from that to the graph |
@@ -15,10 +15,11 @@
 //! | [`paths`], [`replay`] | a way to some of them, tried on the machine |
 //! | [`faults`], [`traps`], [`round`] | the findings |
 //! | [`precision`], [`refine`] | from one round to the next |
+//! | [`suspects`], [`unmet`], [`ways_out`] | the proofs on abstractions |
 //!
 //! The bits that a variable needs are guessed, so the search goes in rounds: if play outgrows them, the next has more.
-//! [`search`] tracks every variable, and finds what there is. [`prove`] tracks as few as it can, and only shows that
-//! there is no more than play has found.
+//! [`search`] tracks every variable, and finds what there is. [`rule_out`] and [`always_gets_out`] track as few as they
+//! can, and only show that there is no more than play has found.
 
 mod abstraction;
 mod acceleration;
@@ -33,9 +34,11 @@ mod executor;
 mod faults;
 mod field;
 mod fixpoint;
+mod focus;
 mod fold;
 mod frames;
 mod graph;
+mod guards;
 mod list_operators;
 mod members;
 mod moves;
@@ -51,56 +54,64 @@ mod replay;
 mod round;
 mod sets;
 mod state;
+mod suspects;
 mod term;
 #[cfg(test)]
 mod tests;
 mod traps;
+mod unmet;
+mod ways_out;
 
 use std::rc::Rc;
 
-use self::abstraction::Abstraction;
 use self::precision::Precision;
-pub(super) use self::refine::{Met, Proof};
 use self::sets::Sets;
+pub(super) use self::unmet::Met;
 use super::limits::Budget;
-use super::survey::{Question, Survey};
-use crate::analysis::Analysis;
-use crate::story::{Effects, Write};
+use super::survey::{Fatal, Question, Survey};
+use crate::analysis::{Analysis, Proven};
+use crate::story::Write;
 
 /// A text or a fraction that is worked out from its own last value would be new in every round.
 const MOST_NEW_SYMBOL_ROUNDS: usize = 8;
 /// A round of about a quarter of a second.
 const QUICK_ROUND: u64 = 10_000_000;
 
-fn may_run(question: &Question<'_>, analysis: &Analysis, is_such: impl Fn(Effects) -> bool) -> bool {
-    question.story.all_effects().any(|(at, effects)| analysis.is_reachable[at] && is_such(effects))
-}
-
-/// Whether it has what only the listing reads: saves, a start that takes arguments, a skip, or Lua.
-fn needs_the_listing(question: &Question<'_>, analysis: &Analysis) -> bool {
-    let runs_a_script = |effects: Effects| effects.script().is_some_and(|it| question.story[it].is_built_in());
-    question.saves.is_some()
-        || question.starts.iter().any(|&start| question.needs_arguments(start))
-        || may_run(question, analysis, |effects| {
-            matches!(effects.write, Write::SkipsTo(Some(_))) || runs_a_script(effects)
-        })
-}
-
 /// Whether it has a seed, or values of the game's that are listed or compared with each other.
 fn cannot_be_tracked(question: &Question<'_>, analysis: &Analysis) -> bool {
     !analysis.peers().is_empty()
         || analysis.game.values.keys().any(|&variable| analysis.demand(variable).matters())
-        || may_run(question, analysis, |effects| matches!(effects.write, Write::Seed))
+        || question.story.all_effects().any(|(at, it)| analysis.is_reachable[at] && matches!(it.write, Write::Seed))
 }
 
-/// The slice must watch all that has not been `met`. `None` if it declines the story or there are goals, or if the
-/// budget ran out before anything was proved.
-pub(super) fn prove(question: &Question<'_>, slice: &Analysis, met: &Met, budget: &Budget<'_>) -> Option<Proof> {
-    if needs_the_listing(question, slice) || !question.goals.is_empty() || budget.poll().is_err() {
-        return None;
-    }
-    let abstraction = Abstraction::coarsest(question.story, slice);
-    refine::prove(Precision::new(question, slice, Some(abstraction), budget)?, met, budget)
+fn for_abstractions<'a>(question: &'a Question<'a>, slice: &'a Analysis, budget: &Budget<'_>) -> Option<Precision<'a>> {
+    (!question.needs_the_listing(slice) && budget.poll().is_ok()).then(|| Precision::new(question, slice, budget))?
+}
+
+/// Adds to what is `proven`, and tells whether there is no line, ending or fault left but those that play has `met`. The
+/// slice must watch all that it has not.
+pub(super) fn rule_out(
+    question: &Question<'_>,
+    slice: &Analysis,
+    met: &Met,
+    proven: &mut Proven,
+    patience: u64,
+    budget: &Budget<'_>,
+) -> bool {
+    for_abstractions(question, slice, budget)
+        .is_some_and(|mut it| unmet::rule_out(&mut it, met, proven, patience, budget))
+}
+
+/// Whether it has proved that there is no endless loop or recursion, and no point of no return but the `known_traps`, if
+/// it is asked about traps. It declines goals.
+pub(super) fn always_gets_out(
+    question: &Question<'_>,
+    slice: &Analysis,
+    known_traps: Option<&[Fatal]>,
+    budget: &Budget<'_>,
+) -> bool {
+    let precision = for_abstractions(question, slice, budget).filter(|_| question.goals.is_empty());
+    precision.is_some_and(|mut it| ways_out::prove(&mut it, known_traps, &slice.proven, budget))
 }
 
 /// `None` if it declines the story, or if the budget ran out before anything was known. Once that has run out,
@@ -111,11 +122,11 @@ pub(super) fn search<'q>(
     budget: &Budget<'_>,
     overtime: &Budget<'_>,
 ) -> Option<Survey<'q>> {
-    if needs_the_listing(question, &analysis) || cannot_be_tracked(question, &analysis) || budget.poll().is_err() {
+    if question.needs_the_listing(&analysis) || cannot_be_tracked(question, &analysis) || budget.poll().is_err() {
         return None;
     }
     let sets = Sets::new(budget);
-    let mut precision = Precision::new(question, &analysis, None, budget)?;
+    let mut precision = Precision::new(question, &analysis, budget)?;
     // The latest round that has outgrown its bits, and the survey of the latest that has not.
     let (mut outgrown, mut surveyed, mut new_symbol_rounds) = (None, None, 0);
     while new_symbol_rounds <= MOST_NEW_SYMBOL_ROUNDS {

@@ -3,6 +3,7 @@
 
 use foldhash::HashMap;
 
+use super::abstraction::Abstraction;
 use super::executor::Executor;
 use super::field::{Field, Place, Standing};
 use super::graph::{EventKind, Gap, Step};
@@ -127,7 +128,8 @@ impl<'a> Executor<'a> {
         let bounds: Vec<Term> = bounds.map(|bound| state.evaluate(at, bound)).collect();
         let ((chances, absent), demand) = (chances(draw, &bounds, &state), analysis.demand_on_stored(at, variable));
         let (mut state, untracked) = self.going_on(&Term(absent), at, state)?;
-        if abstraction.is_some_and(|it| it.is_seeded) || state.within(&untracked).is_some() {
+        let is_untracked = |it: &Abstraction| it.is_seeded || !it.tracked.has(at.next(), Slot::Variable(variable));
+        if abstraction.is_some_and(is_untracked) || state.within(&untracked).is_some() {
             state.set(Field::Variable(variable), Term::missing(Missing::Untracked));
             return Some(state);
         }

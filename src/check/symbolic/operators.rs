@@ -43,27 +43,15 @@ fn alone(when: &Set, leaf: &Leaf) -> Term {
 }
 
 /// What the operator does to two integers, and the interval within which it does just that.
-pub(super) fn arithmetic(operator: Binary) -> Option<(Arithmetic, Interval)> {
-    let wide = |arithmetic| Some((arithmetic, Interval::new(i64::MIN, i64::MAX)));
-    match operator {
-        Binary::Add => wide(Arithmetic::Add),
-        Binary::Subtract => wide(Arithmetic::Subtract),
-        Binary::Multiply => wide(Arithmetic::Multiply),
-        Binary::Divide => wide(Arithmetic::Divide),
-        Binary::Remainder => wide(Arithmetic::Remainder),
-        Binary::Narrow(arithmetic) => Some((arithmetic, Interval::new(i32::MIN, i32::MAX))),
-        Binary::Single(arithmetic) => Some((arithmetic, Interval::new(-Value::EXACT_SINGLE, Value::EXACT_SINGLE))),
-        Binary::Less
-        | Binary::LessOrEqual
-        | Binary::Greater
-        | Binary::GreaterOrEqual
-        | Binary::Equal
-        | Binary::NotEqual
-        | Binary::SpeltAlike
-        | Binary::Same
-        | Binary::Equivalent
-        | Binary::List(_) => None,
-    }
+fn arithmetic(operator: Binary) -> Option<(Arithmetic, Interval)> {
+    let exact = if let Binary::Narrow(_) = operator {
+        Interval::new(i32::MIN, i32::MAX)
+    } else if let Binary::Single(_) = operator {
+        Interval::new(-Value::EXACT_SINGLE, Value::EXACT_SINGLE)
+    } else {
+        Interval::new(i64::MIN, i64::MAX)
+    };
+    Some((operator.arithmetic()?, exact))
 }
 
 fn unary_circuit(operator: Unary, number: &BitVector, sets: &Sets<'_>) -> Option<Term> {
@@ -104,7 +92,7 @@ fn binary_circuit(operator: Binary, left: &Leaf, right: &Leaf, sets: &Sets<'_>) 
     if is_decided_by_kinds(operator, left, right) || is_decided_by_kinds(operator, right, left) {
         return Some(Term::of(operator.apply(&left.sample()?, &right.sample()?).into()));
     }
-    if let Some(term) = rays::binary(operator, arithmetic(operator).map(|it| it.0), left, right, sets) {
+    if let Some(term) = rays::binary(operator, operator.arithmetic(), left, right, sets) {
         return Some(term);
     }
     let counted = |leaf: &Leaf| match leaf {

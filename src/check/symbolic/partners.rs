@@ -11,7 +11,6 @@ use foldhash::HashMap;
 use petgraph::unionfind::UnionFind;
 
 use super::capacity::Capacity;
-use super::operators::arithmetic;
 use crate::analysis::Analysis;
 use crate::story::{Binary, Compiled, Expr, ExprId, Id, List, ListBinary, Operand, Scope, Unary, VarId};
 
@@ -103,6 +102,6 @@ fn gives_a_flag(operator: Binary) -> bool {
     if let Binary::List(operator) = operator {
         operator == ListBinary::Contains
     } else {
-        arithmetic(operator).is_none()
+        operator.arithmetic().is_none()
     }
 }

@@ -19,11 +19,14 @@ use super::state::Context;
 use crate::analysis::Analysis;
 use crate::check::limits::Budget;
 use crate::check::survey::Question;
-use crate::story::{Addr, Holder, List, Scope, Slot, VarId, Write};
+use crate::story::{Holder, List, Scope, Slot, VarId, Write};
 
 /// How far a recursion is unrolled at first, and at the most.
 const FIRST_UNROLLING: usize = 4;
 const LAST_UNROLLING: usize = 64;
+/// In an abstraction, a variable that outgrows these is likely to lack a bound that is not tracked. It spills instead.
+const MOST_ABSTRACT_WIDENINGS: usize = 3;
+const WIDEST_ABSTRACT_NUMBER: usize = 9;
 
 pub(super) struct Precision<'a> {
     pub question: &'a Question<'a>,
@@ -31,23 +34,30 @@ pub(super) struct Precision<'a> {
     cuts: Cuts,
     order: Order,
     /// With none, every variable is tracked.
-    abstraction: Option<Abstraction>,
-    capacities: List<VarId, Capacity>,
+    pub abstraction: Option<Abstraction>,
+    pub capacities: List<VarId, Capacity>,
+    /// How often each has had to grow.
+    widenings: List<VarId, usize>,
     unrolling: usize,
 }
 
 impl<'a> Precision<'a> {
     /// `None` if the budget runs out.
-    pub fn new(
-        question: &'a Question<'a>,
-        analysis: &'a Analysis,
-        abstraction: Option<Abstraction>,
-        budget: &Budget<'_>,
-    ) -> Option<Self> {
+    pub fn new(question: &'a Question<'a>, analysis: &'a Analysis, budget: &Budget<'_>) -> Option<Self> {
         let story = question.story;
         let cuts = Cuts::new(story, &analysis.flow, question.goals);
         let (order, capacities) = (Order::new(story, analysis, &cuts), capacity::guess(story, analysis, budget)?);
-        Some(Self { question, analysis, cuts, order, abstraction, capacities, unrolling: FIRST_UNROLLING })
+        let widenings = capacities.0.iter().map(|_| 0).collect();
+        Some(Self {
+            question,
+            analysis,
+            cuts,
+            order,
+            abstraction: None,
+            capacities,
+            widenings,
+            unrolling: FIRST_UNROLLING,
+        })
     }
 
     /// `None` if the graph has too many nodes or bits, or the budget runs out before it is built.
@@ -90,12 +100,25 @@ impl<'a> Precision<'a> {
 
     /// Makes room for the values that have not fitted in the round. It tells whether there is more now.
     pub fn widen(&mut self, round: &Round, is_quick: bool, sets: &Sets<'_>) -> bool {
-        let old = self.capacities.clone();
+        let (old, mut outgrown) = (self.capacities.clone(), HashSet::default());
         for (_, gap) in round.gaps(sets) {
             if let Gap::Outgrows(field, leaf) = gap
                 && let Some(variable) = field.variable()
             {
                 self.capacities[variable].widen(leaf, &old[variable], is_quick);
+                outgrown.insert(variable);
+            }
+        }
+        for (variable, old) in old.iter().filter(|_| self.abstraction.is_some()) {
+            let capacity = &mut self.capacities[variable];
+            self.widenings[variable] += usize::from(capacity != old);
+            let is_wide = capacity.integer_bits() > old.integer_bits().max(WIDEST_ABSTRACT_NUMBER);
+            if is_wide
+                || (capacity != old && self.widenings[variable] > MOST_ABSTRACT_WIDENINGS)
+                || (capacity == old && outgrown.contains(&variable))
+            {
+                capacity.clone_from(old);
+                capacity.spill();
             }
         }
         self.capacities != old
@@ -113,13 +136,6 @@ impl<'a> Precision<'a> {
     /// Moves all rays further out. It tells whether any has moved.
     pub fn sharpen(&mut self, is_quick: bool) -> bool {
         self.capacities.0.iter_mut().fold(false, |has_moved, capacity| capacity.sharpen(is_quick) | has_moved)
-    }
-
-    /// As [`Abstraction::track_reads`].
-    pub fn track_reads(&mut self, readers: Vec<Addr>) -> bool {
-        self.abstraction
-            .as_mut()
-            .is_some_and(|abstraction| abstraction.track_reads(readers, self.question.story, self.analysis))
     }
 
     pub fn symbols(&self) -> usize {

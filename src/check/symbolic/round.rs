@@ -107,6 +107,7 @@ impl Round {
                 | EventKind::Ends(_)
                 | EventKind::Fails(_)
                 | EventKind::MayFail(_)
+                | EventKind::RuledOut
                 | EventKind::Open(_) => {}
             }
         }

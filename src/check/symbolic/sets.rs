@@ -97,6 +97,11 @@ impl Set {
         Some(state)
     }
 
+    /// For a relation: on the bit as it is before the step.
+    pub fn depends_on(&self, bit: Bit) -> bool {
+        self.bdd().is_some_and(|bdd| bdd.pointers().skip(2).any(|node| bdd.var_of(node) == variable(bit, Time::Now)))
+    }
+
     /// The bit that each of its diagram's nodes tests.
     pub fn tested_bits(&self) -> impl Iterator<Item = Bit> {
         self.bdd().into_iter().flat_map(|bdd| bdd.pointers().skip(2).map(|node| bit_of(bdd.var_of(node))))

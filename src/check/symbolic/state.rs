@@ -15,7 +15,7 @@ use super::sets::{Set, Sets};
 use super::term::{Leaf, Missing, Term};
 use crate::analysis::{Analysis, Calls, Live};
 use crate::check::survey::Question;
-use crate::story::{Addr, Compiled, Expr, Slot, Value, VarId};
+use crate::story::{Addr, Compiled, Expr, Id, Scope, Slot, Value, VarId};
 
 /// All that stays the same while a graph is built.
 pub(super) struct Context<'a> {
@@ -91,10 +91,19 @@ impl<'a> Context<'a> {
 
     pub fn initial(&self, field: Field) -> Leaf {
         match field.variable() {
+            Some(_) if self.is_ignored(field) => Leaf::Missing(Missing::Untracked),
             Some(id) if self.analysis.game.sets[id] => Leaf::Missing(self.left_to_the_game(id)),
             Some(id) => Leaf::Constant(self.story[id].initial.clone()),
             None => Leaf::Constant(Value::Bool(false)),
         }
+    }
+
+    /// Whether it is one of the story's variables that is tracked nowhere. No node keeps even a constant of such a one,
+    /// since a long story has thousands.
+    pub fn is_ignored(&self, field: Field) -> bool {
+        let (Some(abstraction), Field::Variable(id)) = (self.abstraction, field) else { return false };
+        matches!(self.story[id].scope, Scope::Story | Scope::Hidden)
+            && !abstraction.tracked.has_anywhere(Slot::Variable(id))
     }
 
     fn left_to_the_game(&self, variable: VarId) -> Missing {
@@ -105,6 +114,11 @@ impl<'a> Context<'a> {
     pub fn is_tracked(&self, places: &[Place], field: Field) -> bool {
         let Some((Abstraction { tracked, .. }, slot)) = self.abstraction.zip(field.slot()) else { return true };
         tracked.has_anywhere(slot) && places.iter().any(|place| self.is_among(tracked, place, field))
+    }
+
+    /// Whether an earlier round has proved that play never comes here.
+    pub fn is_ruled_out(&self, at: Addr) -> bool {
+        self.abstraction.is_some_and(|it| it.might_run.0.get(at.index()) == Some(&false))
     }
 
     /// The locals that a call, a fork or an offer keeps.

@@ -6,13 +6,14 @@ mod shapes;
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::sets::Sets;
-use super::{Met, prove, search};
+use super::{Met, always_gets_out, rule_out, search};
+use crate::analysis::Proven;
 use crate::check::explicit::{Explorer, Until};
 use crate::check::limits::{Budget, Limits};
 use crate::check::search::Method;
 use crate::check::survey::{Fatal, Question, Route};
 use crate::check::tests::stories::{self, FORMATS};
-use crate::check::{Checker, Report, targets};
+use crate::check::{Checker, Report, bounds, targets};
 use crate::machine::Random;
 use crate::script::Chance;
 use crate::source::Fault;
@@ -99,56 +100,66 @@ fn agrees_with_the_listing_in_every_format() {
     assert!(disagreements.is_empty(), "{}", disagreements.join("\n"));
 }
 
-/// Tells an abstraction all that the listing has found, and then all but one thing. If the listing settles the story
-/// and finds no trap and no endless loop: whether the abstraction has proved so.
-fn proves(story: &Story, repeats: bool) -> Option<bool> {
+/// Tells the abstractions all that the listing has found, and then all but one thing. If the listing settles the story
+/// and finds no endless loop: whether they have proved that there is no more.
+fn proves(story: &Story, repeats: bool, has_bounds: bool) -> Option<bool> {
     let story = &*story.compiled;
     let starts = targets::starts(story);
     let question = Question { story, starts: &starts, goals: &[], repeats, has_game: true, saves: None };
-    let (analysis, budget) = (question.analyse(), Budget::of_work(600_000));
+    let (analysis, budget, ample) = (question.analyse(), Budget::of_work(600_000), || Budget::of_work(2_400_000));
     let whole = question.slice(&analysis, |_| false);
     let mut listing = Explorer::new(&question, whole.clone(), &budget);
     if !listing.explore(&budget, Until::default()) || !listing.doubts.is_empty() {
         return None;
     }
     let (reached, endings, faults) = (listing.reached().clone(), listing.endings(), listing.faults());
-    let is_sound = (endings.is_empty() || listing.traps().is_empty()) && !places(&faults).contains(&None);
-    let faults: BTreeSet<_> = faults.iter().map(|(fault, _)| fault.span).collect();
-    let is_proved = |unmet_line: Option<Addr>, unmet_endings: usize, unmet_faults: usize| {
-        let slice = question.slice(&analysis, |at| reached[at] && Some(at) != unmet_line);
+    let loops = places(&faults).contains(&None);
+    let traps: Vec<Fatal> = listing.traps().into_iter().map(|(fatal, _)| fatal).collect();
+    let faults = faults.iter().filter(|(fault, _)| fault.code != "endless-loop");
+    let faults: BTreeSet<_> = faults.map(|(fault, _)| fault.span).collect();
+    let bounded = bounds::prove(&question, &whole, &ample()).filter(|_| has_bounds);
+    let ruled_out = |unmet_line: Option<Addr>, unmet_endings: usize, unmet_faults: usize| {
+        let mut proven = bounded.clone().unwrap_or_else(|| Proven::nothing(story));
+        let slice = question.slice_knowing(&analysis, |at| reached[at] && Some(at) != unmet_line, Some(&proven));
         let met = Met {
             endings: endings[unmet_endings..].to_vec(),
             faults: faults.iter().skip(unmet_faults).copied().collect(),
         };
-        prove(&question, &slice, &met, &Budget::of_work(2_400_000)).is_some_and(|proof| {
-            assert!(reached.iter().all(|(at, &is_reached)| proof.might_run[at] || !is_reached));
-            proof.complete
-        })
+        let is_all = rule_out(&question, &slice, &met, &mut proven, u64::MAX, &ample());
+        assert!(reached.iter().all(|(at, &is_reached)| proven.might_run[at] || !is_reached || !whole.is_watched(at)));
+        is_all.then_some(proven)
     };
     let lines: Vec<Addr> = reached.iter().map(|(at, _)| at).filter(|&at| reached[at] && whole.is_watched(at)).collect();
-    assert!(lines.is_empty() || !is_proved(Some(lines[lines.len() / 2]), 0, 0));
-    assert!(endings.is_empty() || !is_proved(None, 1, 0));
-    assert!(faults.is_empty() || !is_proved(None, 0, 1));
-    let is_proved = is_proved(None, 0, 0);
-    assert!(is_sound || !is_proved);
-    is_sound.then_some(is_proved)
+    assert!(lines.is_empty() || ruled_out(Some(lines[lines.len() / 2]), 0, 0).is_none());
+    assert!(endings.is_empty() || ruled_out(None, 1, 0).is_none());
+    assert!(faults.is_empty() || ruled_out(None, 0, 1).is_none());
+
+    let Some(proven) = ruled_out(None, 0, 0) else { return (!loops).then_some(false) };
+    let slice = question.slice_knowing(&analysis, |_| true, Some(&proven));
+    let gets_out =
+        |known: &[Fatal]| always_gets_out(&question, &slice, (!endings.is_empty()).then_some(known), &ample());
+    assert!(endings.is_empty() || traps.is_empty() || !gets_out(&traps[1..]));
+    let is_proved = gets_out(&traps);
+    assert!(!loops || !is_proved);
+    (!loops).then_some(is_proved)
 }
 
 #[test]
 fn an_abstraction_proves_no_more_than_the_listing() {
     let cases = std::env::var("RACONTE_CASES").map_or(CASES / 2, |cases| cases.parse().unwrap());
-    for format in ["ink", "yarn", "intfic", "yack", "tagd", "scenario", "scores"] {
+    for format in ["ink", "sums.ink", "yarn", "intfic", "yack", "tagd", "scenario", "scores"] {
         let mut proved = Vec::new();
         for seed in 0..cases {
             let story = match format {
                 "scores" => Story::from_sources([("scores.ink", &*scores(seed))]).unwrap(),
                 _ => stories::compile(&stories::sources(&[format], seed)),
             };
-            let result = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| proves(&story, seed % 4 == 1)));
+            let result =
+                std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| proves(&story, seed % 4 == 1, seed % 3 > 0)));
             proved.extend(result.unwrap_or_else(|_| panic!("{format}, seed {seed}")));
         }
         let count = proved.iter().filter(|&&is_proved| is_proved).count();
-        println!("{format}: of {} sound stories, an abstraction proved {count}", proved.len());
+        println!("{format}: of {} stories, an abstraction proved {count}", proved.len());
         assert!(count > 0 && 4 * count >= proved.len(), "{format}: {proved:?}");
     }
 }

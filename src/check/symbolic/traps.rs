@@ -64,9 +64,7 @@ pub(super) fn find(
 
     let mut doubt = Doubt::None;
     if graph.has_loose_edges() {
-        let (may_fall, _) =
-            reach.backward(&possible, |node| at_prompt(&doubted, node), |edge| !edge.step.is_input())?;
-        let suspected = brinks(graph, |node| may_fall[node].clone(), &maybe_hopeful, &possible, true, sets);
+        let suspected = suspected_brinks(graph, &possible, &doubted, &maybe_hopeful, sets)?;
         if suspected.keys().any(|cause| !real.contains_key(cause)) {
             doubt = Doubt::Blurred;
         }
@@ -108,6 +106,34 @@ pub(super) fn find(
     }
     sets.budget.check()?;
     Ok(doubt)
+}
+
+/// Whether no input but these may lead from a state that may get out to a prompt that is `doubted` to.
+pub(super) fn are_all_among(
+    known: &[Fatal],
+    graph: &Graph,
+    possible: &[Set],
+    doubted: &[Set],
+    sets: &Sets<'_>,
+) -> Result<bool, Stopped> {
+    let stops = |node: usize| {
+        graph.nodes[node].states_with(|kind| kind.is_exit() || matches!(kind, EventKind::MayFail(_)), sets)
+    };
+    let (maybe_hopeful, _) = Reach::new(graph, sets).backward(possible, stops, |_| true)?;
+    let suspected = suspected_brinks(graph, possible, doubted, &maybe_hopeful, sets)?;
+    Ok(suspected.keys().all(|cause| matches!(cause, Cause::Input(input) if known.contains(input))))
+}
+
+fn suspected_brinks<'a>(
+    graph: &'a Graph,
+    possible: &[Set],
+    doubted: &[Set],
+    maybe_hopeful: &[Set],
+    sets: &Sets<'_>,
+) -> Result<Brinks<'a>, Stopped> {
+    let at_prompt = |node: usize| sets.and(&doubted[node], &graph.nodes[node].prompts);
+    let (may_fall, _) = Reach::new(graph, sets).backward(possible, at_prompt, |edge| !edge.step.is_input())?;
+    Ok(brinks(graph, |node| may_fall[node].clone(), maybe_hopeful, possible, true, sets))
 }
 
 /// Each node's states that get the player out. With no goals, a fault does: it is reported for itself.

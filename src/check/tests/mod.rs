@@ -77,12 +77,12 @@ fn nothing_false(story: &Story, truth: &Truth, report: &Report) {
     }
 }
 
-fn nothing_missed(story: &Story, truth: &Truth, report: &Report) {
+fn nothing_missed(story: &Story, truth: &Truth, report: &Report, is_played: bool) {
     assert_eq!(coded(report, "endless-loop").count() > 0, truth.has_endless_loop);
     assert_eq!(coded(report, "no-ending").count() > 0, truth.nearest_way_out.is_none());
     assert_eq!(coded(report, "trap").count() > 0, truth.nearest_way_out.is_some() && !truth.traps.is_empty());
-    // A walkthrough skips only where it must, and so need not be the shortest.
-    let length = |turns: usize| Some(turns).filter(|_| !truth.may_skip);
+    // A walkthrough skips only where it must, and so need not be the shortest. Nor need one that play has found.
+    let length = |turns: usize| Some(turns).filter(|_| !truth.may_skip && !is_played);
     let mut options = BTreeMap::new();
     for &(option, turns) in truth.traps.iter().filter(|_| truth.nearest_way_out.is_some()) {
         let Some(option) = option else { continue };
@@ -144,7 +144,7 @@ fn compare(story: &Story, asked: Asked) -> [bool; 3] {
         let report = checker(story, asked, method).check().unwrap();
         nothing_false(story, &truth, &report);
         if truth.is_whole && report.complete {
-            nothing_missed(story, &truth, &report);
+            nothing_missed(story, &truth, &report, false);
             let solved = checker(story, asked, method).solve().ok().map(|walkthrough| turns(&walkthrough));
             assert_eq!(solved.is_some(), truth.nearest_way_out.is_some());
             // A skip is no input, and the story's own start is preferred to a nearer one.
@@ -160,7 +160,7 @@ fn compare(story: &Story, asked: Asked) -> [bool; 3] {
         let report = checker(story, asked, Method::Abstract).check().unwrap();
         nothing_false(story, &truth, &report);
         if truth.is_whole && report.complete {
-            nothing_missed(story, &truth, &report);
+            nothing_missed(story, &truth, &report, true);
         }
     }
     if listed && asked.goal.is_none() {

@@ -100,7 +100,7 @@ fn answered(story: &Compiled, mut core: Core) -> Vec<Core> {
 fn compile(sources: &[(String, String)], rules: &[&str]) -> Story {
     let files: BTreeMap<&str, &str> = sources.iter().map(|(name, text)| (name.as_str(), text.as_str())).collect();
     let compiler = sources.iter().fold(Compiler::new(files), |compiler, (name, _)| compiler.file(name));
-    let compiler = compiler.set("g.x", true).set("g.y", 1).set("asks()", true).set("count()", 2);
+    let compiler = compiler.set("g.x", true).set("g.y", 1).set("g.z", 2).set("asks()", true).set("count()", 2);
     compiler.rules(rules.iter().copied()).compile().unwrap()
 }
 

@@ -117,6 +117,9 @@ pub fn summary(out: &mut impl Write, report: &Report, was_played: bool) -> io::R
         .iter()
         .any(|found| found.diagnostic.severity == Severity::Error || found.diagnostic.code == "no-ending");
     match report.complete {
+        true if report.has_uncounted_states => {
+            writeln!(out, "{style}{verdict}.{style:#} I covered every way to play.")?
+        }
         true => writeln!(out, "{style}{verdict}.{style:#} I tried every way to play ({states}).")?,
         false => writeln!(
             out,

@@ -1,6 +1,7 @@
 //! Small random stories in each format, dense with conditions, counters, chance and faults. One seed is one story.
 
 mod games;
+mod sums;
 
 use std::fmt::Write;
 
@@ -18,6 +19,7 @@ pub(crate) fn sources(formats: &[&str], seed: u64) -> Vec<(String, String)> {
             "intfic" => writer.intfic(),
             "yack" | "2.yack" => writer.yack(),
             "ink" => writer.ink(),
+            "sums.ink" => writer.sums(),
             "yarn" => writer.yarn(),
             "tagd" => writer.tagd(),
             "xml" | "seeded.xml" => writer.scenes(),

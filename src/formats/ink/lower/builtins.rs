@@ -56,7 +56,7 @@ impl<'a> Lowering<'a> {
                 let function = *(self.made.functions.entry(builtin))
                     .or_insert_with(|| functions.push(Function(Box::new(move |values| calculate(builtin, values)))));
                 if builtin != Builtin::Pow {
-                    self.builder.story.promises.insert(function, crate::story::Promise::Numeric);
+                    self.builder.story.promises.insert(function, crate::story::Promise::Numeric { is_monotone: true });
                 }
                 self.builder.expr(Expr::Apply(function, values.into()))
             }

@@ -160,7 +160,10 @@ impl<'a> Lowering<'_, 'a> {
             Builtin::Convert(_) if self.known.typed.idle_conversions.contains(&span) => return values[0],
             Builtin::Convert(_) if matches!(name, "string" | "format_invariant") => return self.joined(&values),
             Builtin::Convert(function) | Builtin::Format(function) => return self.apply(name, function, None, &values),
-            Builtin::Numeric(function) => return self.apply(name, function, Some(Promise::Numeric), &values),
+            Builtin::Numeric(function) => {
+                let is_monotone = values.len() == 1 && name != "decimal";
+                return self.apply(name, function, Some(Promise::Numeric { is_monotone }), &values);
+            }
             Builtin::Random => (self.builder.constant(0.0), self.builder.constant(1.0)),
             Builtin::Dice => (self.builder.constant(1), self.whole(values[0])),
             Builtin::RandomRange => (self.whole(values[0]), self.whole(values[1])),
