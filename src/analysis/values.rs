@@ -2,6 +2,7 @@
 //! make of that. Each result holds every value that the machine's own operator could give.
 
 use super::Interval;
+use super::size::Size;
 use crate::story::{Arithmetic, Binary, ListBinary, ListUnary, Unary, Value};
 
 /// How many values are kept one by one.
@@ -26,8 +27,7 @@ pub(crate) struct ValueSet {
     pub kinds: Kinds,
     /// What arithmetic may read in it, null and flags included.
     pub numbers: Interval,
-    /// How large a number or how long a text it can be, short of endless counting.
-    size: f64,
+    size: Size,
 }
 
 /// Which kinds a value may be of, besides integers.
@@ -60,20 +60,25 @@ impl Kinds {
 }
 
 impl ValueSet {
-    pub(super) const EMPTY: Self =
-        Self { own: Some(Vec::new()), is_open: false, kinds: Kinds::NONE, numbers: Interval::EMPTY, size: 0.0 };
+    pub(super) const EMPTY: Self = Self {
+        own: Some(Vec::new()),
+        is_open: false,
+        kinds: Kinds::NONE,
+        numbers: Interval::EMPTY,
+        size: Size::of(0.0),
+    };
     pub(super) const TEXT: Self =
-        Self { own: None, is_open: false, kinds: Kinds::TEXT, numbers: Interval::EMPTY, size: 1e6 };
+        Self { own: None, is_open: false, kinds: Kinds::TEXT, numbers: Interval::EMPTY, size: Size::of(1e6) };
     pub(super) const ANY: Self =
-        Self { own: None, is_open: false, kinds: Kinds(0x7f), numbers: Interval::ALL, size: f64::INFINITY };
+        Self { own: None, is_open: false, kinds: Kinds(0x7f), numbers: Interval::ALL, size: Size::UNKNOWN };
     const LIST: Self = Self::only(Kinds::LIST);
 
     const fn only(kinds: Kinds) -> Self {
-        Self { own: None, is_open: false, kinds, numbers: Interval::EMPTY, size: 0.0 }
+        Self { own: None, is_open: false, kinds, numbers: Interval::EMPTY, size: Size::of(0.0) }
     }
 
     fn between(numbers: Interval, kinds: Kinds) -> Self {
-        Self { numbers, size: numbers.magnitude() as f64, ..Self::only(kinds) }
+        Self { numbers, size: Size::of(numbers.magnitude() as f64), ..Self::only(kinds) }
     }
 
     pub(super) fn of(values: impl IntoIterator<Item = Value>) -> Self {
@@ -84,7 +89,7 @@ impl ValueSet {
                 &Value::Integer(n) => Self::between(Interval::new(n, n), Kinds::NONE),
                 &Value::Float(x) if x.fract() == 0.0 => Self::between(Interval::around(x), Kinds::FLOAT),
                 &Value::Float(x) => Self::between(Interval::around(x), Kinds::ANY_FLOAT),
-                Value::String(text) => Self { size: text.len() as f64, ..Self::TEXT },
+                Value::String(text) => Self { size: Size::of(text.len() as f64), ..Self::TEXT },
                 Value::Table(_) => Self::only(Kinds::TABLE),
                 Value::List(_) => Self::LIST,
                 Value::Target(_) => Self::only(Kinds::TARGET),
@@ -105,12 +110,12 @@ impl ValueSet {
 
     /// The number of a list's item.
     pub(super) fn item_number() -> Self {
-        Self { size: f64::from(1 << 16), ..Self::between(Interval::ALL, Kinds::NONE) }
+        Self { size: Size::of(f64::from(1 << 16)), ..Self::between(Interval::ALL, Kinds::NONE) }
     }
 
     /// What the game may give in place of this value: one of the same type, or for null, of any.
     pub(super) fn from_the_game(like: &Value) -> Self {
-        let any = |kinds| Self { size: GAMES_SIZE, ..Self::between(Interval::ALL, kinds) };
+        let any = |kinds| Self { size: Size::of(GAMES_SIZE), ..Self::between(Interval::ALL, kinds) };
         let set = match like {
             Value::Bool(_) => return Self::flag(),
             Value::Integer(_) | Value::Float(_) => any(Kinds::ANY_FLOAT),
@@ -141,7 +146,7 @@ impl ValueSet {
             is_open: self.is_open || other.is_open,
             kinds: self.kinds.and(other.kinds),
             numbers: self.numbers.hull(other.numbers),
-            size: self.size.max(other.size),
+            size: self.size.join(other.size),
         }
     }
 
@@ -152,7 +157,7 @@ impl ValueSet {
 
     /// Gives up the size, if that has grown since `before`.
     pub(super) fn unsized_from(self, before: &Self) -> Self {
-        if self.size > before.size { Self { size: f64::INFINITY, ..self } } else { self }
+        if self.size != before.size { Self { size: Size::UNKNOWN, ..self } } else { self }
     }
 
     pub fn may_hold(&self, kinds: Kinds) -> bool {
@@ -192,21 +197,21 @@ impl ValueSet {
 
     /// Whether the arithmetic that gives it may overflow 64 bits.
     pub(super) fn may_overflow(&self) -> bool {
-        self.size >= TOO_LARGE
+        self.size.total() >= TOO_LARGE
     }
 
     /// Whether the arithmetic in 32 bits that gives it may wrap round.
     pub(super) fn may_wrap(&self) -> bool {
-        self.size >= TOO_LARGE_NARROW
+        self.size.total() >= TOO_LARGE_NARROW
     }
 
     /// Whether it may be too large for a float of 32 bits to hold each whole number.
     pub(super) fn may_be_rounded(&self) -> bool {
-        self.size > Value::EXACT_SINGLE as f64
+        self.size.total() > Value::EXACT_SINGLE as f64
     }
 
     pub(super) fn may_overflow_a_float(&self) -> bool {
-        self.may_hold(Kinds::FLOAT) && self.size >= TOO_LARGE_NARROW_FLOAT
+        self.may_hold(Kinds::FLOAT) && self.size.total() >= TOO_LARGE_NARROW_FLOAT
     }
 
     /// What a draw between these two may give.
@@ -217,7 +222,7 @@ impl ValueSet {
 
     /// What a format's own function may give for these arguments, if it promises a number of about their size.
     pub(super) fn rounded(arguments: &Self) -> Self {
-        Self { numbers: Interval::ALL, size: arguments.size + 1.0, ..Self::only(Kinds::ANY_FLOAT) }
+        Self { numbers: Interval::ALL, size: arguments.size + Size::of(1.0), ..Self::only(Kinds::ANY_FLOAT) }
     }
 
     /// The same, if it makes no such promise.
@@ -241,7 +246,7 @@ impl ValueSet {
             Unary::Negate => Self { numbers: -self.numbers, ..number },
             // A player may type any number that fits.
             Unary::LenientCount if self.may_hold(Kinds::TEXT) => {
-                Self { size: i64::MAX as f64, ..Self::between(Interval::ALL, Kinds::NONE) }
+                Self { size: Size::of(i64::MAX as f64), ..Self::between(Interval::ALL, Kinds::NONE) }
             }
             Unary::Count | Unary::LenientCount => self.as_number(Kinds::NONE),
             Unary::List(ListUnary::Count) => Self::count(),
@@ -314,24 +319,37 @@ impl ValueSet {
         let (numbers, kinds, size) = match operator {
             Arithmetic::Add => (a + b, float.and(both.among(Kinds::TEXT)), size_of_sum),
             Arithmetic::Subtract => (a - b, float, size_of_sum),
-            Arithmetic::Multiply => (a * b, float, self.size.max(1.0) * right.size.max(1.0)),
+            Arithmetic::Multiply if self.size.total() < right.size.total() => {
+                (a * b, float, right.size.times(self.size.total()))
+            }
+            Arithmetic::Multiply => (a * b, float, self.size.times(right.size.total())),
             Arithmetic::Divide => {
                 let least = if a.low < 0 || b.low < 0 { Interval::ALL.low } else { 0 };
                 let kinds = if float == Kinds::NONE { float } else { Kinds::ANY_FLOAT };
-                (Interval { low: least, ..Interval::ALL }, kinds, self.size)
+                (Interval { low: least, ..Interval::ALL }, kinds, self.size.times(1.0 / right.least_divisor()))
             }
-            Arithmetic::Remainder => (a.remainder(b), float, self.size.min(right.size)),
+            Arithmetic::Remainder => (a.remainder(b), float, self.size.least(right.size)),
         };
         Self { numbers, size, ..Self::only(kinds) }
     }
 
+    /// How near to 0 it may be without being 0, or 1 if that is nearer.
+    fn least_divisor(&self) -> f64 {
+        if !self.may_hold(Kinds::FRACTION) || !self.numbers.contains(0) {
+            return 1.0;
+        }
+        let Some(own) = &self.own else { return 0.0 };
+        let sizes = own.iter().filter_map(|value| value.number().ok()).map(f64::abs).filter(|&size| size > 0.0);
+        sizes.fold(if self.is_open { 1.0 / GAMES_SIZE } else { 1.0 }, f64::min)
+    }
+
     /// A side with no bounds is taken for a counter, to which the other is added again and again.
-    fn size_of_sum(&self, right: &Self, counts_on: bool, most_additions: f64) -> f64 {
+    fn size_of_sum(&self, right: &Self, counts_on: bool, most_additions: f64) -> Size {
         let is_bounded = |set: &Self| set.numbers.is_bounded() && !set.may_hold(Kinds::TEXT);
         if !is_bounded(self) && (is_bounded(right) || counts_on) {
-            self.size.max(right.size * most_additions)
+            self.size.counting(right.size.total() * most_additions)
         } else if is_bounded(self) && !is_bounded(right) {
-            right.size.max(self.size * most_additions)
+            right.size.counting(self.size.total() * most_additions)
         } else {
             self.size + right.size
         }

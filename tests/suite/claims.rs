@@ -191,3 +191,18 @@ fn a_call_can_fail_although_its_result_is_not_used() {
         ["runtime-error"]
     );
 }
+
+#[test]
+fn a_number_that_outgrows_its_bits_soon_is_followed() {
+    let repeating = |start: &str, step: &str| {
+        let source =
+            format!("VAR x = {start}\n- (top)\n+ [Again]\n~ x = {step}\n{{x < 0: Wrapped.}}\n-> top\n+ [Stop] -> END");
+        Checker::new(&story("s.ink", &source)).work_limit(400_000).check().unwrap()
+    };
+    for (start, step) in [("2147483640", "x + 1"), ("2147483646", "x / 1 + 5"), ("2146", "INT(x / 0.001) * 2000")] {
+        assert_eq!(repeating(start, step).lines_shown, 3, "{step}");
+    }
+    let errors = repeating("1.0", "x / 0.001").findings;
+    assert!(errors.iter().any(|found| found.diagnostic.message == "This number has grown too large."), "{errors:?}");
+    assert!(repeating("5", "x + 1").complete);
+}
