@@ -15,6 +15,8 @@ use crate::story::{Addr, Compiled, List, Out, Story, Write};
 
 /// By this share of the limits, a walkthrough no longer goes on past the line that it is for.
 const SHARE_FOR_TOURS: f64 = 0.9;
+/// In inputs.
+const LONG_WAY: usize = 1000;
 /// How often, and for how much work in all, [`say_too`] may play.
 const MOST_WANDERINGS: usize = 300;
 const WORK_OF_WANDERING: u64 = 100_000_000;
@@ -35,9 +37,10 @@ pub(super) fn cover(story: &Story, search: &mut Search<'_, '_>) -> Coverage {
     let (lines, might_run) = (Lines::new(&story.compiled), search.might_run());
     let mut pieces = pieces(&story.compiled);
     pieces.retain(|copies| copies.iter().any(|&at| search.has_run(at)));
-    // The way to a far piece shows many near ones.
+    // The way to a far piece shows many near ones. But one that is very far may take all the time that is left.
     pieces.sort_by_cached_key(|copies| {
-        Reverse(search.guides.iter().flat_map(|guide| copies.iter().filter_map(|&at| guide.distance(at))).min())
+        let distance = search.guides.iter().flat_map(|guide| copies.iter().filter_map(|&at| guide.distance(at))).min();
+        (distance.filter(|&it| it > LONG_WAY), Reverse(distance))
     });
     let piece_at: HashMap<Addr, &[Addr]> =
         pieces.iter().flat_map(|copies| copies.iter().map(|&at| (at, &copies[..]))).collect();

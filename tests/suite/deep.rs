@@ -62,3 +62,11 @@ fn a_loop_that_draws_needs_no_outcomes() {
     let report = Checker::new(&story).work_limit(WORK).check().unwrap();
     assert!(only(&report, "endless-loop").walkthrough.as_ref().unwrap().args.concat().len() < 1000);
 }
+
+#[test]
+fn a_very_long_way_is_the_last_to_be_written() {
+    let story = maze("x: \"Out.\"\nx: \"Weary.\" [n >= 1100]");
+    let ways = Checker::new(&story).work_limit(4 * WORK).cover().unwrap().walkthroughs;
+    let lengths: Vec<usize> = ways.iter().map(|way| way.inputs.len()).collect();
+    assert!(lengths[0] < 1000 && lengths[lengths.len() - 1] > 1100, "{lengths:?}");
+}

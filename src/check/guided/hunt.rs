@@ -20,10 +20,14 @@ use crate::story::Addr;
 const HUNTS_IN_A_ROW: u32 = 12;
 /// A way that is only as near as the best takes its place once in so many times. That leads across level ground.
 const DRIFT: usize = 3;
-/// A gate with no slope is hunted so many times less often, and one that an earlier guide has opened twice over.
+/// A gate with no slope is hunted so many times less often, and one that an earlier guide has opened twice over. Those
+/// with no slope are many, so they also wait for the others to have had a head start.
 const HANDICAP: u32 = 3;
-/// No way is kept that has more moves, and no more of a state's moves than these are looked up.
+const HEAD_START: u32 = 400;
+/// No way is kept that has more moves, or that has piled up more calls, since each makes every later move dearer.
 const LONGEST_WAY: usize = 4000;
+const MOST_CALLS: usize = 100;
+/// No more of a state's moves are looked up.
 const MOST_MOVES: usize = 256;
 const MOST_LEADS: usize = 64;
 
@@ -110,7 +114,8 @@ impl Guide<'_> {
     pub(super) fn note_misses(&mut self, trail: &mut TrailId, steps: &mut Vec<Step>) -> bool {
         let (Self { hunts, archive, dice, player, .. }, mut is_nearer) = (self, false);
         let length = trail.moves as usize + steps.len();
-        for &(gate, distance) in player.misses.iter().filter(|_| length <= LONGEST_WAY) {
+        let is_worth_keeping = length <= LONGEST_WAY && player.cursor.core.calls.len() <= MOST_CALLS;
+        for &(gate, distance) in player.misses.iter().filter(|_| is_worth_keeping) {
             let (mut known, is_quarry) = (hunts.nearest.get_mut(&gate), hunts.quarry.is_some_and(|it| it.0 == gate));
             known.iter_mut().for_each(|known| known.has_slope |= distance != known.distance);
             let has_slope = known.as_ref().is_some_and(|known| known.has_slope);
@@ -147,7 +152,11 @@ impl Guide<'_> {
                 _ = budget.spend(hunts.nearest.len() as u64);
                 hunts.nearest.retain(|&gate, _| player.is_gate(gate));
                 hunts.replayed = None;
-                hunts.nearest.iter().min_by_key(|(_, miss)| miss.hunts).map(|(&gate, _)| (gate, HUNTS_IN_A_ROW))
+                hunts
+                    .nearest
+                    .iter()
+                    .min_by_key(|(_, miss)| miss.hunts + if miss.has_slope { 0 } else { HEAD_START })
+                    .map(|(&gate, _)| (gate, HUNTS_IN_A_ROW))
             })?;
         hunts.quarry = Some((gate, left - 1));
         let miss = hunts.nearest.get_mut(&gate)?;

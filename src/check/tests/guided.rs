@@ -43,3 +43,29 @@ pub(super) fn claims_nothing_false(story: &Story, question: &Question<'_>, truth
         );
     }
 }
+
+/// After 24 decisions, of which one way in 16 million makes each `d{n} == n * n % 3`: whether guided play shows the last
+/// line, and whether it meets a fault.
+fn finds_after_decisions(ending: &str) -> (bool, bool) {
+    let declared: String = (0..24).map(|n| format!("VAR d{n} = 0\n")).collect();
+    let decisions: String = (0..24).map(|n| format!("* [Yes]\n~ d{n} = 1\n* [No]\n-\n")).collect();
+    let story = Story::from_sources([("story.ink", &*format!("{declared}{decisions}{ending}"))]).unwrap();
+    let (story, budget) = (&*story.compiled, Budget::of_work(3_000_000));
+    let question = Question { story, starts: &[story.start], goals: &[], repeats: false, has_game: true, saves: None };
+    let mut guide = Guide::new(&question, question.slice(&question.analyse(), |_| false), &budget);
+    guide.explore(&budget, |_| false);
+    (guide.has_run(Lines::new(story).0.pop_last().unwrap().1[0]), guide.fault_spans().count() > 0)
+}
+
+#[test]
+fn a_hunt_opens_a_lock() {
+    let lock: String = (0..24).map(|n| format!("d{n} == {} && ", n * n % 3)).collect();
+    assert_eq!(finds_after_decisions(&format!("{{{lock}true: Open.}}\n-> END")), (true, false));
+}
+
+#[test]
+fn a_hunt_finds_the_menu_that_can_run_out() {
+    let options: String = (0..24).map(|n| format!("* {{d{n} != {}}} [Go] -> END\n", n * n % 3)).collect();
+    // Play would soon give up if it had seen every line.
+    assert_eq!(finds_after_decisions(&format!("{{d0 > d1 && d1 > d0: Never.}}\n{options}")), (true, true));
+}
