@@ -10,6 +10,7 @@
 //! 7. Guided play and the abstractions have a last and longer turn.
 //! 8. The listing goes on for as long as it may.
 
+use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use foldhash::HashSet;
@@ -22,8 +23,8 @@ use super::lines::Lines;
 use super::survey::{Fatal, Question, Route, Survey};
 use super::symbolic::{self, Met};
 use crate::analysis::{Analysis, Proven};
-use crate::source::Fault;
-use crate::story::{Addr, List, VarId};
+use crate::source::{Fault, Span};
+use crate::story::{Addr, Control, Effects, List, VarId};
 
 /// When a method must make way: by this share of the limits, and after this much work of its own.
 /// Work is counted in instructions, so that a story gets the same answer on any machine.
@@ -251,12 +252,29 @@ impl<'q, 'l> Search<'q, 'l> {
 
     fn rule_out(&mut self, budget: Budget<'_>, patience: u64) {
         let slice = self.slice_after(|at| self.has_run(at));
-        let on_sets = self.symbolic.iter().flat_map(|survey| &survey.faults).map(|(fault, _)| fault.span);
-        let faults =
-            self.explorer.fault_spans().chain(self.guides.iter().flat_map(Guide::fault_spans)).chain(on_sets).collect();
-        let met = Met { endings: self.endings(), faults };
+        let met = Met { endings: self.endings(), faults: self.fault_spans() };
         let proven = self.proven.get_or_insert_with(|| Proven::nothing(self.question.story));
         self.has_met_all = symbolic::rule_out(self.question, &slice, &met, proven, patience, &budget);
+    }
+
+    fn fault_spans(&self) -> BTreeSet<Span> {
+        let on_sets = self.symbolic.iter().flat_map(|survey| &survey.faults).map(|(fault, _)| fault.span);
+        self.explorer.fault_spans().chain(self.guides.iter().flat_map(Guide::fault_spans)).chain(on_sets).collect()
+    }
+
+    /// The places at which an error has been neither met nor ruled out, if any proof has been tried.
+    pub fn open_faults(&self) -> BTreeSet<Span> {
+        let (story, Some(proven)) = (self.question.story, &self.proven) else { return BTreeSet::new() };
+        let may_fail = |&(at, effects): &(Addr, Effects)| {
+            let fails = effects.control == Control::Fail || (self.analysis.may_fail(at) && proven.might_fail[at]);
+            fails && self.analysis.is_reachable[at] && proven.might_run[at]
+        };
+        let met = self.fault_spans();
+        story.all_effects().filter(may_fail).map(|(at, _)| story.spans[at]).filter(|it| !met.contains(it)).collect()
+    }
+
+    pub fn has_met_all(&self) -> bool {
+        self.has_met_all
     }
 
     fn prove_ways_out(&mut self, budget: Budget<'_>) {
@@ -350,7 +368,7 @@ impl<'q, 'l> Search<'q, 'l> {
     /// A place may come twice, and then the first route is the shorter.
     pub fn faults(&mut self) -> Vec<(Fault, Route)> {
         let mut faults = self.explorer.faults();
-        faults.extend(self.symbolic.iter_mut().flat_map(|survey| survey.faults.drain(..)));
+        faults.extend(self.symbolic.iter().flat_map(|survey| survey.faults.iter().cloned()));
         for guide in &mut self.guides {
             let known: HashSet<_> = faults.iter().map(|(fault, _)| (fault.span, fault.code)).collect();
             faults.extend(guide.faults(|fault| known.contains(&(fault.span, fault.code)), &self.budget.overtime()));

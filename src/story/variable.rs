@@ -22,6 +22,12 @@ impl Variable {
     pub fn counted_place(&self) -> Option<&str> {
         self.name.strip_suffix("#visits")?.rsplit('#').next().filter(|_| self.scope == Scope::Hidden)
     }
+
+    /// The place since whose last visit it counts the turns, if it is called `#FILE#PLACE#age`.
+    #[cfg(feature = "check")]
+    pub fn timed_place(&self) -> Option<&str> {
+        self.name.strip_suffix("#age")?.rsplit('#').next().filter(|_| self.scope == Scope::Hidden)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -250,3 +250,33 @@ fn a_misplaced_not_is_named_as_the_cause() {
     let (_, words) = only(&checked("s.intfic", ":- start\n=- boiled = true\n-> next\n:- next\n?- not boiled => Cold."));
     assert!(words.contains("`#- boiled == 0`"), "{words}");
 }
+
+#[test]
+fn a_score_that_never_moves_is_one_cause() {
+    let source = "VAR bold = 50\n* [Dare]\n~ bold += (100 - bold) * 20 / 100\n* [Wait]\n\
+                  - {bold > 55: Brave.}\nOn.\n{bold > 58: Rash.}\n-> END";
+    let report = checked("s.ink", source);
+    let (found, words) = only(&report);
+    assert_eq!((found, also(&report.findings[0])), (("never-shown", 5), vec![7]));
+    assert!(words.contains("`bold` is always 50, although it is set on line 3. `a * b / c` means"), "{words}");
+    assert!(checked("s.ink", &source.replace("(100 - bold) * 20", "((100 - bold) * 20)")).findings.is_empty());
+}
+
+#[test]
+fn a_hint_gives_the_limits_that_close_the_way() {
+    let hint = |test: &str| {
+        let start = "LIST clues = mud, ash, hair\nVAR love = 0\n* [Look]\n~ clues += mud\n~ love += 7\n* [Sniff]\n~ clues += ash\n- ";
+        only(&checked("s.ink", &format!("{start}{test}\n-> END"))).1
+    };
+    assert!(hint("{clues == LIST_ALL(clues): All.}").contains("`clues` never holds `hair`."));
+    assert!(hint("{love > 9: Wed.}").contains("There `love` is never below 0 or above 7."));
+    // The two are never held together, and `hair` has nothing to do with that.
+    assert!(!hint("{clues ? (mud, ash): Both.}").contains("never holds `"));
+}
+
+#[test]
+fn a_test_of_where_the_player_came_from_is_a_condition() {
+    let source = "-> hall\n== hall\n{came_from(-> cellar): Dusty.}\n+ [Down] -> cellar\n+ [Out] -> END\n\
+                  == cellar\n+ [Up] -> hall\n== function came_from(-> place)\n~ return TURNS_SINCE(place) == 0";
+    assert!(only(&checked("s.ink", source)).1.contains("its condition never holds"));
+}

@@ -6,6 +6,7 @@ use std::rc::Rc;
 use foldhash::{HashMap, HashSet};
 
 use super::bound::Bound;
+use super::digest::Notes;
 use super::expressions::Expressions;
 use super::order::{Due, Order};
 use super::routines::{Routine, Routines};
@@ -13,7 +14,9 @@ use super::store::{Pick, Store};
 use super::variables::Variables;
 use crate::analysis::{Analysis, Proven};
 use crate::check::limits::{Budget, Held};
-use crate::story::{Addr, BlockId, Compiled, Control, Draw, Expr, Id, List, Operand, Origin, Value, VarId, Write};
+use crate::story::{
+    Addr, BlockId, Compiled, Control, Draw, Expr, Id, List, Operand, Origin, Scope, Value, VarId, Write,
+};
 
 /// After so many changes at one place, or this much work in all, a bound that moves is given up at once.
 const MOST_CHANGES: u32 = 100;
@@ -30,6 +33,7 @@ pub(super) struct Interpreter<'a> {
     variables: &'a Variables,
     routines: &'a Routines,
     order: &'a Order,
+    notes: &'a mut Notes,
     budget: &'a Budget<'a>,
     /// When the leisure is over.
     hurry: u64,
@@ -77,6 +81,7 @@ impl<'a> Interpreter<'a> {
         variables: &'a Variables,
         routines: &'a Routines,
         order: &'a Order,
+        notes: &'a mut Notes,
         budget: &'a Budget<'a>,
     ) -> Self {
         let constants = story
@@ -101,6 +106,7 @@ impl<'a> Interpreter<'a> {
             variables,
             routines,
             order,
+            notes,
             budget,
             hurry: budget.work() + LEISURE,
             held: budget.hold(0),
@@ -185,6 +191,9 @@ impl<'a> Interpreter<'a> {
         let (effects, expressions) =
             (story.effects(at), Expressions { story, analysis, variables, budget, at, may_fail: Cell::new(false) });
         self.runs[at] = true;
+        if let Some(noted) = self.notes.at_tests.get_mut(&at) {
+            noted.get_or_insert_with(|| store.clone()).absorb(&store, None, budget);
+        }
         if self.depth > 0 {
             store.steps = if self.order.loops[at] { MOST_STEPS } else { MOST_STEPS.min(store.steps + 1) };
             frame.steps = frame.steps.max(store.steps);
@@ -202,6 +211,9 @@ impl<'a> Interpreter<'a> {
                 Origin::Words | Origin::Capture | Origin::Typing => (Bound::Text, None),
                 Origin::Game | Origin::BuiltInScript(_) => (Bound::Any, None),
             };
+            if story[variable].scope == Scope::Story {
+                self.notes.ever[variable] = self.notes.ever[variable].join(&bound);
+            }
             variables.set(&mut store, variable, Some(bound).filter(|bound| !bound.is_empty())?);
             let end = end.filter(|&(_, list)| list != variable && variables.is_followed(list));
             store.pick = end.map(|(end, list)| Pick { item: variable, end, list }).or(store.pick);
@@ -334,6 +346,7 @@ impl<'a> Interpreter<'a> {
     fn give_up(&mut self, index: usize) -> Rc<Call> {
         let function = &self.routines.all[index];
         if self.given_up.insert(index) {
+            function.written.iter().for_each(|&variable| self.notes.ever[variable] = Bound::Any);
             for &at in &function.body {
                 (self.runs[at], self.fails[at]) = (true, true);
                 self.ways.extend(self.analysis.successors(at).iter().map(|&to| (at, to)));

@@ -9,6 +9,7 @@
 //! recursion in play. Any other routine is worked out once, for all its callers.
 
 mod bound;
+mod digest;
 mod expressions;
 mod interpreter;
 mod operators;
@@ -19,6 +20,9 @@ mod store;
 mod tests;
 mod variables;
 
+use self::bound::Bound;
+pub(super) use self::digest::Digest;
+use self::digest::Notes;
 use self::interpreter::Interpreter;
 use self::order::Order;
 use self::routines::Routines;
@@ -26,14 +30,29 @@ use self::variables::Variables;
 use super::limits::Budget;
 use super::survey::Question;
 use crate::analysis::{Analysis, Proven};
+use crate::story::Addr;
 
 /// `None` if it declines the story, or if the budget runs out.
 pub(super) fn prove(question: &Question<'_>, analysis: &Analysis, budget: &Budget<'_>) -> Option<Proven> {
+    digest(question, analysis, [], budget).map(|digest| digest.proven)
+}
+
+/// The same, with what it has learnt of the variables, and of these tests.
+pub(super) fn digest(
+    question: &Question<'_>,
+    analysis: &Analysis,
+    tests: impl IntoIterator<Item = Addr>,
+    budget: &Budget<'_>,
+) -> Option<Digest> {
     let story = question.story;
     if question.needs_the_listing(analysis) || !story.fallbacks.is_empty() {
         return None;
     }
     let (variables, order) = (Variables::new(question, analysis), Order::new(story, analysis));
     let routines = Routines::new(story, analysis, &variables, budget)?;
-    Interpreter::new(story, analysis, &variables, &routines, &order, budget).run(question.starts)
+    let ever = story.variables.0.iter().map(|variable| Bound::of([variable.initial.clone()])).collect();
+    let mut notes = Notes { ever, at_tests: tests.into_iter().map(|test| (test, None)).collect() };
+    let proven =
+        Interpreter::new(story, analysis, &variables, &routines, &order, &mut notes, budget).run(question.starts)?;
+    Some(Digest { variables, notes, proven })
 }

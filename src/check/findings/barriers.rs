@@ -77,8 +77,11 @@ pub(super) fn is_the_writers(story: &Compiled, analysis: &Analysis, test: Addr) 
         return false;
     }
     let tested = tested(story, analysis, test);
-    let is_named =
-        |id: VarId| matches!(story[id].scope, Scope::Story | Scope::Local) || story[id].counted_place().is_some();
+    let is_named = |id: VarId| {
+        let variable = &story[id];
+        matches!(variable.scope, Scope::Story | Scope::Local)
+            || variable.counted_place().or(variable.timed_place()).is_some()
+    };
     tested.is_empty() || tested.iter().any(|slot| slot.variable().is_none_or(is_named))
 }
 

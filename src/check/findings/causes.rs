@@ -4,6 +4,7 @@ use foldhash::HashMap;
 
 use super::barriers::{Barrier, Barriers, fixed_condition, is_the_writers, tested};
 use crate::analysis::Analysis;
+use crate::check::bounds::Digest;
 use crate::source::Span;
 use crate::story::{Addr, Compiled, List, Purpose, Scope, Slot, VarId, Write};
 
@@ -56,6 +57,7 @@ pub(super) struct Causes<'a> {
     pub story: &'a Compiled,
     pub analysis: &'a Analysis,
     pub writers: &'a Writers,
+    pub digest: Option<&'a Digest>,
     pub barriers: &'a Barriers,
     pub might_run: &'a List<Addr, bool>,
 }
@@ -90,8 +92,12 @@ impl<'a> Causes<'a> {
     fn cause(&self, barrier: Barrier) -> Cause<'a> {
         let (Some(test), Some(slots)) = (barrier.at, self.remembered(barrier)) else { return Cause::Other(barrier) };
         let (span, never_holds) = (self.story.spans[test], barrier.closed == test.next());
+        let has_one_value = |id: VarId| {
+            self.writers.of(Slot::Variable(id)).next().is_none()
+                || (self.story[id].scope == Scope::Story && self.digest.is_some_and(|it| it.only_value(id).is_some()))
+        };
         match slots[..] {
-            [slot @ Slot::Variable(id)] if self.writers.of(slot).next().is_none() => Cause::Constant(id),
+            [Slot::Variable(id)] if has_one_value(id) => Cause::Constant(id),
             [] if let Some(text) = fixed_condition(self.story, test) => Cause::Fixed(text, never_holds),
             _ if span.start < span.end => Cause::Condition(span, never_holds),
             _ => Cause::Other(barrier),

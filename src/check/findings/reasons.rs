@@ -5,16 +5,21 @@ use foldhash::HashMap;
 use super::barriers::{Barrier, fixed_condition, is_the_writers, tested};
 use super::causes::Writers;
 use crate::analysis::Analysis;
+use crate::check::bounds::Digest;
 use crate::check::survey::Question;
 use crate::check::targets::is_a_conversation;
 use crate::check::words::brief;
 use crate::machine::name_lines;
 use crate::source::names::did_you_mean;
 use crate::source::{FileId, Span};
-use crate::story::{Addr, Binary, BlockId, Compiled, Control, Expr, ExprId, Scope, Slot, Unary, Value, VarId, Write};
+use crate::story::{
+    Addr, Arithmetic, Binary, BlockId, Compiled, Control, Expr, ExprId, ListItem, Scope, Slot, Unary, Value, VarId,
+    Write,
+};
 
 /// How many of a condition's variables a hint tells of.
 const NAMED_VARIABLES: usize = 4;
+const NAMED_ITEMS: usize = 3;
 /// Each search for a near name takes time by the number of variables.
 const MOST_SUGGESTED_NAMES: usize = 100;
 /// How many parts of a condition are searched for a mistaken comparison.
@@ -64,14 +69,20 @@ pub(super) struct Reasons<'a> {
     question: &'a Question<'a>,
     analysis: &'a Analysis,
     writers: &'a Writers,
+    digest: Option<&'a Digest>,
     /// What has been said of each variable, in each file.
     told: HashMap<(VarId, FileId), String>,
     suggested: usize,
 }
 
 impl<'a> Reasons<'a> {
-    pub fn new(question: &'a Question<'a>, analysis: &'a Analysis, writers: &'a Writers) -> Self {
-        Self { question, analysis, writers, told: HashMap::default(), suggested: 0 }
+    pub fn new(
+        question: &'a Question<'a>,
+        analysis: &'a Analysis,
+        writers: &'a Writers,
+        digest: Option<&'a Digest>,
+    ) -> Self {
+        Self { question, analysis, writers, digest, told: HashMap::default(), suggested: 0 }
     }
 
     /// The reason, and a hint.
@@ -141,7 +152,7 @@ impl<'a> Reasons<'a> {
         match before.rev().find(|&(at, _)| is_the_writers(story, self.analysis, at)) {
             Some((test, _)) => format!(
                 "Its conditions never hold together, or another command takes its words. {}",
-                self.variables(test, stretch.span)
+                self.variables(test, stretch)
             ),
             None => "See that the player can be where it applies, and that no other command takes its words.".into(),
         }
@@ -159,7 +170,7 @@ impl<'a> Reasons<'a> {
         if parts_of(story, condition).any(compares_a_denial) {
             return "`not a == b` means `(not a) == b`. To deny the whole comparison, write `a != b`.".into();
         }
-        let mut hint = self.variables(test, stretch.span);
+        let mut hint = self.variables(test, stretch);
         let is_remembered = |slot: Slot| {
             slot.variable().is_none_or(|id| story[id].scope != Scope::Temporary)
                 && self.writers.of(slot).next().is_some()
@@ -197,7 +208,7 @@ impl<'a> Reasons<'a> {
     }
 
     /// Where the variables of a condition are set.
-    fn variables(&mut self, test: Addr, here: Span) -> String {
+    fn variables(&mut self, test: Addr, stretch: &Stretch) -> String {
         let story = self.question.story;
         // The line's other conditions decide when this one is tested.
         let is_on_its_line = |at: &Addr| line_of(story, story.spans[*at]) == line_of(story, story.spans[test]);
@@ -210,7 +221,13 @@ impl<'a> Reasons<'a> {
                 }
             }
         }
-        let told: Vec<String> = variables.into_iter().map(|id| self.tell_of(id, here)).collect();
+        let digest = self.digest.filter(|digest| digest.closes(test, stretch.barrier.closed));
+        let tell = |id: VarId| {
+            let limits =
+                digest.filter(|_| story[id].scope == Scope::Story).and_then(|it| limits_of(story, it, test, id));
+            limits.unwrap_or_default() + &self.tell_of(id, stretch.span)
+        };
+        let told: Vec<String> = variables.into_iter().map(tell).collect();
         if told.is_empty() { "Change what it requires, or delete the text.".to_owned() } else { told.join(" ") }
     }
 
@@ -222,6 +239,15 @@ impl<'a> Reasons<'a> {
         let setters: Vec<Span> = self.writers.of(Slot::Variable(variable)).map(|at| story.spans[at]).collect();
         let told = if let Some(place) = story[variable].counted_place() {
             format!("`{place}` counts the visits to {}.", name_lines(story, here, setters.into_iter()))
+        } else if let Some(value) = self.digest.and_then(|it| it.only_value(variable)).filter(|_| !setters.is_empty()) {
+            let (value, lines) = (as_written(value), name_lines(story, here, setters.into_iter()));
+            let divides_first = self.writers.of(Slot::Variable(variable)).any(|at| divides_first(story, at));
+            let why = if divides_first {
+                " `a * b / c` means `a * (b / c)`; to multiply first, write `(a * b) / c`."
+            } else {
+                ""
+            };
+            format!("`{name}` is always {value}, although it is set on {lines}.{why}")
         } else if !setters.is_empty() {
             format!("`{name}` is set on {}.", name_lines(story, here, setters.into_iter()))
         } else if self.analysis.game.owns[variable] {
@@ -229,8 +255,7 @@ impl<'a> Reasons<'a> {
         } else if story[variable].initial == Value::Null {
             format!("`{name}` is never set. {}", self.near_name(name)).trim_end().to_owned()
         } else {
-            let value = &story[variable].initial;
-            format!("`{name}` is always {}.", brief(&value.to_setting().unwrap_or_else(|| value.to_string())))
+            format!("`{name}` is always {}.", as_written(&story[variable].initial))
         };
         self.told.insert((variable, here.file), told.clone());
         told
@@ -252,6 +277,43 @@ impl<'a> Reasons<'a> {
             self.question.story.variables.iter().filter(|&(id, variable)| variable.scope == Scope::Story && is_set(id));
         did_you_mean(name, set.map(|(_, variable)| &*variable.name), "")
     }
+}
+
+fn as_written(value: &Value) -> String {
+    brief(&value.to_setting().unwrap_or_else(|| value.to_string())).to_string()
+}
+
+/// A sentence on what a variable with several values never is, and a space.
+fn limits_of(story: &Compiled, digest: &Digest, test: Addr, variable: VarId) -> Option<String> {
+    let name = digest.only_value(variable).is_none().then_some(&story[variable].name)?;
+    let conditions = story.operands(test).into_iter().filter_map(|operand| operand.expr());
+    let constants = conditions.flat_map(|condition| parts_of(story, condition));
+    let named: Vec<_> =
+        constants.filter_map(|it| if let Expr::Constant(Value::List(list)) = it { Some(list) } else { None }).collect();
+    let is_asked_for = |item: &ListItem| named.is_empty() || named.iter().any(|list| list.holds(item));
+    let missing = digest.never_held(variable).map(|items| items.filter(is_asked_for));
+    if let Some(items) = missing.filter(|items| (1..=NAMED_ITEMS).contains(&items.len())) {
+        let names: Vec<String> = items.items().iter().map(|item| format!("`{}`", item.name())).collect();
+        return Some(format!("`{name}` never holds {}. ", names.join(" or ")));
+    }
+    let (low, high) = digest.range_at(test, variable)?;
+    let limits = match (low.is_finite(), high.is_finite()) {
+        _ if low == high => format!("always {low}"),
+        (true, true) => format!("never below {low} or above {high}"),
+        (true, false) => format!("never below {low}"),
+        (false, true) => format!("never above {high}"),
+        (false, false) => return None,
+    };
+    Some(format!("There `{name}` is {limits}. "))
+}
+
+/// Whether it has ink's `a * b / c`, which surprises.
+fn divides_first(story: &Compiled, at: Addr) -> bool {
+    let is_a_quotient = |expr: ExprId| matches!(story[expr], Expr::Binary(Binary::Narrow(Arithmetic::Divide), ..));
+    let mut parts = story.operands(at).into_iter().filter_map(|it| it.expr()).flat_map(|expr| parts_of(story, expr));
+    parts.any(
+        |part| matches!(*part, Expr::Binary(Binary::Narrow(Arithmetic::Multiply), _, right) if is_a_quotient(right)),
+    )
 }
 
 fn why_nothing_leads_to(story: &Compiled, stretch: &Stretch) -> (String, String) {

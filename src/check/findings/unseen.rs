@@ -6,12 +6,17 @@ use super::barriers::{Barrier, Barriers, barriers};
 use super::causes::{Causes, Writers};
 use super::reasons::{Reasons, Stretch};
 use crate::analysis::Analysis;
+use crate::check::bounds;
+use crate::check::limits::Limits;
 use crate::check::lines::Lines;
 use crate::check::report::Finding;
 use crate::check::survey::Question;
 use crate::machine::name_lines;
 use crate::source::{Fault, Span};
 use crate::story::{Addr, BlockKind, Compiled, Id, List};
+
+/// For the bounds, which here only make the hints better. It comes after the limits, and so must be short.
+const WORK_TO_EXPLAIN: u64 = 5_000_000;
 
 /// Adds the findings. One takes the place of a warning of compiling that has told of the same.
 pub(super) fn tell_never_shown(
@@ -26,12 +31,15 @@ pub(super) fn tell_never_shown(
         return;
     }
     let (barriers, writers) = (barriers(story, analysis, might_run), Writers::new(story));
-    let causes = Causes { story, analysis, writers: &writers, barriers: &barriers, might_run };
-    let mut reasons = Reasons::new(question, analysis, &writers);
+    let stretches = stretches(story, lines, might_run, &barriers);
+    let budget = Limits { work: Some(WORK_TO_EXPLAIN), ..Limits::default() }.start();
+    let digest = bounds::digest(question, analysis, stretches.iter().filter_map(|it| it.barrier.at), &budget);
+    let causes = Causes { story, analysis, writers: &writers, digest: digest.as_ref(), barriers: &barriers, might_run };
+    let mut reasons = Reasons::new(question, analysis, &writers, digest.as_ref());
     let mut unseen = Vec::new();
     let (mut warnings, others): (Vec<_>, Vec<_>) =
         findings.drain(..).partition(|found| found.diagnostic.hides.is_some());
-    for (chief, rest) in by_cause(stretches(story, lines, might_run, &barriers), &causes) {
+    for (chief, rest) in by_cause(stretches, &causes) {
         let (reason, mut hint) = take_warning(story, &chief, &mut warnings).unwrap_or_else(|| reasons.why(&chief));
         if !rest.is_empty() {
             let count: usize = rest.iter().map(|stretch| stretch.lines).sum();

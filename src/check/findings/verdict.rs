@@ -145,6 +145,14 @@ fn cut_short(search: &mut Search<'_, '_>) -> Fault {
     let states = in_words(search.states());
     let mut message = format!("{why} after {states} states, so not every way to play is covered.");
     let culprits = search.culprits();
+    let first = culprits.first().and_then(|&id| story.mentions.iter().find(|mention| mention.variable == id));
+    let (here, open) = (first.map_or(story[story.start].span, |mention| mention.span), search.open_faults());
+    if search.has_met_all() {
+        message += " No other line, ending or error is left, but there may be another trap or an endless loop.";
+    } else if (1..=NAMED_CULPRITS).contains(&open.len()) {
+        let lines = name_lines(story, here, open.into_iter());
+        message += &format!(" I could not rule out an error, such as running out of choices, on {lines}.");
+    }
     let variables = listed(culprits.iter().map(|&id| &*story[id].name).collect());
     let (marks, things): (Vec<_>, Vec<_>) =
         search.explorer.varying_things().into_iter().partition(|&id| story[id].mark.is_some());
@@ -158,13 +166,11 @@ fn cut_short(search: &mut Search<'_, '_>) -> Fault {
     if !remembered.is_empty() {
         message += &format!(" The story remembers too much at once: {}.", remembered.join("; and "));
     }
-    let first = culprits.first().and_then(|&id| story.mentions.iter().find(|mention| mention.variable == id));
     let counts =
         culprits.iter().take(NAMED_CULPRITS).any(|&id| matches!(story[id].initial, Value::Null | Value::Integer(_)));
     let counters =
         if counts { " A counter needs a limit if it both rises and falls, or is used in arithmetic." } else { "" };
-    Fault::warning(first.map_or(story[story.start].span, |mention| mention.span), message)
-        .hint(format!("{remedy}, or check a part with `--start` and `--set`.{counters}"))
+    Fault::warning(here, message).hint(format!("{remedy}, or check a part with `--start` and `--set`.{counters}"))
 }
 
 /// The game's variables that decide something. One that others are only compared with is likely a constant, and comes last.

@@ -185,6 +185,17 @@ fn an_abstraction_leaves_out_what_has_no_end_of_values() {
 }
 
 #[test]
+fn an_abstraction_settles_a_story_whose_traps_play_has_found() {
+    let report = in_the_abstract(
+        "VAR mood = 1.5\n-> hub\n== hub\n+ [Sulk]\n~ mood = mood / 3 + 1.2\n-> hub\n+ {mood > 1} [Jump] -> pit\n\
+         + {mood > 1.6} [Dive] -> pit\n* {mood > 1} [Ask]\n** [Who?] -> hub\n** [Why?] -> hub\n+ [Leave] -> END\n\
+         == pit\n+ [Shout] -> pit\n",
+    );
+    assert_eq!((report.complete, count(&report, "trap"), count(&report, "runtime-error")), (true, 2, 0));
+    assert!(report.has_uncounted_states);
+}
+
+#[test]
 fn no_draw_is_counted_on_after_a_seed() {
     let seeded = |rest: &str| {
         in_the_abstract(&format!("-> hub\n== hub\n~ SEED_RANDOM(1)\n{{RANDOM(1, 2) == 1: -> END}}\n{rest}\n"))

@@ -164,7 +164,7 @@ pub fn summary(out: &mut impl Write, report: &Report, was_played: bool) -> io::R
             unknown_lines(out, &report.lines_unknown)
         }
         shown if !report.complete => {
-            writeln!(out, "Found so far: {endings}. Every line is settled: {shown} of {lines} can be seen.")
+            writeln!(out, "Found so far: {endings}. No line is in doubt: {shown} of {lines} can be seen.")
         }
         shown if shown < report.lines => writeln!(out, "It has {endings}, and {shown} of its {lines} can be seen."),
         0 => writeln!(out, "It has {endings} and no lines."),

@@ -209,7 +209,7 @@ impl<'a> Lowering<'a> {
                 self.ask(offers);
                 self.fail(
                     "The story has run out of choices here.",
-                    "Make one of them sticky, with `+`, or add one for when none is left: `* -> somewhere`.",
+                    "Each is spent or hidden by its condition. Add one for when none is left, `* -> somewhere`, or a sticky one, with `+`.",
                 );
             }
             Exit::Stop => {
