@@ -280,3 +280,9 @@ fn a_test_of_where_the_player_came_from_is_a_condition() {
                   == cellar\n+ [Up] -> hall\n== function came_from(-> place)\n~ return TURNS_SINCE(place) == 0";
     assert!(only(&checked("s.ink", source)).1.contains("its condition never holds"));
 }
+
+#[test]
+fn a_condition_that_stands_twice_in_a_line_is_one_cause() {
+    let source = "~ temp many = RANDOM(1, 2)\nHe takes {many:the cards|the deck} and cuts {many:them|it}.\n-> END";
+    assert_eq!(only(&checked("s.ink", source)).0, ("never-shown", 2));
+}

@@ -5,7 +5,7 @@ use foldhash::HashMap;
 use super::barriers::{Barrier, Barriers, fixed_condition, is_the_writers, tested};
 use crate::analysis::Analysis;
 use crate::check::bounds::Digest;
-use crate::source::Span;
+use crate::source::FileId;
 use crate::story::{Addr, Compiled, List, Purpose, Scope, Slot, VarId, Write};
 
 /// A chain of causes may be a circle: the key is behind the door that it opens.
@@ -17,8 +17,9 @@ pub(super) enum Cause<'a> {
     Fixed(&'a str, bool),
     /// Nothing ever changes it.
     Constant(VarId),
-    /// A condition, which may be compiled more than once, and whether it never holds or always does.
-    Condition(Span, bool),
+    /// A condition by its line and its text, since it may be compiled or written there more than once, and whether it
+    /// never holds or always does.
+    Condition((FileId, u32), &'a str, bool),
     Other(Barrier),
 }
 
@@ -99,7 +100,10 @@ impl<'a> Causes<'a> {
         match slots[..] {
             [Slot::Variable(id)] if has_one_value(id) => Cause::Constant(id),
             [] if let Some(text) = fixed_condition(self.story, test) => Cause::Fixed(text, never_holds),
-            _ if span.start < span.end => Cause::Condition(span, never_holds),
+            _ if span.start < span.end => {
+                let line = (span.file, self.story.sources[span.file].line_at(span.start).0);
+                Cause::Condition(line, self.story.sources.text(span), never_holds)
+            }
             _ => Cause::Other(barrier),
         }
     }
