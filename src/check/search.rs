@@ -232,7 +232,8 @@ impl<'q, 'l> Search<'q, 'l> {
     /// The listing begins anew on a smaller slice, if lines have been seen or ruled out since it began.
     fn list_anew(&mut self, budget: Budget<'_>, until: Until, need: Need) {
         let unseen = self.unseen(|at| self.has_been_played(at));
-        if unseen < self.unseen(|at| !self.slice.is_watched(at)) && budget.poll().is_ok() {
+        // That all has been met rests on what this listing has found, so then it must not be forgotten.
+        if !self.has_met_all && unseen < self.unseen(|at| !self.slice.is_watched(at)) && budget.poll().is_ok() {
             self.slice = self.slice_to_play(need);
             self.explorer = Explorer::new(self.question, self.slice.clone(), self.budget);
         }
