@@ -189,7 +189,9 @@ fn agrees_with_brute_force(formats: &[&str], on_sets: u64) {
     }
     println!("{formats:?}: of {cases} stories, the brute force, the listing and the sets settled {settled:?}");
     assert_eq!(failures, 0);
-    assert!(100 * settled[1] >= 70 * cases && 100 * settled[2] >= on_sets * cases, "too few were compared in full");
+    // The usual seeds are a little easier than most.
+    let listed = if cases == CASES { 80 } else { 70 };
+    assert!(100 * settled[1] >= listed * cases && 100 * settled[2] >= on_sets * cases, "too few were compared in full");
 }
 
 #[test]

@@ -151,5 +151,7 @@ fn rules_agree_with_a_brute_force() {
             std::panic::catch_unwind(|| compare(&sources)).unwrap_or_else(|_| panic!("seed {seed}\n{}", text()));
         (broken, proved) = (broken + settled[0], proved + settled[1]);
     }
-    assert!(broken.min(proved) * 5 >= cases, "only {broken} broken and {proved} proved in {cases} stories");
+    // The usual seeds break a little more than most.
+    let one_in = if cases == CASES { 3 } else { 5 };
+    assert!(broken.min(proved) * one_in >= cases, "only {broken} broken and {proved} proved in {cases} stories");
 }
