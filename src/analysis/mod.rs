@@ -12,8 +12,8 @@
 //! | [`frames`] | the pending calls that it does not depend on |
 //! | [`proven`] | what a search has ruled out since, which narrows the flow of a later slice |
 //!
-//! Two things are taken on trust: a number from the game is below a billion, and 0 or above a billionth; and no number or text is added to so often
-//! that it outgrows its limit.
+//! Two things are taken on trust: a number from the game is below a billion, and 0 or above a billionth; and no number
+//! or text is added to so often that it outgrows its limit.
 
 mod bits;
 mod border;

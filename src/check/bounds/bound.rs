@@ -88,6 +88,11 @@ impl Hash for Numbers {
     }
 }
 
+/// Unlike ink's `?`, it holds for an empty part.
+pub(super) fn includes(all: &ListValue, part: &ListValue) -> bool {
+    part.members().iter().all(|item| all.holds(item))
+}
+
 impl Lists {
     fn of(list: &ListValue) -> Self {
         Self { sure: list.clone(), possible: list.clone(), universe: list.all(), fewest: list.len(), most: list.len() }
@@ -125,7 +130,7 @@ impl From<Numbers> for Bound {
 impl From<Lists> for Bound {
     fn from(lists: Lists) -> Self {
         let (fewest, most) = (lists.fewest.max(lists.sure.len()), lists.most.min(lists.possible.len()));
-        if fewest > most || !lists.sure.members().iter().all(|item| lists.possible.holds(item)) {
+        if fewest > most || !includes(&lists.possible, &lists.sure) {
             return Bound::of([]);
         }
         let possible = lists.possible.filter(|item| most > lists.sure.len() || lists.sure.holds(item));

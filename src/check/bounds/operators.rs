@@ -1,6 +1,6 @@
 //! What the operators make of bounds. A few values are each given to the machine's own operator.
 
-use super::bound::{Bound, Lists, Numbers};
+use super::bound::{Bound, Lists, Numbers, includes};
 use crate::story::{Arithmetic, Binary, Function, ListBinary, ListUnary, ListValue, Trouble, Unary, Value};
 
 /// From here on, a sum or a product may fail for its size.
@@ -196,7 +196,6 @@ fn calculated(
 /// `None` unless the operator takes these.
 fn on_lists(operator: Binary, own: Lists, right: &Bound) -> Option<Bound> {
     let Some(other) = right.lists() else { return on_a_list_and_a_number(operator, own, right.numbers()?) };
-    let includes = |all: &ListValue, part: &ListValue| part.members().iter().all(|item| all.holds(item));
     let common = |a: &ListValue, b: &ListValue| a.filter(|item| b.holds(item));
     let universe = own.universe.union(&other.universe);
     let lists = match operator {

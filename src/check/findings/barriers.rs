@@ -5,6 +5,7 @@ use std::collections::{BTreeSet, VecDeque};
 use foldhash::HashSet;
 
 use crate::analysis::Analysis;
+use crate::source::{FileId, Span};
 use crate::story::{Addr, Compiled, Control, Id, List, Scope, Slot, VarId};
 
 /// How many writers of temporaries are followed from one test. Each option of a menu writes the count of its options.
@@ -114,4 +115,8 @@ pub(super) fn tested(story: &Compiled, analysis: &Analysis, test: Addr) -> BTree
         }
     }
     slots
+}
+
+pub(super) fn line_of(story: &Compiled, span: Span) -> (FileId, u32) {
+    (span.file, story.sources[span.file].line_at(span.start).0)
 }

@@ -2,7 +2,7 @@
 
 use foldhash::HashMap;
 
-use super::barriers::{Barrier, Barriers, fixed_condition, is_the_writers, tested};
+use super::barriers::{Barrier, Barriers, fixed_condition, is_the_writers, line_of, tested};
 use crate::analysis::Analysis;
 use crate::check::bounds::Digest;
 use crate::source::FileId;
@@ -101,8 +101,7 @@ impl<'a> Causes<'a> {
             [Slot::Variable(id)] if has_one_value(id) => Cause::Constant(id),
             [] if let Some(text) = fixed_condition(self.story, test) => Cause::Fixed(text, never_holds),
             _ if span.start < span.end => {
-                let line = (span.file, self.story.sources[span.file].line_at(span.start).0);
-                Cause::Condition(line, self.story.sources.text(span), never_holds)
+                Cause::Condition(line_of(self.story, span), self.story.sources.text(span), never_holds)
             }
             _ => Cause::Other(barrier),
         }

@@ -2,7 +2,7 @@
 
 use foldhash::HashMap;
 
-use super::barriers::{Barrier, fixed_condition, is_the_writers, tested};
+use super::barriers::{Barrier, fixed_condition, is_the_writers, line_of, tested};
 use super::causes::Writers;
 use crate::analysis::Analysis;
 use crate::check::bounds::Digest;
@@ -340,8 +340,4 @@ fn parts_of(story: &Compiled, condition: ExprId) -> impl Iterator<Item = &Expr> 
         Some(expr)
     });
     parts.take(MOST_PARTS)
-}
-
-fn line_of(story: &Compiled, span: Span) -> (FileId, u32) {
-    (span.file, story.sources[span.file].line_at(span.start).0)
 }

@@ -6,7 +6,6 @@
 
 mod commands;
 mod cursor;
-mod distance;
 mod fold;
 mod key;
 mod moves;

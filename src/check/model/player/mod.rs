@@ -1,9 +1,10 @@
 //! Plays each move of a state on the real machine, up to the next state.
 
+mod gates;
+
 use std::rc::Rc;
 
 use super::cursor::Cursor;
-use super::distance::distance;
 use super::moves::{Move, Moves};
 use super::plan::{Action, Extras, Plan, plans};
 use super::world::Told;
@@ -11,7 +12,7 @@ use super::{Kind, Note};
 use crate::analysis::Analysis;
 use crate::check::limits::Budget;
 use crate::check::survey::Question;
-use crate::machine::{MOST_STEPS, Offered, Stop, holds, step_inlined};
+use crate::machine::{MOST_STEPS, Offered, Stop, step_inlined};
 use crate::source::Fault;
 use crate::story::{Addr, BlockId, Compiled, Control, List, Outside, Purpose, ScriptId, VarId};
 
@@ -19,11 +20,10 @@ pub(crate) const ENDLESS_LOOP: &str = "endless-loop";
 
 /// A long move looks at the budget, and for an endless loop, once in so many steps.
 const STEPS_BETWEEN_LOOKS: u64 = 256;
-/// What a move, packing a pending call, a run of Lua and measuring a miss cost, in instructions.
+/// What a move, packing a pending call, and a run of Lua cost, in instructions.
 const WORK_OF_A_MOVE: u64 = 8;
 const WORK_OF_A_FRAME: u64 = 4;
 const WORK_OF_A_SCRIPT: u64 = 5000;
-const WORK_OF_A_MISS: u64 = 6;
 
 /// Where a move has led.
 #[derive(Debug)]
@@ -122,40 +122,6 @@ impl<'a> Player<'a> {
         self.cursor.load(core, &decided);
         self.cursor.pack(Kind::Start, &mut self.key);
         Some(&self.key)
-    }
-
-    /// Has each move note its `misses`. A gate is a branch of which one way has never been reached, or a menu that
-    /// has never been without options.
-    pub fn watch_gates(&mut self) {
-        for (at, effects) in self.story.all_effects() {
-            if matches!(effects.control, Control::Menu(_) | Control::Branch(..))
-                && self.analysis.successors(at).len() > 1
-            {
-                (self.extras[at].is_gate, self.plans[at].is_plain) = (true, false);
-            }
-        }
-    }
-
-    pub fn is_gate(&self, at: Addr) -> bool {
-        let is_closed = |to: Addr| !self.reached[to] && self.analysis.proven.might_run[to];
-        let is_menu = matches!(self.story.effects(at).control, Control::Menu(_));
-        self.analysis.successors(at).iter().any(|&to| is_closed(to) && (!is_menu || to == at.next()))
-    }
-
-    fn measure_gate(&mut self, at: Addr, budget: &Budget<'_>) {
-        let (story, core) = (self.story, &self.cursor.core);
-        if !self.is_gate(at) {
-            self.extras[at].is_gate = false;
-            self.plans[at].is_plain = self.extras[at] == Extras::default();
-        } else if let Control::Branch(condition, otherwise) = story.effects(at).control {
-            let Ok(truth) = holds(story, core, condition) else { return };
-            if !self.reached[if truth { otherwise } else { at.next() }] {
-                _ = budget.spend(WORK_OF_A_MISS);
-                self.misses.push((at, distance(story, core, condition, !truth)));
-            }
-        } else {
-            self.misses.push((at, core.pending.len() as f64));
-        }
     }
 
     /// Lists the moves of the state that has this key.
